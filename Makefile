@@ -1,0 +1,37 @@
+PYTHON ?= python3
+# DVC runs each stage with the first python on PATH.
+RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
+
+.PHONY: repro test lint bench constraints
+
+repro: .venv/.pipeline
+	$(RUN) dvc repro
+
+test: .venv/.dev
+	$(RUN) pytest -n auto
+
+lint: .venv/.dev
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+
+bench: .venv/.dev
+	$(RUN) python -m benchmarks $(ONLY)
+
+# Lock the newest versions that pyproject.toml allows.
+constraints:
+	uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --no-header --no-annotate \
+		--all-extras --group dev pyproject.toml > constraints.new
+	sed 's/ ;.*//' constraints.new > constraints.txt && rm constraints.new
+
+# `--group` needs pip 25.1, and a .venv that uv made has no pip at all.
+.venv/.pipeline: pyproject.toml constraints.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m ensurepip > /dev/null
+	.venv/bin/python -m pip install --quiet "pip>=25.1"
+	.venv/bin/python -m pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/.dev: .venv/.pipeline
+	.venv/bin/python -m pip install --quiet -c constraints.txt --group dev
+	touch $@

@@ -1,0 +1,1 @@
+"""What every stage needs: params, files, errors and passes over parts."""

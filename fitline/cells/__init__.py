@@ -1,0 +1,1 @@
+"""What a cell means: a number, a date, a level or nothing."""

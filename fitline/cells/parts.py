@@ -1,0 +1,35 @@
+"""Reading the rows of one part."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from fitline.base.errors import FitlineError
+from fitline.cells.batch import LINE, Batch
+from fitline.cells.values import simplified
+from fitline.records.table import Part
+
+
+def read_part(part: Part, names: Sequence[str], project: Path, folder: Path) -> Batch:
+    """`folder` holds the stored parts. It and a Parquet source may be relative to `project`."""
+    if part.stored:
+        with (project / folder / part.stored).open("rb") as file:
+            frame = pl.read_ipc(file, columns=[*names, *[LINE] * part.numbered])
+    else:
+        frame = _read_in_place(part, names, project / part.source)
+    return Batch(frame, part.source, part.first, part.unit)
+
+
+def _read_in_place(part: Part, names: Sequence[str], path: Path) -> pl.DataFrame:
+    """Polars decodes only the row groups and pages that the slice touches."""
+    try:
+        scan = pl.scan_parquet(path, glob=False).slice(part.first - 1, part.rows)
+        order = {name: index for index, name in enumerate(scan.collect_schema())}
+        # By position, as Polars would take a name such as `*` for a pattern.
+        frame = scan.select(
+            pl.nth([order[part.aliases.get(name, name)] for name in names])
+        ).collect()
+    except pl.exceptions.PolarsError as error:
+        raise FitlineError(f"{part.source} is a damaged Parquet file: {error}") from None
+    return pl.DataFrame(dict(zip(names, map(simplified, frame), strict=True)))

@@ -1,0 +1,121 @@
+"""Deciding each column's type from the tallies of all its rows."""
+
+from collections.abc import Mapping
+
+from fitline.base.params import Read
+from fitline.cells.batch import Cell
+from fitline.cells.checks import bad_cell
+from fitline.reading.source import Source
+from fitline.reading.tally import Tally
+from fitline.records.table import DATE_READINGS, NUMBER_READINGS, Column, Reading, kin
+
+_ALL: tuple[Reading, ...] = (*NUMBER_READINGS, *DATE_READINGS, "time", "flag")
+
+
+def decide(
+    tallies: Mapping[str, Tally],
+    read: Read,
+    source: Source | None,
+    known: Mapping[str, Reading] = {},
+) -> list[Column]:
+    """`known` holds the readings of a model's columns: their type is not guessed anew."""
+    allowed = _allowed(read)
+    separator = source.separator if source else None
+    fits = {
+        name: _best(
+            tally, [r for r in allowed if name not in known or r in kin(known[name])], name in known
+        )
+        for name, tally in tallies.items()
+    }
+    # A file spells its numbers and dates one way, so a clear column settles a doubtful one.
+    proven = {
+        readings[0]
+        for name, readings in fits.items()
+        if len(readings) == 1 and not tallies[name].first_rejected(readings[0])
+    }
+    columns = []
+    for name, tally in tallies.items():
+        reading = _choose(fits[name], tally.two_ways, proven, known.get(name), separator)
+        problem = _problem(name, tally, reading) if reading else _ambiguity(name, tally, fits[name])
+        column = Column(
+            name,
+            reading or fits[name][0],
+            problem,
+            keeps_text=bool(problem) or (tally.is_code and reading in NUMBER_READINGS),
+            empty=not tally.filled,
+            gaps=tally.filled < tally.rows or bool(read.missing),
+            counts_rows=bool(tally.run and tally.run[0] in (0, 1) and tally.rows > 2),
+            unnamed=bool(source and name in source.unnamed),
+        )
+        columns.append(column)
+    return columns
+
+
+def _allowed(read: Read) -> list[Reading]:
+    ruled_out = {
+        {".": "comma", ",": "point", None: ""}[read.decimal],
+        {"day-first": "month-first", "month-first": "day-first", None: ""}[read.dates],
+    }
+    return [reading for reading in _ALL if reading not in ruled_out]
+
+
+def _best(tally: Tally, readings: list[Reading], is_known: bool) -> list[Reading]:
+    """The readings, all of one type, that accept the most cells."""
+    most = max((tally.accepted[reading] for reading in readings), default=0)
+    best = [reading for reading in readings if tally.accepted[reading] == most]
+    if not best or (
+        not is_known and (2 * most <= tally.filled or (best == ["flag"] and most < tally.filled))
+    ):
+        return ["text"]
+    return [reading for reading in best if reading in kin(best[0])]
+
+
+def _choose(
+    fits: list[Reading],
+    two_ways: Cell | None,
+    proven: set[Reading],
+    known: Reading | None,
+    separator: str | None,
+) -> Reading | None:
+    """One of the readings that fit equally well, or None if that would be a guess."""
+    if len(fits) == 1:
+        return fits[0]
+    shown = [reading for reading in fits if reading in proven and reading != "date"]
+    if not two_ways:
+        return shown[0] if len(shown) == 1 else known if known in fits else fits[0]
+    if fits[0] == "point":
+        has_point = "." in two_ways.text
+        if has_point and separator == ",":
+            return None if "comma" in shown else "point"
+        if not shown and has_point and known != "comma" and (known or separator != ";"):
+            return "point"
+        if not shown and known == "point" and separator == ";":
+            return None  # the model's table was spelt another way than this one seems to be
+    if shown:
+        return shown[0] if len(shown) == 1 else None
+    return known if known in fits and known != "date" else None
+
+
+def _problem(name: str, tally: Tally, reading: Reading) -> str | None:
+    if reading == "text":
+        return None
+    if cell := tally.first_rejected(reading):
+        return bad_cell(name, cell, reading)
+    units = set(tally.units)
+    if reading in NUMBER_READINGS and (len(units - {""}) > 1 or units == {"", "%"}):
+        one, other = (tally.units[unit] for unit in sorted(units)[-2:])
+        return (
+            f'{other.where}: column "{name}" has "{other.text}", '
+            f'but also "{one.text}" ({one.where}). '
+            "Give all its cells one unit."
+        )
+    return None
+
+
+def _ambiguity(name: str, tally: Tally, fits: list[Reading]) -> str:
+    assert tally.two_ways
+    doubt = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
+    if fits[0] in DATE_READINGS:
+        doubt = "the day or the month may come first. Set `read.dates` to day-first or month-first"
+    where, text = tally.two_ways
+    return f'{where}: column "{name}" has "{text}", and no cell settles it: {doubt}.'

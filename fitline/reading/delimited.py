@@ -1,0 +1,138 @@
+"""Delimited text, parsed in chunks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+import polars as pl
+
+from fitline.base.errors import FitlineError
+from fitline.base.names import counted
+from fitline.base.params import Read
+from fitline.cells.batch import LINE, Batch
+from fitline.reading import text
+from fitline.reading.header import SAMPLE_ROWS, Row, find_header, usual_width
+from fitline.reading.separator import SPACES, find_separator, split_rows
+from fitline.reading.source import Piece, Source, Wanted, part_rows
+
+BYTES_A_CELL = 8
+
+
+@dataclass(frozen=True)
+class _Layout:
+    source: str
+    separator: str
+    names: list[str]
+    width: int  # with the empty cells that trailing separators make
+
+
+def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool = False) -> Source:
+    blocks = partial(text.blocks, path, read.encoding, gzipped)
+    head = next(blocks(), b"")
+    separator = find_separator(head, read, wanted)
+    sample = list(islice(split_rows(head, separator), SAMPLE_ROWS))
+    rows = [row for _, row in sample]
+    _align_header(rows, head)
+    header = find_header(rows, read, wanted, str(path))
+    body = rows[header.first_data_row :]
+    skip = sample[header.first_data_row][0] if body else head.count(b"\n") + 1
+    width = max(len(header.names), usual_width(body) if any(map(any, body)) else 0)
+
+    def pieces(names: list[str]) -> Iterator[Piece]:
+        layout = _Layout(str(path), separator, names, width)
+        stream = blocks()
+        start = b"".join(next(stream).split(b"\n", skip)[skip:])
+        chunks = text.chunks(chain([start], stream), BYTES_A_CELL * width * part_rows(width))
+        line = skip + 1
+        for chunk, following in pairwise(chain(chunks, [None])):
+            if following is None:
+                chunk = _without_empty_end(chunk or b"", separator)
+            if chunk:
+                yield Piece(partial(_parse, chunk, line, layout))
+                line += text.count(chunk, b"\n")
+
+    return Source(
+        str(path), header.names, pieces, header.unnamed, header.present, separator, header.notes
+    )
+
+
+def _align_header(rows: list[Row], head: bytes) -> None:
+    """NumPy puts `#` before the names, and R leaves out the name of its quoted row labels."""
+    if len(rows) < 2 or not any(rows[1]):
+        return
+    extra = len(rows[0]) - usual_width(rows[1:])
+    if extra == 1 and rows[0][0] == "#":
+        del rows[0][0]
+    elif extra == -1 and rows[1][-1] and head.startswith(b'"') and b'\n"' in head:
+        rows[0].insert(0, "")
+
+
+def _without_empty_end(chunk: bytes, separator: str) -> bytes:
+    filled = len(chunk.rstrip(b" \t\n\x1a" + separator.encode()))
+    end = chunk.find(b"\n", filled)
+    return b"" if not filled else chunk + b"\n" if end < 0 else chunk[: end + 1]
+
+
+def _parse(chunk: bytes, line: int, layout: _Layout) -> Batch:
+    frame = _parse_regular(chunk, layout)
+    batch = Batch(pl.DataFrame() if frame is None else frame, layout.source, line)
+    return (
+        batch if frame is not None else replace(batch, frame=_parse_irregular(chunk, line, layout))
+    )
+
+
+def _parse_regular(chunk: bytes, layout: _Layout) -> pl.DataFrame | None:
+    """None unless each line is a full row: Polars is fast, but pads rows and names no line."""
+    separator, width = layout.separator, layout.width
+    if separator == SPACES:
+        chunk = text.single_spaced(chunk)
+    quoted = b'"' in chunk
+    if quoted and separator != SPACES and separator.encode() + b' "' in chunk:
+        return None
+    try:
+        schema = {str(index): pl.String for index in range(width)}
+        frame = pl.read_csv(chunk, has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    if quoted and frame.height != text.count(chunk, b"\n"):
+        return None
+    columns = frame.get_columns()
+    if columns[-1].has_nulls():
+        inside = sum(c.str.count_matches(separator, literal=True).sum() for c in columns if quoted)
+        if text.count(chunk, separator.encode()) - inside != frame.height * (width - 1):
+            return None
+    if any(column.count() for column in columns[len(layout.names) :]):
+        return None
+    return pl.DataFrame(dict(zip(layout.names, columns, strict=False)))
+
+
+def _parse_irregular(chunk: bytes, line: int, layout: _Layout) -> pl.DataFrame:
+    width = len(layout.names)
+    lines, rows = [], []
+    for before, row in split_rows(chunk, layout.separator):
+        if not any(row):
+            if len(row) < 2 and width > 1:
+                continue
+            row = [""] * width
+        if len(row) < width or any(row[width:]):
+            cause = "A cell is missing, or the line is no part of the table."
+            if len(row) > width:
+                cause = "Put a cell that holds the separator in quotes, or set `read.separator`."
+            raise FitlineError(
+                f"{layout.source}, line {line + before} has {counted(len(row), 'cell')}, "
+                f"but the table has {counted(width, 'column')}. {cause}"
+            )
+        if (
+            "\n" in row[-1]
+            and before + row[-1].count("\n") + 1 >= text.count(chunk, b"\n")
+            and not chunk.rstrip().endswith(b'"')
+        ):
+            raise FitlineError(
+                f"{layout.source}, line {line + before} opens a quote that is never closed."
+            )
+        lines.append(line + before)
+        rows.append(row[:width])
+    frame = pl.DataFrame(rows, dict.fromkeys(layout.names, pl.String), orient="row")
+    return frame.select(pl.all().replace("", None)).hstack([pl.Series(LINE, lines, pl.Int64)])

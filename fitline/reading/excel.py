@@ -1,0 +1,115 @@
+"""Excel workbooks. The format can't be streamed, so their size is limited."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from fitline.base import names
+from fitline.base.errors import FitlineError
+from fitline.base.params import Read
+from fitline.cells.batch import Batch
+from fitline.reading.header import SAMPLE_ROWS, Row, find_header, is_value, names_found
+from fitline.reading.source import Piece, Source, Wanted, part_rows
+
+MAX_MEGABYTES = 500  # unpacked
+MAX_CELLS = 50_000_000  # in the rectangle around a sheet's cells, which is allocated whole
+
+
+def open_excel(path: Path, read: Read, wanted: Wanted | None) -> Source:
+    title, sheet = _open_sheet(path, read, wanted)
+    source = f'{path}, sheet "{title}"'
+    sample = _sample(sheet)
+    header = find_header(sample, read, wanted, source)
+
+    def pieces(columns: list[str]) -> Iterator[Piece]:
+        rows = islice(_open_sheet(path, read, wanted)[1].iter_rows(), header.first_data_row, None)
+        first = header.first_data_row + 1
+        while run := list(islice(rows, part_rows(len(columns)))):
+            cells = zip(columns, zip(*run, strict=True), strict=False)
+            frame = pl.DataFrame({name: _series(values) for name, values in cells})
+            yield Piece(partial(Batch, frame, source, first, "row"))
+            first += len(run)
+
+    return Source(
+        str(path), header.names, pieces, header.unnamed, header.present, None, header.notes
+    )
+
+
+def _open_sheet(path: Path, read: Read, wanted: Wanted | None) -> tuple[str, CalamineSheet]:
+    try:
+        _check_size(path)
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        get = partial(book.get_sheet_by_name, load_merged_cells=False)
+        if read.sheet:
+            title = _title(read.sheet, book.sheet_names)
+            return title, get(title)
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = {title: get(title) for title in visible}
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise FitlineError(
+            f"{path} is not a workbook that can be read ({error}). If it is a zip archive, "
+            "unpack it."
+        ) from None
+    ranks = {title: _likeness(_sample(sheet), wanted) for title, sheet in sheets.items()}
+    best = [title for title, rank in ranks.items() if rank == max(ranks.values()) and any(rank)]
+    if not best:
+        raise FitlineError(f"{path} is empty.")
+    if len(best) > 1:
+        raise FitlineError(
+            f"{path} has a table on several sheets: {names.listed(best)}. Set `read.sheet`."
+        )
+    return best[0], sheets[best[0]]
+
+
+def _title(sheet: str, titles: list[str]) -> str:
+    if not names.matches(sheet, titles) and sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
+        return titles[int(sheet) - 1]
+    return names.find(sheet, titles, "read.sheet", "sheet")
+
+
+def _likeness(rows: list[Row], wanted: Wanted | None) -> tuple[int, bool, bool]:
+    """Ranks a table above a sheet of notes, and that above an empty one."""
+    data_rows = sum(sum(map(bool, row)) > 1 and any(map(is_value, row)) for row in rows)
+    found = max((names_found(row, wanted) for row in rows), default=0)
+    return found, data_rows > 2, any(map(any, rows))
+
+
+def _check_size(path: Path) -> None:
+    size, cells = path.stat().st_size, 0
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+            for member in archive.namelist():
+                with archive.open(member) as file:
+                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)"', file.read(2048))
+                if corner:
+                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
+                    cells = max(cells, width * int(corner[2]))
+    if size > MAX_MEGABYTES * 1e6 or cells > MAX_CELLS:
+        raise FitlineError(
+            f"{path} is past the limit for a workbook: {MAX_MEGABYTES} MB unpacked, and "
+            f"{MAX_CELLS:,} cells a sheet. Save it as CSV or Parquet, which have no limit."
+        )
+
+
+def _sample(sheet: CalamineSheet) -> list[Row]:
+    rows = islice(sheet.iter_rows(), SAMPLE_ROWS) if sheet.start else ()
+    return [[_text(cell).strip() for cell in row] for row in rows]
+
+
+def _text(cell: object) -> str:
+    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _series(cells: Sequence[object]) -> pl.Series:
+    values = [None if cell == "" else cell for cell in cells]
+    if set(map(type, values)) <= {float, int, type(None)}:
+        return pl.Series(values, dtype=pl.Float64)
+    return pl.Series([None if cell is None else _text(cell) for cell in values], dtype=pl.String)

@@ -1,0 +1,118 @@
+"""From the user's file to stored parts and a summary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from fitline.base.errors import FitlineError
+from fitline.base.names import counted
+from fitline.base.params import Read
+from fitline.base.passes import map_parts
+from fitline.cells.batch import LINE, Batch
+from fitline.reading.columns import decide
+from fitline.reading.formats import as_named_in, open_source, table_files
+from fitline.reading.source import Piece
+from fitline.reading.tally import Tally, examine
+from fitline.records.table import Part, Table
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    part: Part
+    tallies: dict[str, Tally]
+    parsed: set[str]  # columns stored without their text
+
+
+def load(data: Path, read: Read, folder: Path | None) -> Table:
+    """Parts are stored in `folder`. With none, the file is only examined."""
+    files = table_files(data)
+    first = open_source(files[0], read)
+    notes = list(first.notes)
+
+    def pieces() -> Iterator[Piece]:
+        yield from first.pieces(first.names)
+        for path in files[1:]:
+            source = open_source(path, read)
+            notes.extend(source.notes)
+            yield from source.pieces(as_named_in(first, source))
+
+    def one_pass(as_text: set[str]) -> Iterator[_Loaded]:
+        work = partial(_load_piece, read, folder and folder.absolute(), as_text)
+        shared = [folder.absolute(), files[0].absolute()] if folder else []
+        return map_parts(work, enumerate(pieces()), "reading", shared)
+
+    parts, parsed = [], set()
+    tallies = {name: Tally() for name in first.names}
+    for loaded in one_pass(set()):
+        parts.append(loaded.part)
+        parsed |= loaded.parsed
+        tallies = {name: tally + loaded.tallies[name] for name, tally in tallies.items()}
+    if not any(part.rows for part in parts):
+        raise FitlineError(f"{data} has no rows of data.")
+    columns = decide(tallies, read, first)
+    # Rare: one part looked like plain numbers, and another shows that the column's text matters.
+    as_text = {c.name for c in columns if c.keeps_text or not c.is_numeric}
+    if folder and as_text & parsed:
+        parts = [loaded.part for loaded in one_pass(as_text)]
+    return Table(
+        [c for c in columns if not (c.empty and (c.unnamed or not first.has_header))],
+        [part for part in parts if part.rows],
+        read.missing,
+        None if first.has_header else len(first.names),
+        list(dict.fromkeys(notes)),
+    )
+
+
+def _load_piece(
+    read: Read, folder: Path | None, as_text: set[str], item: tuple[int, Piece]
+) -> _Loaded:
+    index, piece = item
+    batch = piece.read()
+    if not piece.in_place:
+        batch = _without_empty_rows(batch)
+    tallies, stored = {}, batch.frame.to_dict()
+    for name in stored.keys() - {LINE}:
+        tallies[name], values = examine(batch, name, read.missing)
+        if name not in as_text:
+            stored[name] = values
+    if piece.in_place:
+        return _Loaded(piece.in_place, tallies, set())
+    part = Part(
+        batch.source,
+        batch.frame.height,
+        batch.first,
+        batch.unit,
+        f"{index:06}.arrow",
+        LINE in stored,
+    )
+    if folder:
+        frame = pl.DataFrame(stored).rechunk()
+        # The oldest layout has one buffer a column, so its bytes don't depend on Polars' threads.
+        with (folder / str(part.stored)).open("wb") as file:
+            frame.write_ipc(
+                file, compat_level=pl.CompatLevel.oldest(), record_batch_size=max(1, frame.height)
+            )
+    parsed = {name for name in tallies if stored[name].dtype != batch.frame[name].dtype}
+    return _Loaded(part, tallies, parsed)
+
+
+def _without_empty_rows(batch: Batch) -> Batch:
+    empty = pl.repeat(True, batch.frame.height, eager=True)
+    for cells in batch.frame.drop(LINE, strict=False):
+        empty &= (
+            cells.str.strip_chars().fill_null("") == ""
+            if cells.dtype == pl.String
+            else cells.is_null()
+        )
+        if not empty.any():
+            break
+    return batch.filter(~empty)
+
+
+def describe(table: Table, data: str) -> list[str]:
+    header = "" if table.positions is None else " It has no header, so they are x1, x2, …"
+    size = f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}"
+    return [f"Read {size} from {data}.{header}", *table.notes[:5]]

@@ -1,0 +1,36 @@
+"""Parquet, which is read where it lies."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from fitline.base.errors import FitlineError
+from fitline.cells.parts import read_part
+from fitline.reading.header import unique_names
+from fitline.reading.source import Piece, Source, part_rows
+from fitline.records.table import Part
+
+
+def open_parquet(path: Path) -> Source:
+    try:
+        scan = pl.scan_parquet(path, glob=False)
+        # pandas stores its index under such a name; it was never a column.
+        own = [name for name in scan.collect_schema() if not name.startswith("__index_level_")]
+        rows = scan.select(pl.len()).collect().item()
+    except pl.exceptions.PolarsError as error:
+        raise FitlineError(f"{path} is a damaged Parquet file: {error}") from None
+    if not own:
+        raise FitlineError(f"{path} is empty.")
+
+    def pieces(names: list[str]) -> Iterator[Piece]:
+        aliases = {name: alias for name, alias in zip(names, own, strict=True) if name != alias}
+        size = part_rows(len(names))
+        for start in range(0, rows, size):
+            part = Part(str(path), min(size, rows - start), start + 1, "row", aliases=aliases)
+            yield Piece(partial(read_part, part, names, Path.cwd(), Path()), part)
+
+    names = unique_names(own)
+    unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
+    return Source(str(path), names, pieces, unnamed)

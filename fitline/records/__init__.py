@@ -1,0 +1,1 @@
+"""What the stages hand to each other, as plain data."""
