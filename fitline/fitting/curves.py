@@ -1,0 +1,47 @@
+"""Data for the DVC plots of a fit."""
+
+import numpy as np
+
+from fitline.base.params import TrainParams
+from fitline.fitting.descent import Descent
+from fitline.fitting.pose import Posed
+from fitline.fitting.problem import Problem, Solution
+from fitline.records.metrics import rounded
+
+Points = list[dict[str, object]]
+MOST_BARS = 30
+
+
+def rss_by_step(problem: Problem, descent: Descent, solution: Solution) -> Points:
+    if solution.lr is None:
+        return [{"step": 0, "rss": rounded(problem.rss(solution.coefficients))}]
+    between = np.geomspace(1, max(solution.steps, 1), 60)[:-1]
+    steps = sorted({0, solution.steps, *(int(step) for step in between if step < solution.steps)})
+    return [{"step": step, "rss": _rss(problem, descent, solution.lr, step)} for step in steps]
+
+
+def rss_by_lr(problem: Problem, descent: Descent, params: TrainParams) -> Points:
+    """Where other step sizes would have ended, from a millionth of the limit to just below it."""
+    points: Points = []
+    for share in [*np.geomspace(1e-6, 1, 13)[:-1], 0.5, 0.9, 0.99]:
+        lr = float(f"{share * descent.lr_limit:.3g}")
+        steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
+        points.append({"lr": lr, "rss": _rss(problem, descent, lr, steps), "steps": steps})
+    return points
+
+
+def scaled_coefficients(posed: Posed, solution: Solution) -> Points:
+    """The largest weights of the scaled terms."""
+    problem = posed.problem
+    weights = (solution.coefficients * problem.scales[:-1] / problem.scales[-1])[
+        problem.intercept :
+    ]
+    largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_BARS]
+    points: Points = [
+        {"term": posed.encoding.terms[i].name, "weight": rounded(weights[i])} for i in largest
+    ]
+    return points or [{"term": "(no term)", "weight": 0}]  # DVC can't render an empty file
+
+
+def _rss(problem: Problem, descent: Descent, lr: float, steps: int) -> float:
+    return rounded(problem.rss(problem.unscaled(descent.weights(lr, steps))))

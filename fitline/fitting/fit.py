@@ -1,0 +1,68 @@
+"""Training: pose the problem, solve it, and write up the result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitline.base.params import TrainParams
+from fitline.fitting import curves, notes
+from fitline.fitting.descent import Descent, descend
+from fitline.fitting.inference import estimates, interval
+from fitline.fitting.pose import pose
+from fitline.fitting.problem import Solution
+from fitline.records.encoding import Prepared
+from fitline.records.metrics import TrainMetrics, rounded
+from fitline.records.model import FORMAT, ModelFile, Training
+
+
+@dataclass(frozen=True)
+class Fit:
+    model: ModelFile
+    metrics: TrainMetrics
+    rss_by_step: curves.Points
+    rss_by_lr: curves.Points
+    coefficients: curves.Points
+
+
+def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
+    posed, plain = pose(prepared, folds, params.l2)
+    problem = posed.problem
+    descent = Descent(problem, params.initial_weight)
+    solution = (
+        descend(problem, descent, params) if params.solver == "gd" else Solution(problem.optimum)
+    )
+
+    dropped = [name for name, reason in prepared.left_out.items() if reason == "named in drop"]
+    model = ModelFile(
+        format=FORMAT,
+        target=posed.encoding.target.name,
+        terms=estimates(posed, solution, independent=posed.left_out == plain.left_out),
+        left_out=prepared.left_out | posed.left_out,
+        notes=[
+            *prepared.notes,
+            *notes.leak(plain, dropped),
+            *notes.overfit(posed, params),
+            *notes.stopped_short(problem, solution, descent.lr_limit, params),
+        ],
+        training=Training(
+            problem.rows, prepared.rows_without_target, params.solver, prepared.scaler, problem.l2
+        ),
+        encoding=posed.encoding,
+        weights=[0.0] * (not problem.intercept) + solution.coefficients.tolist(),
+        interval=interval(posed, solution, params.coverage),
+    )
+    metrics = TrainMetrics(
+        iterations=solution.steps,
+        converged=solution.converged,
+        lr_limit=rounded(descent.lr_limit),
+        rss_scaled=rounded(problem.rss(solution.coefficients) / problem.scales[-1] ** 2),
+        rss_optimum=rounded(problem.rss(problem.optimum)),
+        cv_rmse=None if posed.cv_rmse is None else rounded(posed.cv_rmse),
+    )
+    return Fit(
+        model,
+        metrics,
+        curves.rss_by_step(problem, descent, solution),
+        curves.rss_by_lr(problem, descent, params),
+        curves.scaled_coefficients(posed, solution),
+    )

@@ -1,0 +1,1 @@
+"""The stored rows, and which of them are for training."""

@@ -1,0 +1,23 @@
+"""Which column is to be predicted."""
+
+from fitline.base.errors import FitlineError
+from fitline.base.names import listed
+from fitline.records.table import NUMBER_READINGS, Column, Table
+
+_HOLDS = {"flag": "yes/no", "text": "text", "time": "times of day"}
+
+
+def choose_target(table: Table, name: str | None) -> Column:
+    """The last column must hold numbers. One that the user names may also hold yes/no or dates."""
+    column = table.columns[-1] if name is None else table.column(name, "target")
+    usable = column.reading in NUMBER_READINGS or (name and column.reading not in ("text", "time"))
+    if not usable:
+        holds = "no values" if column.empty else _HOLDS.get(column.reading, "dates")
+        numeric = [other.name for other in table.columns if other.reading in NUMBER_READINGS]
+        advice = f"Set `target` to a column of numbers: {listed(numeric)}."
+        if not numeric:
+            advice = "No column holds numbers. Check the file, or set `read.separator`."
+        which = "The target" if name else "The last column"
+        raise FitlineError(f'{which}, "{column.name}", holds {holds}. {advice}')
+    column.check()
+    return column

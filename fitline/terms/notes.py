@@ -1,0 +1,51 @@
+"""What an experienced analyst would notice about the columns."""
+
+from collections import defaultdict
+
+from fitline.base.names import listed, setting
+from fitline.records.encoding import Encoding, Number
+from fitline.terms.profile import NumberProfile, Profile
+from fitline.terms.roles import Roles
+
+
+def column_notes(roles: Roles, profile: Profile, encoding: Encoding, rows: int) -> list[str]:
+    notes = []
+    codes = defaultdict(list)
+    for name, found in profile.numbers.items():
+        for value in filter(lambda value: _is_isolated(value, found), sorted(found.suspects)):
+            codes[f"{value:.15g}"].append(name)
+    for code, names in codes.items():
+        notes.append(
+            f"{code} lies far from the other values of {listed(names, 4)}. "
+            f"If it means missing, set {setting('read.missing', [*encoding.missing, code])}."
+        )
+    if counters := [column.name for column in roles.numbers if column.counts_rows]:
+        notes.append(
+            f"{listed(counters)} counts the rows. If it is no real trend, "
+            f"set {_drop(counters, roles)}."
+        )
+    missing = {name: counts[""] for name, counts in profile.levels.items()}
+    missing |= {
+        f.name: f.filled for f in encoding.features if isinstance(f, Number) and f.filled < rows
+    }
+    if sparse := [name for name, count in missing.items() if 2 * count > rows]:
+        notes.append(
+            f"Most values of {listed(sparse)} are missing. Consider {_drop(sparse, roles)}."
+        )
+    return notes
+
+
+def _drop(names: list[str], roles: Roles) -> str:
+    return setting(
+        "drop", [*(n for n, why in roles.left_out.items() if why == "named in drop"), *names]
+    )
+
+
+def _is_isolated(value: float, found: NumberProfile) -> bool:
+    spread, gap = found.high - found.low, max(found.low - value, value - found.high)
+    if not spread > 0:
+        return False
+    lone_negative = (
+        value < 0 <= found.low and found.suspects[value] > 1 and (value < -1 or spread > 20)
+    )
+    return lone_negative or (gap > spread and value != -1)

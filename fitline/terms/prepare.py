@@ -1,0 +1,74 @@
+"""From the training rows to what `train` needs, in two passes."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from fitline.base.names import counted, listed
+from fitline.base.params import NormaliseParams
+from fitline.records.encoding import Category, Number, Prepared
+from fitline.records.table import DATE_READINGS
+from fitline.rows.dataset import Dataset
+from fitline.terms.encode import check_size, count_products, encode
+from fitline.terms.notes import column_notes
+from fitline.terms.profile import profile
+from fitline.terms.roles import assign_roles
+from fitline.terms.scalers import scaling
+from fitline.terms.triangles import condense
+
+
+def prepare(
+    dataset: Dataset, train_rows: int, params: NormaliseParams
+) -> tuple[Prepared, np.ndarray]:
+    """The encoding and scaling, and the triangle of each fold."""
+    roles = assign_roles(dataset, params)
+    check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
+    found = profile(dataset, roles)
+    encoding = encode(dataset, roles, found, train_rows, params)
+    condensed = condense(dataset, encoding)
+    offsets, scales = scaling(params.scaler, encoding, condensed)
+    single = [
+        f.name for f in encoding.features if not any(f.name in t.columns for t in encoding.terms)
+    ]
+    prepared = Prepared(
+        encoding,
+        params.scaler,
+        offsets.tolist(),
+        scales.tolist(),
+        np.sqrt(condensed.squared_size).tolist(),
+        condensed.fold_rows.tolist(),
+        dataset.table.rows - sum(dataset.counts),
+        roles.left_out | dict.fromkeys(single, "constant"),
+        column_notes(roles, found, encoding, train_rows),
+    )
+    return prepared, condensed.folds
+
+
+def describe(prepared: Prepared) -> list[str]:
+    encoding = prepared.encoding
+    groups = defaultdict(list)
+    for feature in encoding.features:
+        if isinstance(feature, Number):
+            groups["Dates, as days" if feature.reading in DATE_READINGS else "Numbers"].append(
+                feature.label
+            )
+        elif feature.name not in prepared.left_out:
+            groups["Categories"].append(
+                f"{feature.name} ({counted(len(feature.levels) + feature.pooled, 'level')})"
+            )
+    for name, reason in prepared.left_out.items():
+        groups[f"Left out ({reason})"].append(name)
+    for feature in encoding.features:
+        if isinstance(feature, Number) and feature.filled:
+            groups["Filled with the training mean"].append(
+                f"{feature.name} ({counted(feature.filled, 'row')})"
+            )
+        elif isinstance(feature, Category) and feature.pooled:
+            groups["Pooled as (other)"].append(
+                f"{feature.name} ({counted(feature.pooled, 'rare level')})"
+            )
+    return [
+        f"Made {counted(len(encoding.terms), 'term')}; scaler: {prepared.scaler}.",
+        *(f"{title}: {listed(names, 40)}" for title, names in groups.items()),
+        *(f"Note: {note}" for note in prepared.notes),
+    ]

@@ -1,0 +1,36 @@
+# Try a value with `dvc exp run -S lr=0.05`, or edit it here and run `dvc repro`.
+
+# load
+data: data/raw/housing.txt  # a file, or a folder of files with the same columns
+read:  # null: worked out from the file
+  separator: null  # one character, tab or space
+  decimal: null  # "." or ","
+  encoding: null  # such as utf-8, cp1252 or gbk
+  header: null  # true or false
+  sheet: null  # a workbook's sheet, by name or number
+  dates: null  # day-first or month-first
+  missing: []  # further values that mean "missing", such as -200
+
+# split
+target: null  # the column to predict; null: the last one
+seed: 42  # seeds the split and the folds
+train_fraction: 0.8  # share of the rows to train on; 1: no test set
+split: random  # random, group or ordered
+split_by: null  # the column that holds the group, or the order
+
+# normalise
+drop: []  # columns to leave out
+categorical: []  # columns to treat as categories
+log: []  # columns to take the logarithm of
+degree: 1  # products of numeric columns up to this degree
+intercept: true  # false: the fit goes through the origin
+scaler: standard  # standard, minmax, mean or none
+
+# train
+solver: gd  # gd (gradient descent) or exact
+lr: 0.1  # step size, or auto
+tolerance: 1.0e-10  # stop once every component of the gradient is smaller
+max_itr: 5000000  # most steps; null: no cap
+initial_weight: 1  # where every weight starts
+l2: 0  # ridge penalty, or auto
+coverage: 0.9  # share of new rows that a prediction interval should hold

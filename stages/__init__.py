@@ -1,0 +1,1 @@
+"""The five stages. DVC runs each as `python -m stages.NAME`."""
