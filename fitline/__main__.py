@@ -1,0 +1,3 @@
+from fitline.commands.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,108 @@
+"""fitline predict"""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from fitline.base import names
+from fitline.base.errors import FitlineError
+from fitline.base.files import staged
+from fitline.base.params import Read, convert
+from fitline.base.passes import map_parts
+from fitline.cells.values import as_text
+from fitline.commands.settings import READ_KEYS, parse_settings
+from fitline.model import OUTPUT, Model, Substitutions, predict_batch
+from fitline.reading.formats import open_source, table_files
+from fitline.reading.header import unique_names
+from fitline.reading.source import Piece, Wanted
+from fitline.scoring.predictor import Predictor
+
+_FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r])"
+_NUMBER = r"^\s*[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?\s*$"
+
+
+def run(data: Path, model: Path, out: Path | None, keep: list[str], settings: list[str]) -> None:
+    given = parse_settings(settings, READ_KEYS)
+    read = convert(
+        {key.removeprefix("read."): value for key, value in given.items()}, Read, "read."
+    )
+    loaded = Model.load(model)
+    files = table_files(data)
+    if out and (
+        data.resolve() in out.resolve().parents
+        or (out.exists() and any(map(out.samefile, [*files, model])))
+    ):
+        raise FitlineError(
+            f"--out {out} would write over the input or into it. Choose another path."
+        )
+    substitutions = Substitutions()
+    with _output(out) as output:
+        for index, path in enumerate(files):
+            kept, results = _predict_file(loaded, path, read, keep)
+            if index == 0:
+                header = unique_names([*OUTPUT, *kept])
+                output.write(
+                    _csv([_defused(pl.Series([name])) for name in header[3:] + header[:3]])
+                )
+            for text, found in results:
+                output.write(text)
+                substitutions += found
+    substitutions.log()
+
+
+def _predict_file(
+    model: Model, path: Path, read: Read, keep: list[str]
+) -> tuple[list[str], Iterator[tuple[bytes, Substitutions]]]:
+    source = open_source(
+        path, read, Wanted(model.columns, model.target, model.file.encoding.positions)
+    )
+    kept = [names.find(name, source.names, "--keep") for name in keep]
+    model.match(source.names, str(path))
+    pieces = iter(source.pieces(source.names))
+    first = next(pieces, None)
+    if first is None:
+        return kept, iter(())
+    sample = first.read()
+    work = partial(_predict_piece, model.predictor(source.names, sample, read, source), kept)
+    return kept, map_parts(work, chain([Piece(lambda: sample)], pieces), "predicting")
+
+
+def _predict_piece(
+    predictor: Predictor, kept: list[str], piece: Piece
+) -> tuple[bytes, Substitutions]:
+    batch = piece.read()
+    frame, substitutions = predict_batch(predictor, batch)
+    return _csv([*(_defused(as_text(batch.frame[name])) for name in kept), *frame]), substitutions
+
+
+def _defused(cells: pl.Series) -> pl.Series:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+    return ("'" + cells).zip_with(is_formula.fill_null(False), cells)
+
+
+def _csv(columns: list[pl.Series]) -> bytes:
+    buffer = io.BytesIO()
+    pl.DataFrame({str(index): cells for index, cells in enumerate(columns)}).write_csv(
+        buffer, include_header=False
+    )
+    return buffer.getvalue()
+
+
+@contextmanager
+def _output(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None:
+        yield sys.stdout.buffer
+    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+        with path.open("wb") as file:
+            yield file
+    else:
+        with staged(path.resolve()) as partial_path, partial_path.open("wb") as file:
+            yield file

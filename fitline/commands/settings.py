@@ -1,0 +1,22 @@
+"""Params given on the command line, as with `dvc exp run -S`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from fitline.base import names
+from fitline.base.errors import FitlineError
+from fitline.base.params import Read, parse_yaml
+
+READ_KEYS = [f"read.{key}" for key in Read.__struct_fields__]
+
+
+def parse_settings(settings: Iterable[str], keys: Sequence[str]) -> dict[str, Any]:
+    values = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise FitlineError(f"-S takes KEY=VALUE, but got {setting}.")
+        is_yaml = text == "null" or text.startswith(("[", '"', "'"))
+        value = parse_yaml(f"value: {text}", f"-S {setting}")["value"] if is_yaml else text
+        values[names.find(key, keys, "-S", "param")] = value
+    return values

@@ -1,0 +1,1 @@
+"""Comparing the workspace with another revision."""

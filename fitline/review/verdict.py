@@ -1,0 +1,57 @@
+"""Whether one model beats another: Student's t on paired differences of squared errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+MIN_UNITS = 5
+SAME = 1e-4  # relative change of RMSE
+
+
+@dataclass(frozen=True)
+class Differences:
+    """Sums over units, each with a count of rows n and a total d of new − base squared errors."""
+
+    units: int
+    n: float
+    d: float
+    nn: float
+    nd: float
+    dd: float
+
+    @staticmethod
+    def of(n: np.ndarray, d: np.ndarray) -> "Differences":
+        return Differences(len(n), *(float(np.sum(term)) for term in (n, d, n * n, n * d, d * d)))
+
+    def __add__(self, other: "Differences") -> "Differences":
+        return Differences(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`change` is relative to the base's RMSE, and `low` and `high` bound its 95% interval."""
+
+    word: str
+    change: float
+    low: float
+    high: float
+    units: int
+
+
+def decide(sums: Differences, base_mse: float, negligible_mse: float = 0) -> Verdict:
+    """Rows of one unit may be correlated, so the standard error is the cluster-robust one."""
+    mean = sums.d / sums.n
+    scatter = max(0, sums.dd - 2 * mean * sums.nd + mean**2 * sums.nn)  # Σ(d − n·mean)²
+    margin = (
+        stdtrit(sums.units - 1, 0.975) * np.sqrt(scatter * sums.units / (sums.units - 1)) / sums.n
+    )
+    if max(base_mse, base_mse + mean) <= negligible_mse:  # two exact fits differ by rounding alone
+        return Verdict("same", 0, 0, 0, sums.units)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = 1 + np.array([mean, mean - margin, mean + margin]) / base_mse
+    change, low, high = (float(value) for value in np.sqrt(np.fmax(ratios, 0)) - 1)
+    word = "worse" if low > 0 else "better" if high < 0 else "no clear difference"
+    return Verdict("same" if abs(change) <= SAME else word, change, low, high, sums.units)
