@@ -22,6 +22,10 @@ class Batch:
     first: int
     unit: str = "line"
 
+    def cells(self, name: str) -> pl.Series:
+        """Without its name, as Polars takes one such as `*` or `^a$` for a pattern."""
+        return self.frame[name].alias("cell")
+
     def where(self, row: int) -> str:
         number = self.frame[LINE][int(row)] if LINE in self.frame else self.first + row
         return f"{self.source}, {self.unit} {number}"

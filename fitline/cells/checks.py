@@ -26,7 +26,7 @@ def number_values(
     batch: Batch, name: str, reading: Reading, log: bool, missing: Sequence[str]
 ) -> np.ndarray:
     """NaN stands for a missing value, and never for a cell that could not be read."""
-    cells = batch.frame[name]
+    cells = batch.cells(name)
     values = floats(cells, reading, missing)
     suspects = np.flatnonzero(~np.isfinite(values))
     if cells.dtype == pl.String:

@@ -1,4 +1,4 @@
-"""Reading the rows of one part."""
+"""Storing and reading the rows of one part."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,15 +7,36 @@ import polars as pl
 
 from fitline.base.errors import FitlineError
 from fitline.cells.batch import LINE, Batch
+from fitline.cells.packing import pack, unpack
 from fitline.cells.values import simplified
 from fitline.records.table import Part
+
+_PREFIX = ":"  # or Polars would take a name such as `*` for a pattern
+
+
+def write_part(batch: Batch, path: Path) -> Part:
+    packed = {name: pack(batch.cells(name)) for name in batch.frame.columns}
+    frame = pl.DataFrame({_PREFIX + name: cells for name, (cells, _) in packed.items()}).rechunk()
+    with path.open("wb") as file:
+        # One batch in the oldest layout has one buffer a column, whatever Polars' threads did.
+        frame.write_ipc(
+            file, compat_level=pl.CompatLevel.oldest(), record_batch_size=max(1, frame.height)
+        )
+    decimals = {name: count for name, (_, count) in packed.items() if count is not None}
+    return Part(
+        batch.source, frame.height, batch.first, batch.unit, path.name, LINE in packed, decimals
+    )
 
 
 def read_part(part: Part, names: Sequence[str], project: Path, folder: Path) -> Batch:
     """`folder` holds the stored parts. It and a Parquet source may be relative to `project`."""
     if part.stored:
+        names = [*names, *[LINE] * part.numbered]
         with (project / folder / part.stored).open("rb") as file:
-            frame = pl.read_ipc(file, columns=[*names, *[LINE] * part.numbered])
+            stored = pl.read_ipc(file, columns=[_PREFIX + name for name in names])
+        frame = pl.DataFrame(
+            {name: unpack(stored[_PREFIX + name], part.decimals.get(name)) for name in names}
+        )
     else:
         frame = _read_in_place(part, names, project / part.source)
     return Batch(frame, part.source, part.first, part.unit)

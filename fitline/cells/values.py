@@ -15,7 +15,7 @@ MICROSECONDS_A_DAY = 86_400e6
 
 def simplified(cells: pl.Series) -> pl.Series:
     """Any of Polars' types as Int64, Float64, Datetime or String."""
-    kind = cells.dtype
+    kind, cells = cells.dtype, cells.alias("cell")
     if kind in (pl.Float64, pl.Int64, pl.String):
         return cells
     if kind.is_integer() and kind not in (pl.UInt64, pl.Int128):

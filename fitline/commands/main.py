@@ -10,13 +10,16 @@ from pathlib import Path
 from fitline import __version__
 from fitline.base import paths
 from fitline.base.errors import exit_on_mistake
+from fitline.base.process import prepare_process
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
+    if arguments is None:  # the process is ours
+        prepare_process()
+        if sys.platform != "win32" and options["command"] == "predict":
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `fitline predict … | head` ends quietly
     command = importlib.import_module(f"fitline.commands.{options.pop('command')}")
-    if arguments is None and sys.platform != "win32":
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # end quietly in `fitline predict … | head`
     with exit_on_mistake():
         return command.run(**options) or 0
 

@@ -79,7 +79,7 @@ def _predict_piece(
 ) -> tuple[bytes, Substitutions]:
     batch = piece.read()
     frame, substitutions = predict_batch(predictor, batch)
-    return _csv([*(_defused(as_text(batch.frame[name])) for name in kept), *frame]), substitutions
+    return _csv([*(_defused(as_text(batch.cells(name))) for name in kept), *frame]), substitutions
 
 
 def _defused(cells: pl.Series) -> pl.Series:

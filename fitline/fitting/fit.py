@@ -7,7 +7,8 @@ import numpy as np
 from fitline.base.params import TrainParams
 from fitline.fitting import curves, notes
 from fitline.fitting.descent import Descent, descend
-from fitline.fitting.inference import estimates, interval
+from fitline.fitting.inference import estimates
+from fitline.fitting.intervals import interval
 from fitline.fitting.pose import pose
 from fitline.fitting.problem import Solution
 from fitline.records.encoding import Prepared
@@ -49,7 +50,7 @@ def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
         ),
         encoding=posed.encoding,
         weights=[0.0] * (not problem.intercept) + solution.coefficients.tolist(),
-        interval=interval(posed, solution, params.coverage),
+        interval=interval(problem, solution, params.coverage),
     )
     metrics = TrainMetrics(
         iterations=solution.steps,

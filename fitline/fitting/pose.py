@@ -10,7 +10,8 @@ from fitline.base.names import counted, listed
 from fitline.base.triangle import triangle
 from fitline.fitting.problem import Problem
 from fitline.fitting.redundancy import ROUNDING, dependence
-from fitline.fitting.validation import Folds, penalties_to_try
+from fitline.fitting.ridge import penalties_to_try
+from fitline.fitting.validation import Folds
 from fitline.records.encoding import Encoding, Prepared
 
 

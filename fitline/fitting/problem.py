@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitline.base.triangle import triangle
+from fitline.fitting.redundancy import is_rounding_error
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,15 @@ class Problem:
 
     def rss(self, coefficients: np.ndarray) -> float:
         return float(np.sum((self.triangle @ np.append(coefficients, -1)) ** 2))
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the optimum leaves nothing but rounding error."""
+        if self.rows < len(self.triangle) and not self.l2:
+            return True
+        return is_rounding_error(
+            np.sqrt(self.rss(self.optimum)), self.sizes[-1], self.optimum, self.sizes[:-1]
+        )
 
     def is_optimal(self, weights: np.ndarray) -> bool:
         """Whether the loss is within 1e-9 of the least, as a share of the target's variance."""

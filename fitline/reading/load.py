@@ -1,7 +1,7 @@
 """From the user's file to stored parts and a summary."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from fitline.base.names import counted
 from fitline.base.params import Read
 from fitline.base.passes import map_parts
 from fitline.cells.batch import LINE, Batch
+from fitline.cells.parts import write_part
 from fitline.reading.columns import decide
 from fitline.reading.formats import as_named_in, open_source, table_files
 from fitline.reading.source import Piece
@@ -55,7 +56,7 @@ def load(data: Path, read: Read, folder: Path | None) -> Table:
     columns = decide(tallies, read, first)
     # Rare: one part looked like plain numbers, and another shows that the column's text matters.
     as_text = {c.name for c in columns if c.keeps_text or not c.is_numeric}
-    if folder and as_text & parsed:
+    if as_text & parsed:
         parts = [loaded.part for loaded in one_pass(as_text)]
     return Table(
         [c for c in columns if not (c.empty and (c.unnamed or not first.has_header))],
@@ -78,30 +79,17 @@ def _load_piece(
         tallies[name], values = examine(batch, name, read.missing)
         if name not in as_text:
             stored[name] = values
-    if piece.in_place:
-        return _Loaded(piece.in_place, tallies, set())
-    part = Part(
-        batch.source,
-        batch.frame.height,
-        batch.first,
-        batch.unit,
-        f"{index:06}.arrow",
-        LINE in stored,
-    )
-    if folder:
-        frame = pl.DataFrame(stored).rechunk()
-        # The oldest layout has one buffer a column, so its bytes don't depend on Polars' threads.
-        with (folder / str(part.stored)).open("wb") as file:
-            frame.write_ipc(
-                file, compat_level=pl.CompatLevel.oldest(), record_batch_size=max(1, frame.height)
-            )
-    parsed = {name for name in tallies if stored[name].dtype != batch.frame[name].dtype}
+    if piece.in_place or not folder:
+        part = piece.in_place or Part(batch.source, batch.frame.height, batch.first, batch.unit)
+        return _Loaded(part, tallies, set())
+    part = write_part(replace(batch, frame=pl.DataFrame(stored)), folder / f"{index:06}.arrow")
+    parsed = {name for name in tallies if stored[name].dtype != batch.cells(name).dtype}
     return _Loaded(part, tallies, parsed)
 
 
 def _without_empty_rows(batch: Batch) -> Batch:
     empty = pl.repeat(True, batch.frame.height, eager=True)
-    for cells in batch.frame.drop(LINE, strict=False):
+    for cells in (batch.cells(name) for name in batch.frame.columns if name != LINE):
         empty &= (
             cells.str.strip_chars().fill_null("") == ""
             if cells.dtype == pl.String

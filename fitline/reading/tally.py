@@ -57,7 +57,7 @@ class Tally:
 
 def examine(batch: Batch, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Series]:
     """A column's tally, and its cells: typed if this part leaves no doubt, or else as they came."""
-    cells = batch.frame[name]
+    cells = batch.cells(name)
     column = _Cells(batch, cells)
     if cells.dtype != pl.String:
         return column.typed(), cells
@@ -79,14 +79,18 @@ class _Cells:
     batch: Batch
     cells: pl.Series
 
-    def first(self, where: pl.Series) -> Cell | None:
-        row = where.fill_null(False).arg_max()
-        if row is None or not where[row]:
-            return None
+    def cell(self, row: int) -> Cell:
         return Cell(self.batch.where(row), str(self.cells[row]))
 
+    def first(self, where: pl.Series) -> Cell | None:
+        row = where.arg_max()
+        return self.cell(row) if row is not None and where[row] else None
+
     def start(self) -> Tally:
-        return Tally(len(self.cells), self.cells.count(), self.first(self.cells.is_not_null()))
+        first = self.cell(0) if len(self.cells) and self.cells[0] is not None else None
+        return Tally(
+            len(self.cells), self.cells.count(), first or self.first(self.cells.is_not_null())
+        )
 
     def count(self, tally: Tally, reading: Reading, accepted: pl.Series) -> None:
         tally.accepted[reading] = int(accepted.sum())
@@ -122,7 +126,7 @@ class _Cells:
             tally.accepted["comma"] = tally.filled
             tally.is_code = self.cells.str.contains("^0[0-9]").any()
             values = whole
-        bare = self.first(values != 0)
+        bare = tally.first if values[0] else self.first(values != 0)
         tally.units, tally.run = {"": bare} if bare else {}, _run(values)
         return tally, self.cells if tally.is_code else values
 

@@ -52,6 +52,7 @@ class Part(Struct, frozen=True):
     unit: str
     stored: str | None = None
     numbered: bool = False  # stored with a line number for each row
+    decimals: dict[str, int] = {}  # of the columns that are stored as scaled integers
     aliases: dict[str, str] = {}  # a Parquet file's own spelling of a column's name
 
 

@@ -1,7 +1,7 @@
 """Passes over the rows that have a target."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
@@ -14,7 +14,7 @@ from fitline.base.passes import map_parts
 from fitline.cells.batch import Batch
 from fitline.cells.parts import read_part
 from fitline.cells.values import floats
-from fitline.records.split import TEST, Rule
+from fitline.records.split import Rule
 from fitline.records.table import Part, Table
 from fitline.rows.keys import labels, sort_keys
 
@@ -39,13 +39,13 @@ class Rows:
         )
         if not target.gaps:
             return batch
-        values = floats(batch.frame[target.name], target.reading, self.rule.missing)
+        values = floats(batch.cells(target.name), target.reading, self.rule.missing)
         return batch.filter(pl.Series(~np.isnan(values)))
 
     @cached_property
     def target(self) -> np.ndarray:
         target = self.rule.target
-        return floats(self.batch.frame[target.name], target.reading, self.rule.missing)
+        return floats(self.batch.cells(target.name), target.reading, self.rule.missing)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -59,10 +59,6 @@ class Rows:
     def labels(self) -> np.ndarray:
         """Each row's fold, or TEST."""
         return labels(self.keys, self.positions, self.rule.cuts)
-
-    @cached_property
-    def training(self) -> Batch:
-        return self.batch.filter(pl.Series(self.labels != TEST))
 
 
 @dataclass(frozen=True)
@@ -93,4 +89,4 @@ class Dataset:
 
 def _on_copy(function: Callable[[Rows], Result], rows: Rows) -> Result:
     """What `rows` reads would stay cached for as long as the list of parts lives."""
-    return function(Rows(rows.rule, rows.read, rows.columns, rows.start, rows.count))
+    return function(replace(rows))

@@ -21,7 +21,7 @@ def sort_keys(rule: Rule, batch: Batch | None, start: int, count: int) -> np.nda
         return np.random.PCG64(rule.seed).advance(start).random_raw(count)
     if rule.by is None or batch is None:
         return np.zeros(count, np.uint64)  # all tie, so position decides
-    cells = batch.frame[rule.by.name]
+    cells = batch.cells(rule.by.name)
     if rule.method == "group":
         distinct, places = factorise(cells)
         reading = rule.by.level_reading

@@ -37,7 +37,7 @@ class Matrix:
         return centred
 
     def _codes(self, category: Category) -> np.ndarray:
-        distinct, places = factorise(self._batch.frame[category.name])
+        distinct, places = factorise(self._batch.cells(category.name))
         reading = category.reading
         listed = level_keys(pl.Series(category.levels), reading)
         keys = level_keys(levels(distinct, reading, self._encoding.missing), reading)

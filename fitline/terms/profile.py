@@ -78,7 +78,7 @@ def _profile_part(
             )
             for c in numbers
         },
-        {c.name: _count_levels(rows.batch.frame[c.name][training], c, missing) for c in categories},
+        {c.name: _count_levels(rows.batch.cells(c.name)[training], c, missing) for c in categories},
     )
 
 
@@ -98,12 +98,7 @@ def _profile_number(values: np.ndarray) -> NumberProfile:
 
 
 def _count_levels(cells: pl.Series, column: Column, missing: list[str]) -> Counter[str]:
-    top = (
-        cells.rename("cell")
-        .value_counts()
-        .sort("count", "cell", descending=[True, False])
-        .head(MOST_COUNTED)
-    )
+    top = cells.value_counts().sort("count", "cell", descending=[True, False]).head(MOST_COUNTED)
     counts = Counter[str]()
     for level, count in zip(
         levels(top["cell"], column.level_reading, missing), top["count"], strict=True

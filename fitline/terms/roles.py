@@ -10,6 +10,7 @@ from fitline.base.errors import FitlineError
 from fitline.base.names import key
 from fitline.base.params import NormaliseParams
 from fitline.cells.values import level_keys, levels
+from fitline.records.split import TEST
 from fitline.records.table import NUMBER_READINGS, Column
 from fitline.rows.dataset import Dataset
 
@@ -79,19 +80,20 @@ def _is_row_number(column: Column) -> bool:
 
 
 def _mostly_unique(dataset: Dataset, columns: list[Column]) -> list[str]:
-    if not columns:
-        return []
-    names = [column.name for column in columns]
-    heads: list[pl.DataFrame] = []
-    for rows in dataset.parts(names):
-        room = IDENTIFIER_SAMPLE - sum(head.height for head in heads)
-        if not room:
+    """Judged by the first training rows, so that memory is bounded."""
+    heads: dict[str, list[pl.Series]] = {column.name: [] for column in columns}
+    room = IDENTIFIER_SAMPLE if columns else 0
+    for rows in dataset.parts(list(heads)):
+        if room <= 0:
             break
-        heads.append(rows.training.frame[names].head(room))
+        training = np.flatnonzero(rows.labels != TEST)[:room]
+        for name, head in heads.items():
+            head.append(levels(rows.batch.cells(name)[training], "text", rows.rule.missing))
+        room -= len(training)
     unique = []
-    for cells in pl.concat(heads, how="vertical_relaxed"):
-        keys = level_keys(levels(cells, "text", dataset.rule.missing), "text")
+    for name, head in heads.items():
+        keys = level_keys(pl.concat(head), "text")
         counts = keys.filter(keys != "").unique_counts().to_numpy()
         if 2 * np.count_nonzero(counts == 1) > counts.sum():
-            unique.append(cells.name)
+            unique.append(name)
     return unique

@@ -1,0 +1,39 @@
+import json
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from sklearn.metrics import mean_absolute_error, r2_score
+
+
+def plot(name, rows, series):
+    figure = Figure((9, 4.8), dpi=100)
+    axes = figure.subplots()
+    for label, values in series.items():
+        axes.plot(rows, values[rows], "o", markersize=3, label=label)
+    axes.set(title=name, xlabel="row", ylabel="target")
+    axes.legend(loc="upper right")
+    figure.savefig(f"plots/{name}.png")
+
+
+for folder in ("metrics", "plots"):
+    Path(folder).mkdir(exist_ok=True)
+model = joblib.load("data/model.joblib")
+metrics = {}
+for side in ("train", "test"):
+    table = pd.read_parquet(f"data/{side}_scaled.parquet")
+    actual = table.pop("target").to_numpy()
+    predicted = model.predict(table)
+    rss = float(np.sum((actual - predicted) ** 2))
+    metrics[side] = {
+        "rss": rss,
+        "rmse": (rss / len(actual)) ** 0.5,
+        "mae": mean_absolute_error(actual, predicted),
+        "r2": r2_score(actual, predicted),
+    }
+    sample = np.random.default_rng(0).choice(len(actual), min(2000, len(actual)), replace=False)
+    plot(side, sample, {"actual": actual, "predicted": predicted})
+plot("residuals", sample, {"residual": actual - predicted})
+Path("metrics/evaluate.json").write_text(json.dumps(metrics))

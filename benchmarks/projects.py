@@ -1,0 +1,108 @@
+"""Fresh projects of either side, and timing a command in one.
+
+This process imports nothing large: a child's peak memory starts from its parent's.
+"""
+
+import compileall
+import json
+import math
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+ROOT = Path(__file__).parent.parent
+BOSTON = ROOT / "data/raw/housing.txt"
+SCRATCH = Path(tempfile.gettempdir()) / "fitline-benchmarks"
+
+_ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
+}
+_ENVIRONMENT["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+for _role in ("AUTHOR", "COMMITTER"):
+    _ENVIRONMENT |= {
+        f"GIT_{_role}_NAME": "benchmark",
+        f"GIT_{_role}_EMAIL": "benchmark@example.invalid",
+    }
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak of the largest process
+
+
+def measure(folder: Path, *command: object) -> Cost:
+    os.sync()  # or the last run's writes would be paid for by this one
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            [*map(str, command)], cwd=folder, env=_ENVIRONMENT, stdout=log, stderr=log
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if status:
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def table(kind: str, rows: int, columns: int, suffix: str = ".csv") -> Path:
+    """Made once, and kept in SCRATCH for the next run."""
+    path = SCRATCH / f"{kind}-{rows}x{columns}{suffix}"
+    if not path.exists():
+        SCRATCH.mkdir(exist_ok=True)
+        partial = path.with_name(f"partial{suffix}")
+        measure(ROOT, "python", "-m", "benchmarks.tables", kind, rows, columns, partial)
+        partial.rename(path)
+    return path
+
+
+@contextmanager
+def project(side: str, data: Path, **params: object) -> Iterator[Path]:
+    """Committed and compiled, with nothing run or hashed yet."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        own = (
+            ["fitline", "stages", "plots/templates", "dvc.yaml", "params.yaml"]
+            if side == "fitline"
+            else []
+        )
+        if side == "peer":
+            shutil.copytree(ROOT / "benchmarks/peer", folder, dirs_exist_ok=True)
+        for entry in [*own, ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]:
+            (folder / entry).parent.mkdir(exist_ok=True)
+            (shutil.copytree if (ROOT / entry).is_dir() else shutil.copy)(
+                ROOT / entry, folder / entry
+            )
+        (folder / "data/raw").mkdir(parents=True)
+        shutil.copy(data, folder / "data/raw")
+        values = yaml.safe_load((folder / "params.yaml").read_text())
+        (folder / "params.yaml").write_text(
+            yaml.safe_dump(values | params | {"data": f"data/raw/{data.name}"})
+        )
+        compileall.compile_dir(folder, quiet=1)
+        measure(folder, "git", "init")
+        commit(folder)
+        yield folder
+
+
+def commit(folder: Path) -> None:
+    measure(folder, "git", "add", "-A")
+    measure(folder, "git", "commit", "-m", "Benchmark")
+
+
+def check_same_fit(ours: Path, theirs: Path) -> None:
+    one, other = (
+        json.loads((folder / "metrics/evaluate.json").read_text()) for folder in (ours, theirs)
+    )
+    for side in ("train", "test"):
+        if not math.isclose(one[side]["rss"], other[side]["rss"], rel_tol=1e-5):
+            raise SystemExit(f"The fits differ: fitline has {one}, and the peer {other}.")

@@ -1,0 +1,125 @@
+"""A change goes through review, with real git and DVC."""
+
+import base64
+import json
+import os
+import sys
+
+import pytest
+import yaml
+
+from tests.helpers import ROOT, Run, clone, commit, set_params, shell
+from tests.workflows import lint, run_step, steps
+
+WORKFLOWS = sorted((ROOT / ".github/workflows").iterdir())
+REVIEW = ROOT / ".github/workflows/review.yml"
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = clone(tmp_path / "project")
+    shell(folder, "git", "switch", "-c", "change")
+    return folder
+
+
+def report(folder, *arguments, status=0):
+    return shell(folder, "fitline", "report", *arguments, status=status)
+
+
+def test_a_branch_is_reported_against_main(project):
+    shell(project, "dvc", "repro")
+    assert "**same**" in report(project).stdout
+    set_params(project, drop=["RM", "LSTAT"])
+    assert "Run `dvc repro`" in report(project, "main", status=2).stderr
+    shell(project, "dvc", "repro")
+    commit(project)
+
+    def state():
+        return Run(project).files(), *(
+            shell(project, "git", *c).stdout for c in (["status", "-s"], ["for-each-ref"])
+        )
+
+    before = state()
+    text = report(project, "main", "--fail-if-worse", "1", status=1).stdout
+    assert text.startswith("## Verdict: **worse**") and "| `drop` | `[]` | `[RM, LSTAT]` |" in text
+    report(project, "main", "--fail-if-worse", "50")
+    assert state() == before
+
+    shell(project, "dvc", "exp", "run", "-n", "reseeded", "-S", "seed=1")
+    assert "No verdict" in report(project, "--fail-if-worse", "1", status=3).stdout
+    assert "**same**" in report(project, "reseeded").stdout
+    assert "no git revision" in report(project, "nowhere", status=2).stderr
+    for path in ("fitline/fitting/descent.py", "data/raw/housing.txt"):
+        original = (project / path).read_text()
+        (project / path).write_text(original + "\n")
+        assert "stale" in report(project, status=2).stderr
+        (project / path).write_text(original)
+
+
+def test_the_workflow_reports_and_notices_stale_metrics(project, tmp_path):
+    job = steps(REVIEW, "report")
+    context = {
+        "github.event.pull_request.base.sha": shell(
+            project, "git", "rev-parse", "main"
+        ).stdout.strip()
+    }
+    files = {name: str(tmp_path / name) for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")}
+    set_params(project, degree=2, l2="auto", lr="auto")
+    commit(project)
+    for name in ("Reproduce", "Report"):
+        run_step(project, job[name], context, **files)
+    summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()
+    assert summary.startswith("## Verdict: **better**")
+    assert (
+        base64.b64decode((tmp_path / "GITHUB_OUTPUT").read_text().removeprefix("base64=")).decode()
+        == summary.strip()
+    )
+    check = job["Check that the committed metrics are current"]
+    assert "test.rmse" in run_step(project, check, context, status=1).stderr
+    commit(project)
+    run_step(project, check, context)
+
+
+@pytest.mark.parametrize(
+    ("found", "method", "path"),
+    [("", "POST", "issues/7/comments"), ("55", "PATCH", "issues/comments/55")],
+)
+def test_the_workflow_keeps_one_comment(tmp_path, found, method, path):
+    stand_in = tmp_path / "gh"
+    stand_in.write_text(
+        f"#!{sys.executable}\nimport json, sys\n"
+        f"print({found!r}) if '--jq' in sys.argv else json.dump(sys.argv, open('call.json', 'w'))\n"
+    )
+    stand_in.chmod(0o755)
+    text = '## Verdict\n\n`$(touch run)` "quoted"'
+    context = {
+        "github.token": "none",
+        "github.repository": "o/r",
+        "github.workflow": "review",
+        "github.event.pull_request.number": "7",
+    }
+    context["needs.report.outputs.report"] = base64.b64encode(text.encode()).decode()
+    (step,) = steps(REVIEW, "comment").values()
+    run_step(tmp_path, step, context, PATH=f"{tmp_path}:{os.environ['PATH']}")
+    call = json.loads((tmp_path / "call.json").read_text())
+    assert call[-4:] == [
+        method,
+        f"repos/o/r/{path}",
+        "--raw-field",
+        f"body=<!-- fitline review -->\n{text}",
+    ]
+    assert not (tmp_path / "run").exists()
+
+
+def test_no_job_that_runs_a_pull_requests_code_can_write():
+    for path in WORKFLOWS:
+        assert "pull_request_target" not in path.read_text()
+        workflow = yaml.safe_load(path.read_text())
+        for job in workflow["jobs"].values():
+            can_write = "write" in job.get("permissions", workflow["permissions"]).values()
+            assert can_write != any("checkout" in step.get("uses", "") for step in job["steps"])
+
+
+def test_actionlint_accepts_the_workflows():
+    done = lint(*WORKFLOWS)
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,149 @@
+"""Threads and a Dask cluster must give the bytes that one thread gives."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+from fitline import FitlineError
+from fitline.base import passes
+from tests.forms import sample
+from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
+
+PARAMS = {"degree": 2, "l2": "auto", "lr": "auto", "split": "group", "split_by": "sold"}
+
+
+@pytest.mark.parametrize("name", ["table.csv", "table.parquet"])
+def test_one_thread_and_several_write_the_same_bytes(tmp_path, name):
+    table = sample(rows=700_000)
+    table.write_csv(tmp_path / name) if name.endswith("csv") else table.write_parquet(
+        tmp_path / name
+    )
+    outputs = []
+    for threads in ("1", "5"):
+        write_params(tmp_path / threads, tmp_path / name, **PARAMS)
+        for stage in STAGES:
+            stage_process(
+                tmp_path / threads,
+                stage,
+                env={"POLARS_MAX_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
+            )
+        outputs.append(Run(tmp_path / threads).files())
+    assert len(Run(tmp_path / "1").dataset.table.parts) > 1
+    assert outputs[0] == outputs[1]
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@contextmanager
+def cluster(folder, workers=2, code=ROOT):
+    """A scheduler and workers in processes of their own. Yields the address and the workers."""
+    address = free_address()
+    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"]
+    commands = [["scheduler", *local, "--port", address.rsplit(":")[-1]]]
+    commands += [["worker", address, *local, "--no-nanny", "--nthreads", "1"]] * workers
+    env = os.environ | {"PYTHONPATH": str(code)}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *command], cwd=folder, env=env, stderr=subprocess.DEVNULL
+        )
+        for command in commands
+    ]
+    try:
+        with Client(address, timeout=60) as client:
+            if workers:
+                client.wait_for_workers(workers, timeout=60)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_cluster_writes_the_same_bytes_even_if_a_worker_is_killed(run, tmp_path, monkeypatch):
+    files = [tmp_path / "table.csv", tmp_path / "table.parquet"]
+    sample(rows=300).write_csv(files[0])
+    sample(rows=300).write_parquet(files[1])
+    expected = [run(path, **PARAMS).files() for path in files]
+    with cluster(tmp_path) as (address, workers), monkeypatch.context() as patch:
+        patch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        patch.setattr(passes, "_threads", None)
+        assert [run(path, **PARAMS).files() for path in files] == expected
+
+        watch = passes._with_progress
+
+        def with_a_kill(results, label, total):
+            for done, result in enumerate(watch(results, label, total)):
+                if label == "factoring" and done == 3:
+                    workers[0].kill()
+                yield result
+
+        patch.setattr(passes, "_with_progress", with_a_kill)
+        assert run(files[0], **PARAMS).files() == expected[0]
+        assert workers[0].wait(5) == -signal.SIGKILL
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_a_worker_that_cannot_see_the_files(run, tmp_path, monkeypatch):
+    (tmp_path / "run0").mkdir()
+    sample().write_parquet(tmp_path / "run0/table.parquet")
+    with (
+        cluster(tmp_path, 1) as (address, _),
+        pytest.raises(FitlineError, match=r"cannot see .*table\.parquet"),
+    ):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        run(Path("/proc/self/cwd/table.parquet"))  # another place for each process
+
+
+def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "fitline", tmp_path / "fitline")
+    with (tmp_path / "fitline/terms/matrix.py").open("a") as file:
+        file.write("# edited\n")
+    with (
+        cluster(tmp_path, 1, tmp_path) as (address, _),
+        pytest.raises(FitlineError, match="but the pipeline has"),
+    ):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        run(sample())
+
+
+def test_a_scheduler_without_workers(run, tmp_path, monkeypatch):
+    with cluster(tmp_path, 0) as (address, _), pytest.raises(FitlineError, match="has no workers"):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        monkeypatch.setattr("fitline.base.cluster.PATIENCE_SECONDS", 1)
+        run(sample())
+
+
+def test_an_unreachable_scheduler(run):
+    folder = run(sample()).folder
+    done = stage_process(
+        folder, "normalise", status=2, env={"DASK_SCHEDULER_ADDRESS": free_address()}
+    )
+    assert "No Dask scheduler answers" in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_dask_is_imported_only_for_a_cluster(run):
+    script = "import sys; from stages import normalise; normalise.main(); print(sorted({'dask', 'pandas'} & set(sys.modules)))"
+    assert shell(run(sample()).folder, "python", "-c", script).stdout == "[]\n"
+
+
+def test_a_long_pass_shows_progress(monkeypatch, capsys):
+    monkeypatch.setattr(passes, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert list(passes.map_parts(lambda n: time.sleep(0.01) or n, range(9), "sleeping")) == list(
+        range(9)
+    )
+    assert "sleeping" in capsys.readouterr().err
