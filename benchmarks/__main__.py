@@ -72,6 +72,8 @@ def against_peer(*names: str) -> None:
                 data := table("numeric", 5 * 10**6, 20),
                 FIRST | LR | SEED | predict(data),
             )
+        elif name == "unrounded":
+            race("1M × 20 of 17 digits", table("unrounded", 10**6, 20), FIRST)
         elif name == "mixed":
             race("1M mixed", table("mixed", 10**6, 10), FIRST, drop=["order"])
         else:
@@ -179,7 +181,7 @@ def huge() -> None:
         row(f"{rows:,} rows", f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB")
 
 
-RACES = ["boston", "million", "large", "mixed", "wide"]
+RACES = ["boston", "million", "large", "unrounded", "mixed", "wide"]
 OTHERS: dict[str, Callable[[], None]] = {f.__name__: f for f in (descent, growth, variations, huge)}
 
 if __name__ == "__main__":

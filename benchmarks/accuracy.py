@@ -40,7 +40,8 @@ def main(folder: Path) -> None:
     from sklearn.linear_model import LinearRegression
 
     print(
-        "| set | fitline | statsmodels, QR | scikit-learn | fitline's standard errors |\n|---|--:|--:|--:|--:|"
+        "| set | fitline | statsmodels, "
+        "QR | scikit-learn | fitline's standard errors |\n|---|--:|--:|--:|--:|"
     )
     scores = []
     for name, certified in json.loads((folder / "certified.json").read_text()).items():

@@ -77,6 +77,9 @@ def project(side: str, data: Path, **params: object) -> Iterator[Path]:
         )
         if side == "peer":
             shutil.copytree(ROOT / "benchmarks/peer", folder, dirs_exist_ok=True)
+            (folder / "pipeline.yaml").rename(
+                folder / "dvc.yaml"
+            )  # hidden from this repository's DVC
         for entry in [*own, ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]:
             (folder / entry).parent.mkdir(exist_ok=True)
             (shutil.copytree if (ROOT / entry).is_dir() else shutil.copy)(

@@ -18,7 +18,11 @@ def frames(kind: str, rows: int, columns: int) -> Iterator[pl.DataFrame]:
         count = min(step, rows - start)
         x = random.normal(size=(count, columns))
         y = x @ weights + random.normal(size=count)
-        frame = pl.DataFrame(x.round(5), [f"v{j}" for j in range(columns)], orient="row")
+        frame = pl.DataFrame(
+            x if kind == "unrounded" else x.round(5),
+            [f"v{j}" for j in range(columns)],
+            orient="row",
+        )
         if kind == "mixed":
             codes = random.integers(20, size=(5, count))
             y += np.take_along_axis(effects, codes, 1).sum(axis=0)

@@ -17,7 +17,7 @@ from fitline.base.errors import FitlineError
 from fitline.base.params import Read
 from fitline.base.passes import map_parts
 from fitline.cells.batch import Batch
-from fitline.cells.values import simplified
+from fitline.cells.values import floats, simplified
 from fitline.reading.columns import decide
 from fitline.reading.header import unique_names
 from fitline.reading.source import Source, part_rows
@@ -124,6 +124,7 @@ class Model:
         for feature in encoding.features:
             if isinstance(feature, Number):
                 columns[feature.name].check()
+                _check_percent(feature, columns[feature.name], sample, encoding.missing)
         return Predictor(structs.replace(self.file, encoding=encoding.reading(columns)))
 
     def match(self, present: Sequence[str], source: str) -> dict[str, str]:
@@ -141,6 +142,23 @@ class Model:
         return {
             name: name if name in present else names.find(name, spare, source) for name in found
         }
+
+
+def _check_percent(feature: Number, column: Column, sample: Batch, missing: list[str]) -> None:
+    """We read 12% as 12, and a workbook stores it as 0.12."""
+    if feature.percent == column.percent:
+        return
+    sizes = np.abs(floats(sample.cells(column.name), column.reading, missing))
+    sizes, usual = sizes[sizes > 0], np.exp(feature.fill) if feature.log else abs(feature.fill)
+    if len(sizes) and (
+        sizes.max() < min(usual / 10, 1)
+        if feature.percent
+        else sizes.mean() > 10 * usual and usual < 1
+    ):
+        raise FitlineError(
+            f'{sample.source}: column "{column.name}" is about 100 times off the training values, '
+            f"whose mean is {usual:.3g}. A cell such as 12% is read as 12, not as 0.12."
+        )
 
 
 def predict_batch(predictor: Predictor, batch: Batch) -> tuple[pl.DataFrame, Substitutions]:

@@ -26,7 +26,7 @@ BOSTON = ROOT / "data/raw/housing.txt"
 CASES = ROOT / "tests/cases"
 REFERENCE = ROOT.parent / "shared/data"
 STAGES = ("load", "split", "normalise", "train", "evaluate")
-DEFAULTS = yaml.safe_load((ROOT / "params.yaml").read_text())
+DEFAULTS = yaml.safe_load((ROOT / "params.yaml").read_bytes())
 
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference data")
 

@@ -50,7 +50,7 @@ def test_boston_stops_at_the_cap_like_the_loop(run, scaler, share, max_itr):
 
 
 @pytest.mark.parametrize(
-    ("scaler", "tolerance"), zip(SCALERS, [1e-3, 1e-2, 5e-2, 500], strict=True)
+    ("scaler", "tolerance"), list(zip(SCALERS, [1e-3, 1e-2, 5e-2, 500], strict=True))
 )
 @pytest.mark.parametrize("share", [0.4, 0.97])
 def test_boston_stops_at_the_tolerance_like_the_loop(run, scaler, tolerance, share):

@@ -43,6 +43,8 @@ def stages_run(output):
 
 
 def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(project):
+    for result in ("metrics", "model"):
+        shutil.rmtree(project / result)
     assert stages_run(dvc(project, "repro")) == list(STAGES)
     shell(project, "fitline", "check")
     first = Run(project).files(), (project / "dvc.lock").read_bytes()
@@ -105,10 +107,10 @@ def test_a_stage_declares_all_that_it_reads(run, stage):
     script = f"""
 import sys
 opened = []
-sys.addaudithook(lambda event, args: event == "open" and args[1] == "r" and opened.append(str(args[0])))
+sys.addaudithook(lambda event, args: event == "open" and args[1] == "r" and opened.append(args[0]))
 from stages import {stage}
 {stage}.main()
-print(*opened, *(getattr(module, "__file__", "") for module in list(sys.modules.values())), sep="\\n")
+print(*opened, *(getattr(m, "__file__", "") for m in [*sys.modules.values()]), sep="\\n")
 """
     used = shell(folder, "python", "-c", script, env={"PYTHONPATH": str(ROOT)}).stdout.splitlines()
     own = {
@@ -132,7 +134,7 @@ print(*opened, *(getattr(module, "__file__", "") for module in list(sys.modules.
     )
 
 
-@pytest.mark.parametrize("name", ["data/raw/my table.csv", "sales", "exports/Q1.CSV"])
+@pytest.mark.parametrize("name", ["data/raw/my table.csv", "sales", "exports/part-0"])
 def test_a_users_table_ends_up_in_no_commit(project, name):
     table = mixed_table().with_columns(size=1234.5678 + numeric_table()["v0"].round(0))
     (project / name).parent.mkdir(exist_ok=True)

@@ -166,6 +166,15 @@ def test_under_five_rows_there_is_no_cross_validation(fit_all):
         fit_all(table, l2="auto")
 
 
+@pytest.mark.parametrize("l2", [0, 1, "auto"])
+def test_with_no_term_the_model_is_the_mean(run, l2):
+    table = numeric_table(columns=1)
+    result = run(table, drop=["v0"], l2=l2)
+    assert result.coefficients == pytest.approx(
+        {"(intercept)": table["y"].filter(result.is_training).mean()}
+    )
+
+
 def test_an_exact_fit_has_no_standard_errors(fit_all):
     assert np.isnan(fit_all("x,y\n1,3\n2,5\n4,9\n7,15\n").column("std_error")).all()
 

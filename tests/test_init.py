@@ -3,6 +3,7 @@ import os
 import shutil
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 import yaml
@@ -49,8 +50,10 @@ def test_an_installed_fitline_makes_a_working_project(tmp_path, data, source):
         (requirement,) = checkout.glob("dist/*.whl")
     shell(tmp_path, "python", "-m", "venv", "--without-pip", venv)
     env = {
-        "PATH": f"{venv / 'bin'}{os.pathsep}{os.defpath}{os.pathsep}{os.path.dirname(shutil.which('git'))}"
-    }  # noqa: PTH120
+        "PATH": os.pathsep.join(
+            [str(venv / "bin"), str(Path(shutil.which("git")).parent), os.defpath]
+        )
+    }
     installer = [sys.executable, "-m", "uv", "pip", "install", "--python", venv / "bin/python"]
     shell(tmp_path, *installer, "-c", ROOT / "constraints.txt", requirement)
     (record,) = venv.glob("lib/*/site-packages/fitline-*.dist-info/RECORD")

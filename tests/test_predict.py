@@ -147,6 +147,14 @@ def test_bad_input_leaves_the_old_output(fit_all, predict, tmp_path, capsys, con
     assert not list(tmp_path.glob(".*partial"))
 
 
+def test_percentages_and_fractions_are_not_mixed_up(fit_all, predict):
+    percent, fraction = "x,y\n10%,1\n20%,2\n40%,4\n", "x,y\n0.1,1\n0.2,2\n0.4,4\n"
+    assert numbers(predict(fit_all(percent), "x\n30\n")) == pytest.approx([3])
+    for training, new in ((percent, fraction), (fraction, percent)):
+        with pytest.raises(SystemExit, match="2"):
+            predict(fit_all(training), new)
+
+
 def test_a_doubt_can_be_settled_on_the_command_line(fit_all, predict):
     result = fit_all("d,y\n2024-01-01,1\n2024-01-02,2\n2024-01-09,9\n")
     assert numbers(

@@ -139,6 +139,11 @@ def test_what_settles_a_doubt(fit_all, content, read, slope):
     [
         ("a,a,,A,y", {}, ["a", "a_2", "x3", "A", "y"]),
         ("a,2019,2020,7,y", {}, ["a", "2019", "2020", "7", "y"]),
+        (
+            "2024-01,2024-02,1-5 score,3.5mm,y",
+            {},
+            ["2024-01", "2024-02", "1-5 score", "3.5mm", "y"],
+        ),
         ("0,1,2,3,4", {}, ["0", "1", "2", "3", "4"]),
         ("2019,2020,2021,2022,2023", {}, ["2019", "2020", "2021", "2022", "2023"]),
         ("5,3,8,1,2", {"header": True}, ["5", "3", "8", "1", "2"]),
@@ -196,6 +201,13 @@ def test_long_whole_numbers_stay_apart(fit_all):
         assert fit_all(content, categorical=["code"]).coefficients[
             f"code={stem + 2}"
         ] == pytest.approx(2)
+
+
+def test_a_row_of_totals_is_no_data(fit_all):
+    rows = "brand,x,y\n" + "Aral,1,2\nAral,2,4\n" * 3
+    with_totals = fit_all(rows + "Total,9,18\n")
+    assert with_totals.scores["train"]["rows"] == 6 and "totals" in with_totals.output
+    assert fit_all(rows + "Total,3,6\n").scores["train"]["rows"] == 7
 
 
 def test_a_bad_column_matters_only_if_it_is_used(fit_all):

@@ -136,7 +136,10 @@ def test_an_unreachable_scheduler(run):
 
 
 def test_dask_is_imported_only_for_a_cluster(run):
-    script = "import sys; from stages import normalise; normalise.main(); print(sorted({'dask', 'pandas'} & set(sys.modules)))"
+    script = (
+        "import sys; from stages import normalise; normalise.main(); "
+        "print(sorted({'dask', 'pandas'} & set(sys.modules)))"
+    )
     assert shell(run(sample()).folder, "python", "-c", script).stdout == "[]\n"
 
 

@@ -31,7 +31,7 @@ jobs:
       - name: Install
         run: python -m pip install -c constraints.txt -e .
       - name: Reproduce
-        run: dvc repro
+        run: dvc repro --force
       - name: Report
         id: report
         env:

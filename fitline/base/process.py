@@ -3,6 +3,7 @@
 import atexit
 import ctypes
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -17,6 +18,8 @@ def prepare_process() -> None:
     # Imports make many objects and no garbage, and nothing needs collecting on the way out.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal can't show is no error
+        sys.stdout.reconfigure(errors="backslashreplace")
     if sys.platform == "linux":
         # Reuse the last part's memory: handing it back costs a page fault for every 4 kB.
         with suppress(AttributeError):

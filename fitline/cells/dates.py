@@ -1,5 +1,7 @@
 """Dates and times of day as people write them."""
 
+import re
+
 import polars as pl
 
 from fitline.records.table import Reading
@@ -39,6 +41,15 @@ MAYBE_DATE = (
 )
 
 
+def is_date_or_time(cell: str) -> bool:
+    patterns = (f"{_CLOCK}$", *map(_with_clock, (*_CLEAR, _ORDERED["day-first"])))
+    return bool(re.match(MAYBE_DATE, cell)) and any(re.match(p, cell.lower()) for p in patterns)
+
+
+def _with_clock(spelling: str) -> str:
+    return rf"^{_WEEKDAY}{spelling}(?:(?:t|,? +){_CLOCK}{_ZONE})?$"
+
+
 def parse_dates(cells: pl.Series, reading: Reading) -> pl.Series:
     """Datetimes, in UTC where a zone is given, with null for whatever is no date."""
     distinct = cells.drop_nulls().unique()
@@ -47,7 +58,7 @@ def parse_dates(cells: pl.Series, reading: Reading) -> pl.Series:
     cells = cells.str.strip_chars().str.to_lowercase()
     dates = pl.Series(dtype=pl.Datetime("us")).extend_constant(None, len(cells))
     for spelling in _CLEAR + ((_ORDERED[reading],) if reading in _ORDERED else ()):
-        pattern = rf"^{_WEEKDAY}{spelling}(?:(?:t|,? +){_CLOCK}{_ZONE})?$"
+        pattern = _with_clock(spelling)
         found = cells.str.contains(pattern).arg_true()
         if len(found):
             fields = cells.gather(found).str.extract_groups(pattern).struct.unnest()

@@ -1,5 +1,7 @@
 """Numbers as people write them: 1234.5, 1.234,5, $1,234.50, (12), 12 %."""
 
+import re
+
 import polars as pl
 
 from fitline.records.table import Reading
@@ -27,12 +29,21 @@ PATTERNS: dict[Reading, str] = {"point": _pattern(r"\.", ","), "comma": _pattern
 _NEGATIVE = r"^[^0-9]*[-−–(]|-$"
 
 
+def is_number(cell: str) -> bool:
+    patterns = (r"-?[0-9]*\.?[0-9]+$", *PATTERNS.values())  # the first spares compiling the rest
+    return any(re.match(pattern, cell) for pattern in patterns)
+
+
+def parse_bare(cells: pl.Series, reading: Reading) -> pl.Series:
+    """The quick way, for cells with nothing but digits, a sign and the decimal mark."""
+    if reading == "comma":  # a point is not bare here, so spoil it
+        cells = cells.str.replace(".", "_", literal=True).str.replace(",", ".", literal=True)
+    return cells.cast(pl.Float64, strict=False)
+
+
 def parse_numbers(cells: pl.Series, reading: Reading) -> pl.Series:
     """Floats, with null for whatever is no number in this reading."""
-    plain = cells
-    if reading == "comma":  # a point is never plain here, so spoil it
-        plain = cells.str.replace(".", "_", literal=True).str.replace(",", ".", literal=True)
-    values = plain.cast(pl.Float64, strict=False)
+    values = parse_bare(cells, reading)
     rest = (values.is_finite().not_().fill_null(True) & cells.is_not_null()).arg_true()
     if rest.is_empty():
         return values

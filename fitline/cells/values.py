@@ -82,7 +82,7 @@ def levels(cells: pl.Series, reading: Reading, missing: Sequence[str]) -> pl.Ser
 
 def level_keys(shown: pl.Series, reading: Reading) -> pl.Series:
     """Equal for spellings of one level."""
-    keys = shown.str.to_lowercase().str.normalize("NFC")
+    keys = shown.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     if reading == "flag":
         return keys.replace({word: str(value) for word, value in FLAGS.items()})
     return keys

@@ -45,6 +45,7 @@ def decide(
             empty=not tally.filled,
             gaps=tally.filled < tally.rows or bool(read.missing),
             counts_rows=bool(tally.run and tally.run[0] in (0, 1) and tally.rows > 2),
+            percent="%" in tally.units,
             unnamed=bool(source and name in source.unnamed),
         )
         columns.append(column)

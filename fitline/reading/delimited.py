@@ -1,7 +1,7 @@
 """Delimited text, parsed in chunks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
@@ -76,15 +76,14 @@ def _without_empty_end(chunk: bytes, separator: str) -> bytes:
 
 
 def _parse(chunk: bytes, line: int, layout: _Layout) -> Batch:
-    frame = _parse_regular(chunk, layout)
-    batch = Batch(pl.DataFrame() if frame is None else frame, layout.source, line)
-    return (
-        batch if frame is not None else replace(batch, frame=_parse_irregular(chunk, line, layout))
+    frame = _parse_regular(chunk, line, layout)
+    return Batch(
+        _parse_irregular(chunk, line, layout) if frame is None else frame, layout.source, line
     )
 
 
-def _parse_regular(chunk: bytes, layout: _Layout) -> pl.DataFrame | None:
-    """None unless each line is a full row: Polars is fast, but pads rows and names no line."""
+def _parse_regular(chunk: bytes, line: int, layout: _Layout) -> pl.DataFrame | None:
+    """None unless every row is full: Polars is fast, but pads short rows and names no line."""
     separator, width = layout.separator, layout.width
     if separator == SPACES:
         chunk = text.single_spaced(chunk)
@@ -96,16 +95,28 @@ def _parse_regular(chunk: bytes, layout: _Layout) -> pl.DataFrame | None:
         frame = pl.read_csv(chunk, has_header=False, separator=separator, schema=schema)
     except pl.exceptions.PolarsError:
         return None
-    if quoted and frame.height != text.count(chunk, b"\n"):
-        return None
+
+    def within_cells(character: str) -> pl.Series:
+        return frame.select(
+            pl.sum_horizontal(pl.all().str.count_matches(character, literal=True))
+        ).to_series()
+
     columns = frame.get_columns()
     if columns[-1].has_nulls():
-        inside = sum(c.str.count_matches(separator, literal=True).sum() for c in columns if quoted)
-        if text.count(chunk, separator.encode()) - inside != frame.height * (width - 1):
+        between = text.count(chunk, separator.encode()) - (
+            within_cells(separator).sum() if quoted else 0
+        )
+        if between != frame.height * (width - 1):
             return None
     if any(column.count() for column in columns[len(layout.names) :]):
         return None
-    return pl.DataFrame(dict(zip(layout.names, columns, strict=False)))
+    named = dict(zip(layout.names, columns, strict=False))
+    if quoted and frame.height != text.count(chunk, b"\n"):
+        spans = within_cells("\n").cast(pl.Int64) + 1
+        if spans.sum() != text.count(chunk, b"\n"):
+            return None
+        named[LINE] = line + spans.cum_sum() - spans
+    return pl.DataFrame(named)
 
 
 def _parse_irregular(chunk: bytes, line: int, layout: _Layout) -> pl.DataFrame:
@@ -124,11 +135,7 @@ def _parse_irregular(chunk: bytes, line: int, layout: _Layout) -> pl.DataFrame:
                 f"{layout.source}, line {line + before} has {counted(len(row), 'cell')}, "
                 f"but the table has {counted(width, 'column')}. {cause}"
             )
-        if (
-            "\n" in row[-1]
-            and before + row[-1].count("\n") + 1 >= text.count(chunk, b"\n")
-            and not chunk.rstrip().endswith(b'"')
-        ):
+        if "\n" in row[-1] and chunk.rstrip().endswith(row[-1].encode()):
             raise FitlineError(
                 f"{layout.source}, line {line + before} opens a quote that is never closed."
             )

@@ -10,9 +10,9 @@ from itertools import pairwise
 from fitline.base.errors import FitlineError
 from fitline.base.names import counted, key, listed
 from fitline.base.params import Read
-from fitline.cells.dates import MAYBE_DATE
+from fitline.cells.dates import is_date_or_time
 from fitline.cells.marks import MISSING, spellings
-from fitline.cells.numbers import PATTERNS
+from fitline.cells.numbers import is_number
 from fitline.reading.source import Wanted
 
 SAMPLE_ROWS = 100
@@ -29,10 +29,15 @@ class Header:
 
 
 @lru_cache(1 << 16)
+def value_type(cell: str) -> str | None:
+    """None for a word."""
+    if not re.search("[0-9]", cell):
+        return None
+    return "number" if is_number(cell) else "date" if is_date_or_time(cell) else None
+
+
 def is_value(cell: str) -> bool:
-    """Whether a cell looks like a number or a date."""
-    patterns = (r"-?[0-9]*\.?[0-9]+$", *PATTERNS.values(), MAYBE_DATE)
-    return bool(re.search("[0-9]", cell)) and any(re.match(p, cell) for p in patterns)
+    return value_type(cell) is not None
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -64,52 +69,61 @@ def find_header(rows: list[Row], read: Read, wanted: Wanted | None, source: str)
     return Header(names, unnamed, True, at + 1, notes)
 
 
+class _Body:
+    """What the rows of data look like, to tell a title or a header from them."""
+
+    def __init__(self, rows: list[Row], marks: set[str]) -> None:
+        self._marks = marks
+        self.width = usual_width(rows)
+        columns = list(zip(*(row for row in rows if len(row) == self.width), strict=True))
+        self.used = [j for j, cells in enumerate(columns) if any(cells)]
+        self.types: dict[int, str] = {}  # of the columns of numbers or dates
+        for j, cells in enumerate(columns):
+            found = Counter(value_type(cell) for cell in cells if cell not in marks)
+            for kind in ("date", "number"):
+                if found[kind] and 2 * found[kind] >= found.total():
+                    self.types[j] = kind
+
+    def has_words_above_values(self, row: Row) -> bool:
+        cells = ((row[j], kind) for j, kind in self.types.items() if j < len(row))
+        return any(cell not in self._marks and value_type(cell) != kind for cell, kind in cells)
+
+    def is_title(self, row: Row) -> bool:
+        if len(row) < self.used[-1] or len(row) == 1 < len(self.used):
+            return True
+        if _size(row) == 1 < len(self.used) and row[self.used[0]]:  # padded with separators
+            return not is_value(row[self.used[0]])
+        return self.has_words_above_values(row) and 2 * _size(row) < len(self.used)
+
+
+def _size(row: Row) -> int:
+    return sum(map(bool, row))
+
+
 def _locate(rows: list[Row], read: Read, source: str, expect_none: bool) -> tuple[int, bool]:
     """The row where the table starts, and whether that is a header."""
-    marks = MISSING | spellings(read.missing)
     filled = [index for index, row in enumerate(rows) if any(row)]
-    body = [rows[index] for index in filled[1:] or filled]
-    width = usual_width(body)
-    body = [row for row in body if len(row) == width]
-    columns = [[cell for cell in column if cell not in marks] for column in zip(*body, strict=True)]
-    numeric = [
-        j
-        for j, cells in enumerate(columns)
-        if cells and 2 * sum(map(is_value, cells)) >= len(cells)
-    ]
-    used = [j for j in range(width) if any(row[j] for row in body)]
-
-    def words(row: Row) -> int:
-        return sum(row[j] not in marks and not is_value(row[j]) for j in numeric if j < len(row))
-
-    def size(row: Row) -> int:
-        return sum(map(bool, row))
-
-    def is_title(row: Row) -> bool:
-        if len(row) < used[-1] or (size(row) == 1 and len(used) > 1 and row[used[0] :][:1] != [""]):
-            return not any(map(is_value, row)) or len(row) < used[-1]
-        return bool(words(row)) and 2 * size(row) < len(used)
-
-    wide = [index for index in filled if not is_title(rows[index])] or filled
-    above = []
-    for index in wide:
-        if words(rows[index]):
-            above.append(index)
-        elif above or 2 * size(rows[index]) > len(used):
-            break
+    body = _Body([rows[index] for index in filled[1:] or filled], MISSING | spellings(read.missing))
+    table = [index for index in filled if not body.is_title(rows[index])] or filled
     if read.header is False:
-        return wide[0], False
-    if above:
-        # Of two like rows the first is the header, unless an empty line sets it apart as a title.
-        def likeness(index: int) -> tuple[object, ...]:
-            adjoins = any(map(any, rows[index + 1 : index + 2]))
-            return len(rows[index]) <= width, size(rows[index]), adjoins
+        return table[0], False
+    headers = []
+    for index in table:
+        if body.has_words_above_values(rows[index]):
+            headers.append(index)
+        elif headers or 2 * _size(rows[index]) > len(body.used):
+            break
 
-        return max(above, key=likeness), True
-    first, *rest = (rows[index] for index in wide)
+    def likeness(index: int) -> tuple[bool, int, bool]:
+        """Of two like rows the first wins, unless an empty line sets it apart as a title."""
+        return len(rows[index]) <= body.width, _size(rows[index]), index + 1 in filled
+
+    if headers:
+        return max(headers, key=likeness), True
     if read.header or expect_none:
-        return wide[0], bool(read.header)
-    return wide[0], not numeric or _has_numeric_names(first, rest, numeric, source)
+        return table[0], bool(read.header)
+    first, *rest = (rows[index] for index in table)
+    return table[0], not body.types or _has_numeric_names(first, rest, list(body.types), source)
 
 
 def _has_numeric_names(first: Row, rest: list[Row], numeric: list[int], source: str) -> bool:

@@ -11,12 +11,13 @@ from fitline.base.errors import FitlineError
 from fitline.base.names import counted
 from fitline.base.params import Read
 from fitline.base.passes import map_parts
-from fitline.cells.batch import LINE, Batch
+from fitline.cells.batch import LINE
 from fitline.cells.parts import write_part
 from fitline.reading.columns import decide
 from fitline.reading.formats import as_named_in, open_source, table_files
 from fitline.reading.source import Piece
 from fitline.reading.tally import Tally, examine
+from fitline.reading.tidy import ends_with_total, without_empty_rows
 from fitline.records.table import Part, Table
 
 
@@ -25,6 +26,7 @@ class _Loaded:
     part: Part
     tallies: dict[str, Tally]
     parsed: set[str]  # columns stored without their text
+    notes: list[str]
 
 
 def load(data: Path, read: Read, folder: Path | None) -> Table:
@@ -32,6 +34,8 @@ def load(data: Path, read: Read, folder: Path | None) -> Table:
     files = table_files(data)
     first = open_source(files[0], read)
     notes = list(first.notes)
+    if any("=" in path.relative_to(data).parent.name for path in files):
+        notes.append("Folder names such as key=value are not read as columns.")
 
     def pieces() -> Iterator[Piece]:
         yield from first.pieces(first.names)
@@ -50,6 +54,7 @@ def load(data: Path, read: Read, folder: Path | None) -> Table:
     for loaded in one_pass(set()):
         parts.append(loaded.part)
         parsed |= loaded.parsed
+        notes.extend(loaded.notes)
         tallies = {name: tally + loaded.tallies[name] for name, tally in tallies.items()}
     if not any(part.rows for part in parts):
         raise FitlineError(f"{data} has no rows of data.")
@@ -72,8 +77,12 @@ def _load_piece(
 ) -> _Loaded:
     index, piece = item
     batch = piece.read()
+    notes = []
     if not piece.in_place:
-        batch = _without_empty_rows(batch)
+        batch = without_empty_rows(batch)
+        if ends_with_total(batch):
+            notes = [f"Skipped a row of totals: {batch.where(batch.frame.height - 1)}."]
+            batch = replace(batch, frame=batch.frame.head(-1))
     tallies, stored = {}, batch.frame.to_dict()
     for name in stored.keys() - {LINE}:
         tallies[name], values = examine(batch, name, read.missing)
@@ -81,26 +90,14 @@ def _load_piece(
             stored[name] = values
     if piece.in_place or not folder:
         part = piece.in_place or Part(batch.source, batch.frame.height, batch.first, batch.unit)
-        return _Loaded(part, tallies, set())
+        return _Loaded(part, tallies, set(), notes)
     part = write_part(replace(batch, frame=pl.DataFrame(stored)), folder / f"{index:06}.arrow")
     parsed = {name for name in tallies if stored[name].dtype != batch.cells(name).dtype}
-    return _Loaded(part, tallies, parsed)
-
-
-def _without_empty_rows(batch: Batch) -> Batch:
-    empty = pl.repeat(True, batch.frame.height, eager=True)
-    for cells in (batch.cells(name) for name in batch.frame.columns if name != LINE):
-        empty &= (
-            cells.str.strip_chars().fill_null("") == ""
-            if cells.dtype == pl.String
-            else cells.is_null()
-        )
-        if not empty.any():
-            break
-    return batch.filter(~empty)
+    return _Loaded(part, tallies, parsed, notes)
 
 
 def describe(table: Table, data: str) -> list[str]:
     header = "" if table.positions is None else " It has no header, so they are x1, x2, …"
     size = f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}"
-    return [f"Read {size} from {data}.{header}", *table.notes[:5]]
+    more = [f"… and {len(table.notes) - 5:,} more such notes."] * (len(table.notes) > 5)
+    return [f"Read {size} from {data}.{header}", *table.notes[:5], *more]

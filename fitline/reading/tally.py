@@ -11,11 +11,11 @@ import polars as pl
 from fitline.cells.batch import Batch, Cell
 from fitline.cells.dates import MAYBE_DATE
 from fitline.cells.marks import FLAGS, spellings, without_marks
-from fitline.cells.numbers import PATTERNS, UNIT
+from fitline.cells.numbers import PATTERNS, UNIT, parse_bare
 from fitline.cells.values import parse
 from fitline.records.table import DATE_READINGS, NUMBER_READINGS, Reading
 
-_EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)")
+_EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+)")
 _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 
 
@@ -112,18 +112,21 @@ class _Cells:
         return tally
 
     def plain(self) -> tuple[Tally, pl.Series] | None:
-        """The quick way, for a column of bare numbers such as 12 or 1.5."""
-        values = self.cells.cast(pl.Float64, strict=False)
+        """The quick way, for a column of bare numbers such as 12, 1.5 or 1,5."""
+        sample = (
+            (self.cells.drop_nulls() if self.cells.has_nulls() else self.cells).head(16).to_list()
+        )
+        reading: Reading = "comma" if "," in "".join(sample) else "point"
+        values = parse_bare(self.cells, reading)
         if not 0 < values.count() == self.cells.count() or not values.is_finite().all():
             return None
         tally = self.start()
-        tally.accepted["point"] = tally.filled
-        sample = (self.cells.drop_nulls() if values.has_nulls() else self.cells).head(16).to_list()
-        if all(map(_EITHER_MARK.fullmatch, sample)):
+        tally.accepted[reading] = tally.filled
+        if all(map(_EITHER_MARK.fullmatch, sample)):  # so the other reading isn't ruled out
             whole = self.cells.cast(pl.Int64, strict=False)
             if whole.count() < tally.filled:
                 return None
-            tally.accepted["comma"] = tally.filled
+            tally.accepted = Counter(dict.fromkeys(NUMBER_READINGS, tally.filled))
             tally.is_code = self.cells.str.contains("^0[0-9]").any()
             values = whole
         bare = tally.first if values[0] else self.first(values != 0)

@@ -15,6 +15,7 @@ class Number(Struct, frozen=True, tag="number", tag_field="role"):
     fill: float  # stands in for a missing value
     centre: float  # subtracted before anything else, so that an offset costs no digits
     filled: int = 0  # training rows that took the fill
+    percent: bool = False
 
     @property
     def label(self) -> str:

@@ -28,6 +28,7 @@ class Column(Struct, frozen=True):
     gaps: bool = False  # may have missing values
     counts_rows: bool = False
     unnamed: bool = False
+    percent: bool = False  # 12% is read as 12
 
     @property
     def is_numeric(self) -> bool:

@@ -38,14 +38,8 @@ def encode(
         found = profile.numbers[column.name]
         mean = found.mean if found.count else 0.0
         centre = mean if params.intercept else 0.0
-        return Number(
-            column.name,
-            column.reading,
-            column.name in roles.logged,
-            mean,
-            centre,
-            rows - found.count,
-        )
+        logged, filled = column.name in roles.logged, rows - found.count
+        return Number(column.name, column.reading, logged, mean, centre, filled, column.percent)
 
     features = [
         _category(column, profile.levels[column.name], rows)

@@ -27,9 +27,8 @@ def prepare(
     encoding = encode(dataset, roles, found, train_rows, params)
     condensed = condense(dataset, encoding)
     offsets, scales = scaling(params.scaler, encoding, condensed)
-    single = [
-        f.name for f in encoding.features if not any(f.name in t.columns for t in encoding.terms)
-    ]
+    used = {name for term in encoding.terms for name in term.columns}
+    single = [name for name in encoding.columns if name not in used]  # categories of one level
     prepared = Prepared(
         encoding,
         params.scaler,
