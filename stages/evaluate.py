@@ -1,19 +1,16 @@
 """Score the model on the training and the test rows, and plot them."""
 
 from fitline.base import paths, stage
-from fitline.base.files import read_json, to_json, write_all
+from fitline.base.files import to_json, write_all
 from fitline.records.model import ModelFile
-from fitline.records.split import Split
-from fitline.records.table import Table
 from fitline.rows.dataset import Dataset
 from fitline.scoring.evaluate import describe, evaluate, sample_csv
 from fitline.scoring.plots import Plots
 
 
 def main() -> list[str]:
-    table, split = read_json(paths.SUMMARY, Table), read_json(paths.SPLIT, Split)
     model = ModelFile.from_bytes(paths.MODEL.read_bytes(), str(paths.MODEL))
-    result = evaluate(Dataset(table, paths.TABLE, split.rule, split.counts), model)
+    result = evaluate(Dataset.open(), model)
     plots = Plots(model.target)
     write_all(
         {

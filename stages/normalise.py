@@ -5,19 +5,15 @@ import io
 import numpy as np
 
 from fitline.base import paths, stage
-from fitline.base.files import read_json, to_json, write_all
+from fitline.base.files import to_json, write_all
 from fitline.base.params import NormaliseParams, read_params
-from fitline.records.split import Split
-from fitline.records.table import Table
 from fitline.rows.dataset import Dataset
 from fitline.terms.prepare import describe, prepare
 
 
 def main() -> list[str]:
     params = read_params(NormaliseParams)
-    table, split = read_json(paths.SUMMARY, Table), read_json(paths.SPLIT, Split)
-    dataset = Dataset(table, paths.TABLE, split.rule, split.counts)
-    prepared, triangles = prepare(dataset, split.train_rows, params)
+    prepared, triangles = prepare(Dataset.open(), params)
     np.save(saved := io.BytesIO(), triangles)
     write_all({paths.PREPARED: to_json(prepared), paths.TRIANGLES: saved.getvalue()})
     return describe(prepared)

@@ -10,7 +10,7 @@ from fitline.rows.split import describe, split_rows
 def main() -> list[str]:
     params = read_params(SplitParams)
     table = read_json(paths.SUMMARY, Table)
-    split = split_rows(table, paths.TABLE, params)
+    split = split_rows(table, params)
     write_all({paths.SPLIT: to_json(split)})
     return describe(split, table)
 

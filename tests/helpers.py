@@ -16,9 +16,7 @@ import pytest
 import yaml
 
 from fitline.base import paths
-from fitline.base.files import read_json
-from fitline.records.split import TEST, Split
-from fitline.records.table import Table
+from fitline.records.split import TEST
 from fitline.rows.dataset import Dataset
 
 ROOT = Path(__file__).parent.parent
@@ -60,9 +58,7 @@ class Run:
 
     @property
     def dataset(self):
-        table = read_json(self.folder / paths.SUMMARY, Table)
-        split = read_json(self.folder / paths.SPLIT, Split)
-        return Dataset(table, self.folder / paths.TABLE, split.rule, split.counts)
+        return Dataset.open(self.folder)
 
     @property
     def labels(self):

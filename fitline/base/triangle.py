@@ -10,7 +10,8 @@ import numpy as np
 def triangle(*blocks: np.ndarray) -> np.ndarray:
     """The square triangle of these rows, stacked. The blocks may be triangles themselves."""
     rows = np.vstack([_shortened(block) for block in blocks])
-    factor = np.linalg.qr(rows, mode="r")
+    # The triangle of a few rows ends in lines of zeros, which would cost as much as any other.
+    factor = np.linalg.qr(rows[rows.any(axis=1)] if len(blocks) > 2 else rows, mode="r")
     return np.pad(factor, ((0, rows.shape[1] - len(factor)), (0, 0)))
 
 

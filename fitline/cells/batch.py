@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 LINE = ""  # no column of a user's has this name
@@ -30,8 +31,8 @@ class Batch:
         number = self.frame[LINE][int(row)] if LINE in self.frame else self.first + row
         return f"{self.source}, {self.unit} {number}"
 
-    def filter(self, keep: pl.Series) -> "Batch":
+    def filter(self, keep: np.ndarray) -> "Batch":
         if keep.all():
             return self
         frame = self.frame if LINE in self.frame else self.frame.with_row_index(LINE, self.first)
-        return replace(self, frame=frame.filter(keep))
+        return replace(self, frame=frame.filter(pl.Series(keep)))

@@ -28,17 +28,16 @@ def write_part(batch: Batch, path: Path) -> Part:
     )
 
 
-def read_part(part: Part, names: Sequence[str], project: Path, folder: Path) -> Batch:
-    """`folder` holds the stored parts. It and a Parquet source may be relative to `project`."""
+def read_part(part: Part, names: Sequence[str], project: Path) -> Batch:
     if part.stored:
         names = [*names, *[LINE] * part.numbered]
-        with (project / folder / part.stored).open("rb") as file:
+        with (project / part.path).open("rb") as file:
             stored = pl.read_ipc(file, columns=[_PREFIX + name for name in names])
         frame = pl.DataFrame(
             {name: unpack(stored[_PREFIX + name], part.decimals.get(name)) for name in names}
         )
     else:
-        frame = _read_in_place(part, names, project / part.source)
+        frame = _read_in_place(part, names, project / part.path)
     return Batch(frame, part.source, part.first, part.unit)
 
 

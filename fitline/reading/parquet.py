@@ -29,7 +29,7 @@ def open_parquet(path: Path) -> Source:
         size = part_rows(len(names))
         for start in range(0, rows, size):
             part = Part(str(path), min(size, rows - start), start + 1, "row", aliases=aliases)
-            yield Piece(partial(read_part, part, names, Path.cwd(), Path()), part)
+            yield Piece(partial(read_part, part, names, Path.cwd()), part)
 
     names = unique_names(own)
     unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}

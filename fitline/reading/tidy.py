@@ -21,7 +21,7 @@ def without_empty_rows(batch: Batch) -> Batch:
         )
         if not empty.any():
             break
-    return batch.filter(~empty)
+    return batch.filter(~empty.to_numpy())
 
 
 def ends_with_total(batch: Batch) -> bool:

@@ -1,10 +1,11 @@
 """What `load` knows about a table."""
 
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from fitline.base import names
+from fitline.base import names, paths
 from fitline.base.errors import FitlineError
 
 # How a column's text is read. "point" and "comma" are numbers, by their decimal mark;
@@ -55,6 +56,11 @@ class Part(Struct, frozen=True):
     numbered: bool = False  # stored with a line number for each row
     decimals: dict[str, int] = {}  # of the columns that are stored as scaled integers
     aliases: dict[str, str] = {}  # a Parquet file's own spelling of a column's name
+
+    @property
+    def path(self) -> Path:
+        """From the project's folder."""
+        return paths.TABLE / self.stored if self.stored else Path(self.source)
 
 
 class Table(Struct, frozen=True):

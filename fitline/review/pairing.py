@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import polars as pl
 from msgspec import structs
 
 from fitline.base import names
@@ -72,7 +71,7 @@ def _differences(
     if dataset.rule.method == "ordered":
         first = sum(dataset.counts) - rows
         blocks = keys_at(dataset, [first + rows * block // BLOCKS for block in range(1, BLOCKS)])
-    columns = [*base.encoding.columns, *new.encoding.columns]
+    columns = [*base.encoding.columns, *new.encoding.columns, new.encoding.target.name]
     by_row = Differences.of(np.zeros(0), np.zeros(0))
     counts, totals = np.zeros((2, 1 << GROUP_BITS))
     base_rss = squares = 0.0
@@ -92,7 +91,7 @@ def _differences(
 
 def _score_part(base: Predictor, new: Predictor, blocks: list[Key], rows: Rows) -> _Scored:
     is_test = rows.labels == TEST
-    batch, actual = rows.batch.filter(pl.Series(is_test)), rows.target[is_test]
+    batch, actual = rows.batch.filter(is_test), rows.target[is_test]
     unbounded = np.zeros(len(actual), bool)
     old_errors, new_errors = (
         (actual - model(batch, unbounded).prediction) ** 2 for model in (base, new)

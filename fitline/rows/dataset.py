@@ -1,92 +1,99 @@
-"""Passes over the rows that have a target."""
+"""Passes over the rows that have a target.
+
+What reads cells is imported on use: a random split reads none, and would mostly wait for Polars.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-import polars as pl
 
+from fitline.base import paths
+from fitline.base.files import read_json
 from fitline.base.passes import map_parts
-from fitline.cells.batch import Batch
-from fitline.cells.parts import read_part
-from fitline.cells.values import floats
-from fitline.records.split import Rule
+from fitline.records.split import Rule, Split
 from fitline.records.table import Part, Table
-from fitline.rows.keys import labels, sort_keys
+from fitline.rows.keys import keys_by_position, labels
+
+if TYPE_CHECKING:
+    from fitline.cells.batch import Batch
 
 Result = TypeVar("Result")
+Place = tuple[Part, int, int]  # a part, the position of its first row, and how many have a target
 
 
-@dataclass(frozen=True)
 class Rows:
-    """Those of one part. Nothing is read until it is asked for."""
+    """Those of one part. `batch` and `target` exist if any column had to be read."""
 
-    rule: Rule
-    read: Callable[[Sequence[str]], Batch]
-    columns: Sequence[str]
-    start: int
-    count: int
+    batch: "Batch"
+    target: np.ndarray
 
-    @cached_property
-    def batch(self) -> Batch:
-        target, by = self.rule.target, self.rule.by
-        batch = self.read(
-            list(dict.fromkeys([*self.columns, target.name, *([by.name] if by else [])]))
-        )
-        if not target.gaps:
-            return batch
-        values = floats(batch.cells(target.name), target.reading, self.rule.missing)
-        return batch.filter(pl.Series(~np.isnan(values)))
+    def __init__(self, rule: Rule, project: Path, columns: Sequence[str], place: Place) -> None:
+        part, start, count = place
+        self.rule = rule
+        if columns or rule.by:
+            self._read(part, project, [*columns, *([rule.by.name] if rule.by else [])])
+            count = len(self.target)
+        self.positions = np.arange(start, start + count, dtype=np.uint64)
+        if rule.by:
+            from fitline.rows.column_keys import keys_by_column
 
-    @cached_property
-    def target(self) -> np.ndarray:
+            self.keys = keys_by_column(rule, rule.by, self.batch)
+        else:
+            self.keys = keys_by_position(rule, start, count)
+        self.labels = labels(self.keys, self.positions, rule.cuts)  # each row's fold, or TEST
+
+    def _read(self, part: Part, project: Path, columns: list[str]) -> None:
+        from fitline.cells.parts import read_part
+        from fitline.cells.values import floats
+
         target = self.rule.target
-        return floats(self.batch.cells(target.name), target.reading, self.rule.missing)
-
-    @cached_property
-    def positions(self) -> np.ndarray:
-        return np.arange(self.start, self.start + self.count, dtype=np.uint64)
-
-    @cached_property
-    def keys(self) -> np.ndarray:
-        return sort_keys(self.rule, self.batch if self.rule.by else None, self.start, self.count)
-
-    @cached_property
-    def labels(self) -> np.ndarray:
-        """Each row's fold, or TEST."""
-        return labels(self.keys, self.positions, self.rule.cuts)
+        self.batch = read_part(part, list(dict.fromkeys([*columns, target.name])), project)
+        self.target = floats(self.batch.cells(target.name), target.reading, self.rule.missing)
+        if target.gaps:
+            known = ~np.isnan(self.target)
+            self.batch, self.target = self.batch.filter(known), self.target[known]
 
 
 @dataclass(frozen=True)
 class Dataset:
     table: Table
-    folder: Path
     rule: Rule
     counts: Sequence[int]  # rows with a target in each part
+    project: Path
+
+    @staticmethod
+    def open(project: Path = Path()) -> "Dataset":
+        """What `load` and `split` wrote."""
+        table, split = (
+            read_json(project / paths.SUMMARY, Table),
+            read_json(project / paths.SPLIT, Split),
+        )
+        return Dataset(table, split.rule, split.counts, project.absolute())
 
     def parts(self, columns: Sequence[str] = ()) -> Iterator[Rows]:
-        starts = accumulate(self.counts, initial=0)
-        for part, start, count in zip(self.table.parts, starts, self.counts, strict=False):
-            if count:
-                read = partial(read_part, part, project=Path.cwd(), folder=self.folder)
-                yield Rows(self.rule, read, columns, start, count)
+        """One after another, in this thread."""
+        return (Rows(self.rule, self.project, columns, place) for place in self._places())
 
     def map(
         self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] = ()
     ) -> Iterator[Result]:
-        shared = [
-            self._path(part).absolute() for part in (self.table.parts[0], self.table.parts[-1])
-        ]
-        return map_parts(partial(_on_copy, function), list(self.parts(columns)), label, shared)
+        shared = [self.project / part.path for part in (self.table.parts[0], self.table.parts[-1])]
+        work = partial(_apply, function, partial(Rows, self.rule, self.project, columns))
+        return map_parts(work, self._places(), label, shared)
 
-    def _path(self, part: Part) -> Path:
-        return self.folder / part.stored if part.stored else Path(part.source)
+    def _places(self) -> list[Place]:
+        places = zip(
+            self.table.parts, accumulate(self.counts, initial=0), self.counts, strict=False
+        )
+        return [(part, start, count) for part, start, count in places if count]
 
 
-def _on_copy(function: Callable[[Rows], Result], rows: Rows) -> Result:
-    """What `rows` reads would stay cached for as long as the list of parts lives."""
-    return function(replace(rows))
+def _apply(
+    function: Callable[[Rows], Result], read: Callable[[Place], Rows], place: Place
+) -> Result:
+    return function(read(place))

@@ -16,12 +16,14 @@ from fitline.rows.dataset import Dataset, Rows
 from fitline.rows.target import choose_target
 
 
-def split_rows(table: Table, folder: Path, params: SplitParams) -> Split:
+def split_rows(table: Table, params: SplitParams) -> Split:
     target = choose_target(table, params.target)
     rule = Rule(target, table.missing, params.split, params.seed, _split_column(table, params))
-    dataset = Dataset(table, folder, rule, [part.rows for part in table.parts])
+    dataset = Dataset(table, rule, [part.rows for part in table.parts], Path.cwd())
     if target.gaps:
-        dataset = replace(dataset, counts=list(dataset.map(_with_target, "counting")))
+        dataset = replace(
+            dataset, counts=list(dataset.map(_with_target, "counting", [target.name]))
+        )
     rows = sum(dataset.counts)
     if not rows:
         raise FitlineError(f'The target, "{target.name}", has no values.')
@@ -61,7 +63,7 @@ def _split_column(table: Table, params: SplitParams) -> Column | None:
 
 
 def _with_target(rows: Rows) -> int:
-    return rows.batch.frame.height
+    return len(rows.target)
 
 
 def describe(split: Split, table: Table) -> list[str]:

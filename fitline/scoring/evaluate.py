@@ -57,7 +57,9 @@ class Evaluation:
 
 
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
-    parts = dataset.map(partial(_score_part, Predictor(model)), "scoring", model.encoding.columns)
+    parts = dataset.map(
+        partial(_score_part, Predictor(model)), "scoring", [*model.encoding.columns, model.target]
+    )
     train, test = reduce(lambda sums, part: (sums[0] + part[0], sums[1] + part[1]), parts)
     if not np.isfinite(train.rss + test.rss):
         raise FitlineError(

@@ -17,13 +17,12 @@ from fitline.terms.scalers import scaling
 from fitline.terms.triangles import condense
 
 
-def prepare(
-    dataset: Dataset, train_rows: int, params: NormaliseParams
-) -> tuple[Prepared, np.ndarray]:
+def prepare(dataset: Dataset, params: NormaliseParams) -> tuple[Prepared, np.ndarray]:
     """The encoding and scaling, and the triangle of each fold."""
     roles = assign_roles(dataset, params)
     check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
     found = profile(dataset, roles)
+    train_rows = found.numbers[dataset.rule.target.name].count
     encoding = encode(dataset, roles, found, train_rows, params)
     condensed = condense(dataset, encoding)
     offsets, scales = scaling(params.scaler, encoding, condensed)

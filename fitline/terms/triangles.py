@@ -36,7 +36,9 @@ class Condensed:
 
 
 def condense(dataset: Dataset, encoding: Encoding) -> Condensed:
-    parts = dataset.map(partial(_condense_part, encoding), "factoring", encoding.columns)
+    parts = dataset.map(
+        partial(_condense_part, encoding), "factoring", [*encoding.columns, encoding.target.name]
+    )
     whole = reduce(Condensed.__add__, parts)
     if not np.isfinite(whole.squared_size).all():
         names = ["", *(term.name for term in encoding.terms), encoding.target.name]
