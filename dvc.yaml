@@ -113,12 +113,12 @@ plots:
       y: {plots/rss_by_lr.json: steps}
       title: Steps that each lr would take
   - predicted_against_actual:
-      template: scatter
+      template: plots/templates/points.json
       x: actual
       y: {plots/predictions.csv: predicted}
       title: Predicted against actual
   - residual_against_predicted:
-      template: scatter
+      template: plots/templates/points.json
       x: predicted
       y: {plots/predictions.csv: residual}
       title: Residual against predicted

@@ -56,6 +56,11 @@ def test_a_large_table_shows_a_sample_that_the_parts_do_not_change(run, drawn, m
     assert pl.read_csv(run(table).folder / "plots/predictions.csv")["row"].equals(whole["row"])
 
 
+def test_a_name_cannot_end_the_script_of_dvcs_page(run):
+    bars = run(numeric_table().rename({"v0": "</script>"})).json("plots/coefficients.json")
+    assert "<\u2060/script>" in [bar["term"] for bar in bars]
+
+
 def test_without_test_rows_the_test_plots_say_so(run, drawn):
     run(numeric_table(), plots=True, train_fraction=1)
     assert [len(axes.texts) for axes in drawn] == [0, 1, 1]

@@ -1,5 +1,7 @@
 """Data for the DVC plots of a fit."""
 
+import re
+
 import numpy as np
 
 from fitline.base.params import TrainParams
@@ -9,7 +11,7 @@ from fitline.fitting.problem import Problem, Solution
 from fitline.records.metrics import rounded
 
 Points = list[dict[str, object]]
-MOST_BARS = 30
+MOST_BARS = 20
 
 
 def rss_by_step(problem: Problem, descent: Descent, solution: Solution) -> Points:
@@ -38,9 +40,15 @@ def scaled_coefficients(posed: Posed, solution: Solution) -> Points:
     ]
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_BARS]
     points: Points = [
-        {"term": posed.encoding.terms[i].name, "weight": rounded(weights[i])} for i in largest
+        {"term": _inert(posed.encoding.terms[i].name), "weight": rounded(weights[i])}
+        for i in largest
     ]
     return points or [{"term": "(no term)", "weight": 0}]  # DVC can't render an empty file
+
+
+def _inert(name: str) -> str:
+    """DVC pastes plot data into a <script>, which `</` would end. The joiner doesn't show."""
+    return re.sub("<(?=[/!])", "<\u2060", name)
 
 
 def _rss(problem: Problem, descent: Descent, lr: float, steps: int) -> float:

@@ -67,11 +67,11 @@ def _marker_size(side: Side) -> float:
 
 def _axes(side: Side, title: str, label: str) -> Axes:
     # Fixed margins and places: working them out would draw each figure several times.
-    axes = Figure((9, 4.8), dpi=100).add_axes((0.1, 0.11, 0.88, 0.8))
+    axes = Figure((9, 4.8), dpi=100).add_axes((0.1, 0.11, 0.88, 0.78))
     sampled = (
         f" ({len(side.sample):,} of {side.rows:,} shown)" if len(side.sample) < side.rows else ""
     )
-    axes.set_title(title, loc="left", y=1.01)
+    axes.set_title(title, loc="left", y=1.04)
     axes.set_xlabel(f"row{sampled}")
     axes.set_ylabel(label, fontsize=10 if len(label) < 48 else 8)
     axes.xaxis.set_label_coords(0.5, -0.08)
@@ -79,7 +79,6 @@ def _axes(side: Side, title: str, label: str) -> Axes:
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.yaxis.get_offset_text().set_horizontalalignment("right")
     axes.spines[["top", "right"]].set_visible(False)
     if not side.rows:
         axes.text(0.5, 0.6, "There are no test rows.", ha="center", transform=axes.transAxes)
@@ -87,7 +86,7 @@ def _axes(side: Side, title: str, label: str) -> Axes:
 
 
 def _png(axes: Axes) -> bytes:
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.99), ncols=2, frameon=False)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # `notes` says it once
