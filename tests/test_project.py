@@ -23,6 +23,6 @@ def test_the_teaching_page_shows_the_loop_that_is_tested():
 
 def test_links_lead_somewhere():
     links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\(([^#)]+)", page.read_text())
+        (page, link) for page in PAGES for link in re.findall(r"\]\(((?!http)[^#)]+)", page.read_text())
     ]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []
