@@ -10,8 +10,8 @@ PAGES = [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
 def test_imports_run_one_way():
     page = (ROOT / "docs/architecture.md").read_text().split("| package |")[1].split("\n\n")[0]
     order = re.findall(r"^\| `(\w+)", page, re.MULTILINE)
-    for path in [*ROOT.glob("fitline/*/*.py"), ROOT / "fitline/model.py"]:
-        own = path.relative_to(ROOT / "fitline").parts[0].removesuffix(".py")
+    for path in ROOT.glob("fitline/*/*.py"):
+        own = path.parent.name
         imported = re.findall(r"from fitline\.(\w+)", path.read_text())
         assert set(imported) <= set(order[: order.index(own) + 1]), path
 
@@ -23,6 +23,8 @@ def test_the_teaching_page_shows_the_loop_that_is_tested():
 
 def test_links_lead_somewhere():
     links = [
-        (page, link) for page in PAGES for link in re.findall(r"\]\(((?!http)[^#)]+)", page.read_text())
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(((?!http)[^#)]+)", page.read_text())
     ]
     assert links and [link for page, link in links if not (page.parent / link).exists()] == []

@@ -11,6 +11,9 @@ from typing import BinaryIO
 
 import polars as pl
 
+from fitline.applying.matching import match_columns, predictor_for
+from fitline.applying.model import Model
+from fitline.applying.output import OUTPUT, Substitutions, predict_batch
 from fitline.base import names
 from fitline.base.errors import FitlineError
 from fitline.base.files import staged
@@ -18,7 +21,6 @@ from fitline.base.params import Read, convert
 from fitline.base.passes import map_parts
 from fitline.cells.values import as_text
 from fitline.commands.settings import READ_KEYS, parse_settings
-from fitline.model import OUTPUT, Model, Substitutions, predict_batch
 from fitline.reading.formats import open_source, table_files
 from fitline.reading.header import unique_names
 from fitline.reading.source import Piece, Wanted
@@ -64,13 +66,13 @@ def _predict_file(
         path, read, Wanted(model.columns, model.target, model.file.encoding.positions)
     )
     kept = [names.find(name, source.names, "--keep") for name in keep]
-    model.match(source.names, str(path))
+    found = match_columns(model.columns, source.names, str(path))
     pieces = iter(source.pieces(source.names))
     first = next(pieces, None)
     if first is None:
         return kept, iter(())
     sample = first.read()
-    work = partial(_predict_piece, model.predictor(source.names, sample, read, source), kept)
+    work = partial(_predict_piece, predictor_for(model.file, found, sample, read, source), kept)
     return kept, map_parts(work, chain([Piece(lambda: sample)], pieces), "predicting")
 
 
