@@ -16,6 +16,7 @@ import pytest
 import yaml
 
 from fitline.base import paths
+from fitline.base.params import defaults
 from fitline.records.split import TEST
 from fitline.rows.dataset import Dataset
 
@@ -24,7 +25,7 @@ BOSTON = ROOT / "data/raw/housing.txt"
 CASES = ROOT / "tests/cases"
 REFERENCE = ROOT.parent / "shared/data"
 STAGES = ("load", "split", "normalise", "train", "evaluate")
-DEFAULTS = yaml.safe_load((ROOT / "params.yaml").read_bytes())
+DEFAULTS = defaults()  # not params.yaml, which may hold an experiment
 
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference data")
 
@@ -153,6 +154,14 @@ def clone(folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     shell(folder, "git", "init", "-q", "-b", "main")
+    commit(folder)
+    return folder
+
+
+def clone_with_defaults(folder):
+    """With Boston's default results committed, whatever experiment this checkout holds."""
+    write_params(clone(folder), "data/raw/housing.txt")
+    shell(folder, "dvc", "repro")
     commit(folder)
     return folder
 

@@ -24,6 +24,7 @@ from tests.helpers import (
     numeric_table,
     set_params,
     shell,
+    write_params,
 )
 
 PIPELINE = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
@@ -31,7 +32,9 @@ PIPELINE = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 
 @pytest.fixture
 def project(tmp_path):
-    return clone(tmp_path)
+    write_params(clone(tmp_path), "data/raw/housing.txt")
+    commit(tmp_path)
+    return tmp_path
 
 
 def dvc(folder, *arguments, **options):
@@ -42,7 +45,8 @@ def stages_run(output):
     return re.findall(r"Running stage '(\w+)'", output)
 
 
-def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(project):
+def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(tmp_path):
+    project = clone(tmp_path)
     for result in ("metrics", "model"):
         shutil.rmtree(project / result)
     assert stages_run(dvc(project, "repro")) == list(STAGES)
@@ -57,7 +61,8 @@ def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(project):
     assert stages_run(dvc(project, "repro")) == ["evaluate"]
 
 
-def test_the_lock_file_describes_the_committed_code(project):
+def test_the_lock_file_describes_the_committed_code(tmp_path):
+    project = clone(tmp_path)
     for changes in json.loads(dvc(project, "status", "--json")).values():
         for change in changes:
             assert all(
@@ -68,7 +73,7 @@ def test_the_lock_file_describes_the_committed_code(project):
 
 def test_experiments(project):
     dvc(project, "repro")
-    shell(project, "git", "commit", "--allow-empty", "-am", "This machine's last bits")
+    commit(project)
     assert stages_run(dvc(project, "exp", "run", "-n", "slow", "-S", "lr=1e-6")) == [
         "train",
         "evaluate",

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from fitline.commands.template import CI_NEEDS
-from tests.helpers import CASES, ROOT, Run, clone, commit, mixed_table, shell
+from tests.helpers import CASES, DEFAULTS, ROOT, Run, clone, commit, mixed_table, shell
 from tests.workflows import lint, run_step, steps
 
 
@@ -99,7 +99,7 @@ def test_the_project_is_the_checkouts_own_files(tmp_path, data):
     project = tmp_path / "new"
     init(data, project, "-S", "drop=[age]", "-S", "read.decimal=.")
     assert (project / "stages/train.py").read_text() == (ROOT / "stages/train.py").read_text()
-    own, made = (yaml.safe_load((folder / "params.yaml").read_text()) for folder in (ROOT, project))
+    made = yaml.safe_load((project / "params.yaml").read_text())
     changes = {
         "data": "data/raw/house sales.csv",
         "target": "price: $ #1",
@@ -107,11 +107,21 @@ def test_the_project_is_the_checkouts_own_files(tmp_path, data):
         "max_itr": None,
         "drop": ["age"],
     }
-    assert made == own | changes | {"read": own["read"] | {"decimal": "."}}
+    assert made == DEFAULTS | changes | {"read": DEFAULTS["read"] | {"decimal": "."}}
     for stage in yaml.safe_load((project / "dvc.yaml").read_text())["stages"].values():
         assert stage["deps"].count("requirements.txt") == 1 and not any(
             "fitline" in dep for dep in stage["deps"]
         )
+
+
+def test_an_experiment_in_the_checkout_does_not_reach_a_new_project(tmp_path, data):
+    checkout = clone(tmp_path / "checkout")
+    changes = ["drop=[B,ZN]", "degree=2", "lr=auto", "read.missing=[-1]", "target=RM"]
+    shell(checkout, "dvc", "exp", "run", *(word for change in changes for word in ("-S", change)))
+    init(data, "one", env={"PYTHONPATH": str(checkout)})
+    init(data, "other")
+    one, other = ((tmp_path / name / "params.yaml").read_text() for name in ("one", "other"))
+    assert yaml.safe_load(one) == yaml.safe_load(other) and "# step size" in one
 
 
 def test_inside_a_repository_it_commits_only_its_own_files(tmp_path, data):
@@ -125,7 +135,9 @@ def test_inside_a_repository_it_commits_only_its_own_files(tmp_path, data):
     shell(project, "dvc", "repro")
     commit(repository)
     shell(project, "dvc", "exp", "run", "-S", "drop=[size]")
-    assert "**worse**" in shell(project, "fitline", "report").stdout
+    assert (
+        "**worse**" in shell(project, "fitline", "report", "--fail-if-worse", "5", status=1).stdout
+    )
     (workflow,) = (repository / ".github/workflows").iterdir()
     assert (
         yaml.safe_load(workflow.read_text())["jobs"]["report"]["defaults"]["run"][
@@ -168,6 +180,7 @@ def test_it_checks_before_it_writes_and_never_overwrites(tmp_path, data):
         in init(CASES / "typo-in-number.csv", tmp_path / "new", "--target", "y", status=2).stderr
     )
     assert "lr must be" in init(data, "new", "-S", "lr=-1", status=2).stderr
+    assert "needs `split_by`" in init(data, "new", "-S", "split=group", status=2).stderr
     assert not (tmp_path / "new").exists()
     (tmp_path / "README.md").write_text("mine")
     assert "already has README.md" in init(data, ".", status=2).stderr

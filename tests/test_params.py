@@ -1,15 +1,16 @@
-import msgspec
+import re
+
 import pytest
+import yaml
 
 from fitline.base.params import (
-    STAGE_PARAMS,
-    LoadParams,
     NormaliseParams,
     SplitParams,
     TrainParams,
     convert,
+    defaults,
+    flattened,
     parse_yaml,
-    read_params,
 )
 from tests.helpers import BOSTON, ROOT, STAGES, run_stages, stage_process, write_params
 
@@ -36,14 +37,13 @@ def test_a_value_means_what_was_typed(kind, line, expected):
     assert getattr(convert(parse_yaml(line, "test"), kind), line.split(":")[0]) == expected
 
 
-@pytest.mark.parametrize("kind", STAGE_PARAMS)
-def test_the_defaults_are_the_documented_ones(kind):
-    page = (ROOT / "docs/params.md").read_text()
-    assert all(f"`{key}" in page for key in kind.__struct_fields__)
-    defaults = kind("data/raw/housing.txt") if kind is LoadParams else kind()
-    assert msgspec.to_builtins(read_params(kind, ROOT / "params.yaml")) == msgspec.to_builtins(
-        defaults
+def test_the_defaults_are_the_documented_ones():
+    rows = re.findall(
+        r"^\| `([\w.]+)` \| `([^`]*)` \|", (ROOT / "docs/params.md").read_text(), re.MULTILINE
     )
+    documented = {key: yaml.safe_load(value) for key, value in rows}
+    assert documented == flattened(defaults()) | {"data": "data/raw/housing.txt"}
+    assert documented.keys() == flattened(yaml.safe_load((ROOT / "params.yaml").read_text())).keys()
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,7 @@ def test_columns_are_matched_by_name_in_a_file_of_one_row(run, predict):
             "x\n-9\n\nNA\n5\n",
             [6, 6, 6, 10],
         ),
+        ("a,1,2\nb,2,4\nb,6,12\na,3,6\n", {}, "b,\na,3\na,4\n", [6, 6, 8]),
         ("k,x,y\n1,1,2\n1,2,4\n1,6,12\n", {}, "x\n3\n", [6]),
         ("3,1,1\n5,2,1\n8,3,2\n9,2,5\n", {"target": "x1"}, "0,4,1\n", [9]),
         ("3,1,1\n5,2,1\n8,3,2\n9,2,5\n", {"target": "x1"}, "4,1\n", [9]),
@@ -133,9 +134,10 @@ def test_kept_text_cannot_become_a_formula(fit_all, predict):
             'line 902: column "age" has "old"',
         ),
         ("size;age;region\n1,200;2;west\n", "read.decimal"),
+        ("size,age,region\n1e200,2,west\n", "line 2: the prediction overflows"),
         ("size,age,region\n2024-01-01,2,west\n", "not a number"),
     ],
-    ids=["lacking", "late word", "ambiguous", "date"],
+    ids=["lacking", "late word", "ambiguous", "overflow", "date"],
 )
 @pytest.mark.usefixtures("small_parts")
 def test_bad_input_leaves_the_old_output(fit_all, predict, tmp_path, capsys, content, message):
@@ -150,7 +152,7 @@ def test_bad_input_leaves_the_old_output(fit_all, predict, tmp_path, capsys, con
 def test_percentages_and_fractions_are_not_mixed_up(fit_all, predict):
     percent, fraction = "x,y\n10%,1\n20%,2\n40%,4\n", "x,y\n0.1,1\n0.2,2\n0.4,4\n"
     assert numbers(predict(fit_all(percent), "x\n30\n")) == pytest.approx([3])
-    for training, new in ((percent, fraction), (fraction, percent)):
+    for training, new in ((percent, fraction), (fraction, percent), (percent, "x\n$5\n")):
         with pytest.raises(SystemExit, match="2"):
             predict(fit_all(training), new)
 
@@ -175,6 +177,11 @@ def test_the_command_writes_to_standard_output_and_never_over_its_input(fit_all)
     assert (folder / "table.csv").read_bytes() == before
 
 
+def test_a_frame_read_without_a_header_goes_by_position(fit_all):
+    model = load(fit_all("3,1,1\n5,2,1\n8,3,2\n9,2,5\n", target="x1"))
+    assert model.predict(pd.DataFrame([[0, 4, 1]]))["prediction"][0] == pytest.approx(9)
+
+
 def test_pandas_in_pandas_out(run):
     table = sample()
     model = load(run(table, solver="exact"))
@@ -185,6 +192,7 @@ def test_pandas_in_pandas_out(run):
         frame.convert_dtypes(),
         frame.astype({"region": "category"}),
         frame.astype(object),
+        frame.astype({"sold": "datetime64[s]"}),
     ):
         pd.testing.assert_frame_equal(model.predict(given), expected)
     assert model.predict(table.clear()).shape == (0, 3)

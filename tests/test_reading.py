@@ -3,6 +3,7 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -88,6 +89,14 @@ ROWS = "".join(f"{x},{x * x}\n" for x in range(2, 400))
         ("x,y\n$1,1\n€2,2\n$3,4\n", "one unit"),
         ("x,y\n10%,1\n0.2,2\n30%,4\n", "one unit"),
         ("0,1,2\n5,3,8\n6,1,9\n7,7,2\n9,9,9\n", r"read\.header"),
+        ("land,2020\na,1.5\nb,2.5\nc,4.5\n", r"read\.header"),
+        ("d,y\n24-03-01,1\n24-03-02,2\n24-03-15,4\n", "year may come first"),
+        ("x\ty\n950 €\t1\n1.200 €\t2\n1.500 €\t4\n", r"read\.decimal"),
+        ("x,y,id\n5,2,1\n7,1,2\n9,4,3\n", "numbers the rows"),
+        ("x,y,,\n5,2,,\n7,1,mean,2.3\n9,4,,\n", "has no name"),
+        ("x,y\n1,2\nx,y\n" + ROWS, 'line 3: column "y" has "y"'),
+        ("g,x,y\na,no,data\n" + "a,1,2\nb,2,5\n" * 5, 'line 2: column "y" has "data"'),
+        ("8O,1\n" + ROWS, r"\(8O, 1\).*read\.header"),
         ("", "is empty"),
         (" \n\n", "is empty"),
         ("x,y\n", "no rows"),
@@ -144,6 +153,7 @@ def test_what_settles_a_doubt(fit_all, content, read, slope):
             {},
             ["2024-01", "2024-02", "1-5 score", "3.5mm", "y"],
         ),
+        ("2020,2015,2010,2005,2000", {}, ["2020", "2015", "2010", "2005", "2000"]),
         ("0,1,2,3,4", {}, ["0", "1", "2", "3", "4"]),
         ("2019,2020,2021,2022,2023", {}, ["2019", "2020", "2021", "2022", "2023"]),
         ("5,3,8,1,2", {"header": True}, ["5", "3", "8", "1", "2"]),
@@ -203,11 +213,56 @@ def test_long_whole_numbers_stay_apart(fit_all):
         ] == pytest.approx(2)
 
 
-def test_a_row_of_totals_is_no_data(fit_all):
-    rows = "brand,x,y\n" + "Aral,1,2\nAral,2,4\n" * 3
-    with_totals = fit_all(rows + "Total,9,18\n")
-    assert with_totals.scores["train"]["rows"] == 6 and "totals" in with_totals.output
-    assert fit_all(rows + "Total,3,6\n").scores["train"]["rows"] == 7
+DATA = "".join(f"{'ab'[x % 2]},{x},{2 * x}\n" for x in range(3, 13))
+PAIRS = DATA.replace("a,", "").replace("b,", "")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "g,x,y\n" + DATA + "Total 2024,75,150\nAverage,7.5,15\nSource: ours,,\n",
+        "g,x,y\n" + DATA + ",,150\n",
+        "g,x,y\nAll,75,150\n" + DATA,
+        "x,y\n" + PAIRS + "75,150\n",
+        "x,y\n" + PAIRS + "\nCounted in May\nby hand\n",
+        "x,y\n" + PAIRS + "# end",
+        "Sales, by region\nx,y\n" + PAIRS,
+        "Station,Oslo\nYear,2024\n\nx,y\n" + PAIRS,
+        "Station,Oslo\nYear,2024\n\ng,x,y\n" + DATA,
+        "Sales,,2024\ng,x,y\n" + DATA,
+        "Info,Measures,Measures\ng,x,y\n" + DATA,
+        "x,y\nm,(kg)\n" + PAIRS,
+        "Experiment results\nx y\n" + PAIRS.replace(",", " "),
+        "# Created by logger\n# run 12\n# x y\n" + PAIRS.replace(",", " "),
+    ],
+)
+def test_lines_around_the_table_are_no_data(fit_all, content):
+    result = fit_all(content)
+    assert (result.model["target"], result.dataset.table.rows) == ("y", 10)
+    assert result.coefficients["x"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("last", ["Total,3,6", "a,75,151", "a,,"])
+def test_rows_that_only_resemble_totals_stay(fit_all, last):
+    assert fit_all(f"g,x,y\n{DATA}{last}\n").dataset.table.rows == 11
+
+
+def test_typed_numbers_never_pass_through_a_decimal_reading(fit_all):
+    x = [1.125, 2.125, 4.125, 6.125]
+    rows = [
+        ["x", "z", "y"],
+        *([v, f"{v**2:.1f}".replace(".", ","), 2 * v] for v in x),
+        ["n/a", "1,5", 6.75],
+    ]
+    table = pl.DataFrame(rows[1:-1], rows[0], orient="row").cast({"x": pl.Decimal(9, 3)})
+    for content in (workbook(Data=dict(enumerate(rows))), parquet(table)):
+        assert fit_all(content, read={"decimal": ","}).coefficients["x"] == pytest.approx(2)
+
+
+def test_what_pandas_puts_in_parquet(fit_all):
+    frame = numeric_table().to_pandas().assign(v0=pd.period_range("2001-01", periods=200, freq="M"))
+    result = fit_all(frame.set_index(pd.Index(np.arange(200) ** 2, name="house")).to_parquet())
+    assert (list(result.coefficients)[1:3], result.model["target"]) == (["house", "v0"], "y")
 
 
 def test_a_bad_column_matters_only_if_it_is_used(fit_all):

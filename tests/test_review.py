@@ -8,7 +8,7 @@ import sys
 import pytest
 import yaml
 
-from tests.helpers import ROOT, Run, clone, commit, set_params, shell
+from tests.helpers import ROOT, Run, clone_with_defaults, commit, set_params, shell
 from tests.workflows import lint, run_step, steps
 
 WORKFLOWS = sorted((ROOT / ".github/workflows").iterdir())
@@ -17,7 +17,7 @@ REVIEW = ROOT / ".github/workflows/review.yml"
 
 @pytest.fixture
 def project(tmp_path):
-    folder = clone(tmp_path / "project")
+    folder = clone_with_defaults(tmp_path / "project")
     shell(folder, "git", "switch", "-c", "change")
     return folder
 
@@ -27,7 +27,6 @@ def report(folder, *arguments, status=0):
 
 
 def test_a_branch_is_reported_against_main(project):
-    shell(project, "dvc", "repro")
     assert "**same**" in report(project).stdout
     set_params(project, drop=["RM", "LSTAT"])
     assert "Run `dvc repro`" in report(project, "main", status=2).stderr

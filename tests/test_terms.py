@@ -129,6 +129,27 @@ def test_products_of_a_left_out_term_go_with_it(fit_all):
         }
 
 
+def test_a_number_that_a_category_determines_keeps_its_products(fit_all):
+    shop = np.arange(200) % 4
+    table = with_feature(np.array(list("abcd"))[shop]).insert_column(
+        1, pl.Series("size", np.array([10, 25, 70, 40])[shop])
+    )
+    result = fit_all(table.with_columns(y=pl.col("size") * pl.col("v0")), degree=2)
+    assert result.coefficients["size*v0"] == pytest.approx(1)
+
+
+def test_a_column_may_have_the_name_of_a_product(fit_all):
+    table = numeric_table(columns=1).select(
+        "v0", (pl.col("v0") ** 2).alias("v0^2"), y=3 * pl.col("v0") ** 2
+    )
+    result = fit_all(table, degree=2)
+    assert result.coefficients["v0^2"] == pytest.approx(3) and "v0^2_2" in result.model["left_out"]
+
+
+def test_a_code_is_noticed_in_a_logged_column(fit_all):
+    assert "`read.missing: [9999]`" in fit_all(with_feature([3, 8, 5, 9999] * 9), log=["c"]).output
+
+
 def test_through_the_origin_a_constant_stays(fit_all):
     result = fit_all("zero,k,x,y\n0,2,1,7\n0,2,2,10\n0,2,4,16\n", intercept=False)
     assert result.coefficients == pytest.approx({"k": 2, "x": 3})
@@ -158,6 +179,8 @@ def test_what_is_filled_is_said_and_recorded(fit_all):
         ([3, 8, 5, 4, 9999] * 9, "`read.missing: [9999]`"),
         (list(range(40)), "c counts the rows"),
         ([3, 4, None, None, None] * 9, "Most values of c are missing"),
+        ([f"{n * n} kg" for n in range(40)], "remove the unit"),
+        (["2024-01-05", "2024-03-09", "9999-12-31"] * 9, '`read.missing: ["9999-12-31"]`'),
         ([-1, 0, 1, 2] * 9, None),
         ([60, 75, 90, 99] * 9, None),
     ],

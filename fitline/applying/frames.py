@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitline.cells.values import simplified
-from fitline.reading.header import unique_names
+from fitline.base.names import unique_names
+from fitline.cells.typed import from_objects, simplified
 
 
 def column_names(table: Any) -> list[str]:
@@ -16,9 +16,8 @@ def column_names(table: Any) -> list[str]:
     return unique_names([str(name) for name in table.columns])
 
 
-def to_polars(table: Any, names: list[str]) -> pl.DataFrame:
-    places = {name: index for index, name in enumerate(column_names(table))}
-    return pl.DataFrame({name: simplified(_column(table, places[name])) for name in names})
+def to_polars(table: Any, places: dict[str, int]) -> pl.DataFrame:
+    return pl.DataFrame({name: simplified(_column(table, place)) for name, place in places.items()})
 
 
 def like(table: Any, result: pl.DataFrame) -> Any:
@@ -36,7 +35,4 @@ def _column(table: Any, index: int) -> pl.Series:
         kind = values.dtype.kind  # pandas may count time in seconds, which Polars lacks
         return pl.Series(values.astype(f"{kind}8[us]") if kind in "mM" else values)
     # Polars converts pandas' own types only through PyArrow, which may not be installed.
-    values = cells.astype(object).where(cells.notna(), None).tolist()
-    if all(type(value) in (int, float, type(None)) for value in values):
-        return pl.Series(values, strict=False)
-    return pl.Series([value if value is None else str(value) for value in values], dtype=pl.String)
+    return from_objects(cells.astype(object).where(cells.notna(), None).tolist())

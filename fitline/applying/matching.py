@@ -44,20 +44,25 @@ def predictor_for(
     for feature in encoding.features:
         if isinstance(feature, Number):
             columns[feature.name].check()
-            _check_percent(feature, columns[feature.name], sample, encoding.missing)
+            _check_unit(feature, columns[feature.name], sample, encoding.missing)
     return Predictor(structs.replace(model, encoding=encoding.reading(columns)))
 
 
-def _check_percent(feature: Number, column: Column, sample: Batch, missing: list[str]) -> None:
-    """We read 12% as 12, but a workbook stores it as 0.12."""
-    if feature.percent == column.percent:
+def _check_unit(feature: Number, column: Column, sample: Batch, missing: list[str]) -> None:
+    if feature.unit and column.unit and feature.unit != column.unit:
+        raise FitlineError(
+            f'{sample.source}: column "{column.name}" is in {column.unit}, '
+            f"but the model was trained on {feature.unit}."
+        )
+    if {feature.unit, column.unit} != {"", "%"}:
         return
+    # We read 12% as 12, but a workbook stores it as 0.12.
     sizes = np.abs(floats(sample.cells(column.name), column.reading, missing))
     if not (sizes > 0).any():
         return
     trained = np.exp(feature.fill) if feature.log else abs(feature.fill)
     given = sizes[sizes > 0].mean()
-    with_sign, without = (trained, given) if feature.percent else (given, trained)
+    with_sign, without = (trained, given) if feature.unit else (given, trained)
     if without < min(1, with_sign / 10):
         raise FitlineError(
             f'{sample.source}: column "{column.name}" is about 100 times off the training values, '

@@ -1,5 +1,6 @@
 """The public `fitline.Model`."""
 
+import re
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -15,7 +16,8 @@ from fitline.base.errors import FitlineError
 from fitline.base.params import Read
 from fitline.base.passes import map_parts
 from fitline.cells.batch import Batch
-from fitline.reading.source import part_rows
+from fitline.reading.header import by_position
+from fitline.reading.source import Wanted, part_rows
 from fitline.records.model import Estimate, ModelFile
 
 Frame = TypeVar("Frame")
@@ -50,9 +52,15 @@ class Model:
     def predict(self, table: Frame) -> Frame:
         """A Polars or pandas frame, like `table`, with `prediction`, `lower` and `upper`."""
         present = frames.column_names(table)
+        positions = self.file.encoding.positions
+        if positions and all(re.fullmatch(r"(column_)?\d+", name) for name in present):
+            present = by_position(
+                len(present), Wanted(self.columns, self.target, positions), _SOURCE
+            )
         found = match_columns(self.columns, present, _SOURCE)
         # Without any column, the frame would forget how many rows it has.
-        frame = frames.to_polars(table, list(found.values()) or present[:1])
+        needed = found.values() or present[:1]
+        frame = frames.to_polars(table, {name: present.index(name) for name in needed})
         size = part_rows(frame.width or 1)
         starts = range(0, frame.height or 1, size)
         batches = [Batch(frame.slice(start, size), _SOURCE, start, "row") for start in starts]

@@ -32,6 +32,21 @@ def find(name: str, names: Sequence[str], param: str, noun: str = "column") -> s
     raise FitlineError(f'{param}: there is no {noun} "{name}". {hint}')
 
 
+def unique_names(cells: Sequence[str]) -> list[str]:
+    """A blank name becomes x1, x2, … by position; a repeated `a` becomes a_2, a_3, …"""
+    typed = [re.sub(r"\s*[\r\n]\s*", " ", cell.strip()) for cell in cells]
+    reserved = set(typed)
+    names: dict[str, None] = {}
+    for position, cell in enumerate(typed, 1):
+        name = stem = cell or f"x{position}"
+        copy = 1
+        while name in names or (name != cell and name in reserved):
+            copy += 1
+            name = f"{stem}_{copy}"
+        names[name] = None
+    return list(names)
+
+
 def listed(names: Iterable[str], most: int = 8) -> str:
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""

@@ -1,6 +1,5 @@
 """params.yaml: one struct for each stage, holding just the keys that the stage reads."""
 
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
@@ -17,7 +16,7 @@ def _must_be(description: str) -> Meta:
     return Meta(description=description)
 
 
-_LARGEST = sys.float_info.max
+_LARGEST = 1e100  # so that squares don't overflow
 _Positive = Annotated[float, Meta(gt=0, le=_LARGEST)]
 _NotNegative = Annotated[float, Meta(ge=0, le=_LARGEST)]
 _Count = Annotated[int, Meta(ge=0)]
@@ -66,13 +65,29 @@ class TrainParams(Struct, frozen=True):
     lr: Annotated[_Positive | Literal["auto"], _must_be("a number above 0, or auto")] = 0.1
     tolerance: Annotated[_NotNegative, _must_be("a number, 0 or more")] = 1e-10
     max_itr: Annotated[_Count | None, _must_be("a whole number, 0 or more, or null")] = 5_000_000
-    initial_weight: Annotated[float, Meta(ge=-1e100, le=1e100), _must_be("a number")] = 1.0
+    initial_weight: Annotated[float, Meta(ge=-_LARGEST, le=_LARGEST), _must_be("a number")] = 1.0
     l2: Annotated[_NotNegative | Literal["auto"], _must_be("a number, 0 or more, or auto")] = 0.0
-    coverage: Annotated[float, Meta(gt=0, lt=1), _must_be("between 0 and 1, such as 0.9")] = 0.9
+    coverage: Annotated[
+        float, Meta(gt=0, lt=1 - 1e-12), _must_be("between 0 and 1, such as 0.9")
+    ] = 0.9
 
 
 Params = TypeVar("Params", bound=Struct)
-STAGE_PARAMS = (LoadParams, SplitParams, NormaliseParams, TrainParams)
+
+
+def defaults() -> dict[str, Any]:
+    """Of every key but `data`."""
+    stages = (LoadParams(""), SplitParams(), NormaliseParams(), TrainParams())
+    values = {key: value for stage in stages for key, value in msgspec.to_builtins(stage).items()}
+    del values["data"]
+    return values
+
+
+def flattened(values: dict[str, Any]) -> dict[str, Any]:
+    """With nested keys written as DVC does: read.dates"""
+    flat = {key: value for key, value in values.items() if not isinstance(value, dict)}
+    nested = {key: value for key, value in values.items() if key not in flat}
+    return flat | {f"{key}.{inner}": v for key in nested for inner, v in nested[key].items()}
 
 
 def read_params(kind: type[Params], path: Path = paths.PARAMS) -> Params:

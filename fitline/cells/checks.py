@@ -60,5 +60,6 @@ def bad_cell(name: str, cell: Cell, reading: Reading) -> str:
     noun = _NOUNS[reading] + (_SPELLINGS[reading] if spelt_otherwise else "")
     return (
         f'{cell.where}: column "{name}" has "{cell.text[:80]}", which is not {noun}. '
-        "Mend the cell, or add it to `read.missing` if it means that there is no value."
+        "Mend the cell, add it to `read.missing` if it means that there is no value, "
+        "or train with the column in `categorical` or `drop`."
     )

@@ -27,6 +27,7 @@ _CLEAR = (
     rf"(?P<day>[0-9]{{1,2}})(?:st|nd|rd|th|\.)?[-/ ]?(?P<month>{_MONTH})[.,]?[-/ ]?{_YEAR}",
     rf"(?P<month>{_MONTH})\.?[-/ ](?P<day>[0-9]{{1,2}})(?:st|nd|rd|th)?,?[-/ ]{_YEAR}",
     r"(?P<year>(?:19|20)[0-9]{2})[-/年](?P<month>[0-9]{2})月?",
+    r"(?P<month>[0-9]{2})/(?P<year>(?:19|20)[0-9]{2})",
     rf"(?P<month>{_MONTH})[- ](?P<year>[0-9]{{4}})",
 )
 _ORDERED = {

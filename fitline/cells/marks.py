@@ -12,7 +12,7 @@ def spellings(words: Iterable[str]) -> set[str]:
 
 _FOR_MISSING = r"""NA N/A N.A. <NA> NaN -nan NaT null none nil missing ? ?? - -- --- – — . .. \N
     #N/A #NA #NV #NULL! #DIV/0! #VALUE! #NUM! #REF! #NAME?"""
-MISSING = {"", "$-", "$ -", *spellings(_FOR_MISSING.split())}
+MISSING = {"", *spellings(_FOR_MISSING.split())}
 FLAGS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 

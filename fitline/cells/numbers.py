@@ -6,7 +6,9 @@ import polars as pl
 
 from fitline.records.table import Reading
 
-UNIT = r"%|[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₴₦₱元]|USD|EUR|GBP|CHF|JPY|CNY|INR|zł|kr"
+UNIT = (
+    r"%|[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₴₦₱元]|USD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|CAD|AUD|zł|kr"
+)
 _SIGN = r"[-+−–]"
 _GAP = "[ \u00a0\u202f\u2009'’]"
 
@@ -17,16 +19,18 @@ def _pattern(decimal: str, thousands: str) -> str:
         rf"|[1-9][0-9]?(?:{thousands}[0-9]{{2}})+{thousands}[0-9]{{3}}"  # lakhs and crores
     )
     exponent = r"[eE](?:-[0-9]{1,3}|\+?[0-2]?[0-9]{1,2})"
-    digits = rf"(?:(?:{grouped}|[0-9]+)(?:{decimal}[0-9]*)?|{decimal}[0-9]+)(?:{exponent})?"
+    fraction = rf"{decimal}(?:[0-9]*|[-–]{{1,2}})"
+    digits = rf"(?:(?:{grouped}|[0-9]+)(?:{fraction})?|{decimal}[0-9]+)(?:{exponent})?"
     before, after = rf"(?:(?:{UNIT})\s*)?", rf"(?:\s*(?:{UNIT}))?"
     return (
         rf"^(?:(?:{_SIGN}\s*{before}|{before}{_SIGN}?){digits}{after}"
-        rf"|{before}\({before}{digits}{after}\){after}|{digits}-)$"
+        rf"|{before}\({before}{digits}{after}\){after}|{digits}-"
+        rf"|(?:{UNIT})\s*-|-\s*(?:{UNIT}))$"  # an accountant's zero
     )
 
 
 PATTERNS: dict[Reading, str] = {"point": _pattern(r"\.", ","), "comma": _pattern(",", r"\.")}
-_NEGATIVE = r"^[^0-9]*[-−–(]|-$"
+_NEGATIVE = r"^[^0-9]*[-−–(]|[0-9]-$"  # 7- is negative, but 7,- is a whole price
 
 
 def is_number(cell: str) -> bool:
@@ -57,6 +61,7 @@ def _parse_decorated(cells: pl.Series, reading: Reading) -> pl.Series:
         cell.str.replace_all(rf"^[^0-9{mark}]+|[^0-9]+$|[^0-9{mark}eE+-]", "")
         .str.replace(",", ".", literal=True)
         .cast(pl.Float64, strict=False)
+        .fill_null(0)
     )
     signed = pl.when(cell.str.contains(_NEGATIVE)).then(-size).otherwise(size)
     return (

@@ -7,7 +7,7 @@ rounds correctly, so it gives back the very float that the text gave; `pack` che
 import numpy as np
 import polars as pl
 
-from fitline.cells.values import simplified
+from fitline.cells.typed import simplified
 
 _POWERS = 10.0 ** np.arange(10)
 

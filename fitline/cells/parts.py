@@ -8,7 +8,7 @@ import polars as pl
 from fitline.base.errors import FitlineError
 from fitline.cells.batch import LINE, Batch
 from fitline.cells.packing import pack, unpack
-from fitline.cells.values import simplified
+from fitline.cells.typed import simplified
 from fitline.records.table import Part
 
 _PREFIX = ":"  # or Polars would take a name such as `*` for a pattern

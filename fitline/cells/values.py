@@ -8,29 +8,8 @@ import polars as pl
 from fitline.cells.dates import parse_dates, parse_hours
 from fitline.cells.marks import FLAGS, numeric_codes, without_marks
 from fitline.cells.numbers import parse_numbers
+from fitline.cells.typed import MICROSECONDS_A_DAY
 from fitline.records.table import DATE_READINGS, NUMBER_READINGS, Reading
-
-MICROSECONDS_A_DAY = 86_400e6
-
-
-def simplified(cells: pl.Series) -> pl.Series:
-    """Any of Polars' types as Int64, Float64, Datetime or String."""
-    kind, cells = cells.dtype, cells.alias("cell")
-    if kind in (pl.Float64, pl.Int64, pl.String):
-        return cells
-    if kind.is_integer() and kind not in (pl.UInt64, pl.Int128):
-        return cells.cast(pl.Int64)
-    if kind.is_float():
-        return cells.cast(pl.Float64)
-    if kind in (pl.Date, pl.Datetime):
-        return cells.dt.epoch("us").cast(pl.Datetime("us"))
-    if kind == pl.Duration:
-        return cells.dt.total_microseconds() / MICROSECONDS_A_DAY
-    if kind.is_nested() or kind in (pl.Binary, pl.Object):
-        return pl.Series(
-            cells.name, [v if v is None else str(v) for v in cells.to_list()], pl.String
-        )
-    return cells.cast(pl.String)
 
 
 def parse(cells: pl.Series, reading: Reading) -> pl.Series:

@@ -14,25 +14,26 @@ from fitline.base import paths
 from fitline.base.errors import FitlineError
 from fitline.base.names import counted, listed
 from fitline.base.params import (
-    STAGE_PARAMS,
     LoadParams,
     NormaliseParams,
     SplitParams,
     TrainParams,
     convert,
+    defaults,
+    flattened,
     parse_yaml,
 )
 from fitline.commands import template
-from fitline.commands.settings import READ_KEYS, parse_settings
+from fitline.commands.settings import parse_settings
 from fitline.reading.formats import table_files
 from fitline.reading.load import load
 from fitline.review.revisions import git
+from fitline.rows.split import split_column
 from fitline.rows.target import choose_target
 
-_KEYS = [
-    *READ_KEYS,
-    *(k for kind in STAGE_PARAMS for k in kind.__struct_fields__ if k not in ("data", "read")),
-]
+_IGNORING = (
+    "To keep tables out of git, its .gitignore ignores every kind of file that it doesn't list."
+)
 _OUTPUTS = [
     Path("dvc.lock"),
     paths.TABLE.parent,
@@ -44,7 +45,7 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     folder = folder.resolve()
     stored = Path("data/raw") / Path(os.path.abspath(data)).name  # noqa: PTH100
     values = {"data": stored.as_posix(), "target": target, "lr": "auto", "max_itr": None}
-    values |= parse_settings(settings, _KEYS)
+    values |= parse_settings(settings, list(flattened(defaults())))
     originals = table_files(data)
     copies = {folder / stored / path.relative_to(data): path for path in originals}
     if (folder / stored).resolve() == data.resolve():
@@ -84,7 +85,12 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
         "Start a fitline project",
     ]
     committed = git(*commit, "--", *own, cwd=folder) is not None
-    print(f"Made a project in {folder}: {summary}.", *_next_steps(folder, committed), sep="\n")
+    print(
+        f"Made a project in {folder}: {summary}.",
+        _IGNORING,
+        *_next_steps(folder, committed),
+        sep="\n",
+    )
 
 
 def _repository(folder: Path) -> Path | None:
@@ -112,6 +118,9 @@ def _check_table(data: Path, values: dict[str, Any]) -> tuple[str, str]:
     try:
         table = load(data, loading.read, None)
         target = choose_target(table, splitting.target)
+        split_column(table, splitting)
+        for name in normalising.log:
+            table.column(name, "log")
         unread = {
             table.column(name, "-S").name for name in normalising.drop + normalising.categorical
         }

@@ -20,10 +20,9 @@ from fitline.base.files import staged
 from fitline.base.params import Read, convert
 from fitline.base.passes import map_parts
 from fitline.cells.values import as_text
-from fitline.commands.settings import READ_KEYS, parse_settings
+from fitline.commands.settings import parse_settings
 from fitline.reading.formats import open_source, table_files
-from fitline.reading.header import unique_names
-from fitline.reading.source import Piece, Wanted
+from fitline.reading.source import Piece, Source, Wanted
 from fitline.scoring.predictor import Predictor
 
 _FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -31,7 +30,7 @@ _NUMBER = r"^\s*[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?\s*$"
 
 
 def run(data: Path, model: Path, out: Path | None, keep: list[str], settings: list[str]) -> None:
-    given = parse_settings(settings, READ_KEYS)
+    given = parse_settings(settings, [f"read.{key}" for key in Read.__struct_fields__])
     read = convert(
         {key.removeprefix("read."): value for key, value in given.items()}, Read, "read."
     )
@@ -44,36 +43,37 @@ def run(data: Path, model: Path, out: Path | None, keep: list[str], settings: li
         raise FitlineError(
             f"--out {out} would write over the input or into it. Choose another path."
         )
+    wanted = Wanted(loaded.columns, loaded.target, loaded.file.encoding.positions)
     substitutions = Substitutions()
     with _output(out) as output:
         for index, path in enumerate(files):
-            kept, results = _predict_file(loaded, path, read, keep)
+            source = open_source(path, read, wanted)
+            kept = [names.find(name, source.names, "--keep") for name in keep]
+            results = _predict_file(loaded, source, read, kept)
             if index == 0:
-                header = unique_names([*OUTPUT, *kept])
+                header = names.unique_names([*OUTPUT, *kept])
                 output.write(
                     _csv([_defused(pl.Series([name])) for name in header[3:] + header[:3]])
                 )
             for text, found in results:
                 output.write(text)
                 substitutions += found
+            for note in source.notes:
+                print(note, file=sys.stderr)
     substitutions.log()
 
 
 def _predict_file(
-    model: Model, path: Path, read: Read, keep: list[str]
-) -> tuple[list[str], Iterator[tuple[bytes, Substitutions]]]:
-    source = open_source(
-        path, read, Wanted(model.columns, model.target, model.file.encoding.positions)
-    )
-    kept = [names.find(name, source.names, "--keep") for name in keep]
-    found = match_columns(model.columns, source.names, str(path))
+    model: Model, source: Source, read: Read, kept: list[str]
+) -> Iterator[tuple[bytes, Substitutions]]:
+    found = match_columns(model.columns, source.names, source.path)
     pieces = iter(source.pieces(source.names))
     first = next(pieces, None)
     if first is None:
-        return kept, iter(())
+        return iter(())
     sample = first.read()
     work = partial(_predict_piece, predictor_for(model.file, found, sample, read, source), kept)
-    return kept, map_parts(work, chain([Piece(lambda: sample)], pieces), "predicting")
+    return map_parts(work, chain([Piece(lambda: sample)], pieces), "predicting")
 
 
 def _predict_piece(

@@ -5,9 +5,7 @@ from typing import Any
 
 from fitline.base import names
 from fitline.base.errors import FitlineError
-from fitline.base.params import Read, parse_yaml
-
-READ_KEYS = [f"read.{key}" for key in Read.__struct_fields__]
+from fitline.base.params import parse_yaml
 
 
 def parse_settings(settings: Iterable[str], keys: Sequence[str]) -> dict[str, Any]:

@@ -6,12 +6,16 @@ from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 import fitline
 from fitline.base.errors import FitlineError
+from fitline.base.params import defaults, flattened
 
 _PACKAGE = Path(fitline.__file__).parent
 _SOURCE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
 _COPIED = ["stages/*.py", "plots/templates/*.json", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
+_PLAIN = r"(?!(?i:null)$)[A-Za-z][\w./-]*|(0|[1-9]\d*)(\.\d+)?"
 
 CI_NEEDS = (
     "CI needs a DVC remote that holds the data, "
@@ -70,20 +74,25 @@ def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path
 
 
 def params(values: dict[str, Any]) -> str:
-    """Edited as text, so that the comments stay."""
-    text = _read("params.yaml")
-    for key, value in values.items():
-        line = re.search(rf"^{key.replace('read.', '  ')}: (.*?)  #", text, re.MULTILINE)
-        assert line
-        text = text[: line.start(1)] + _yaml(value) + text[line.end(1) :]
-    return text
+    """The checkout's keys and comments. Its values may be those of an experiment, so none stays."""
+    values = flattened(defaults()) | values
+    lines = []
+    for line in _read("params.yaml").splitlines():
+        found = re.fullmatch(r"( *)(\w+):.*?(?:\s+(# [^#]*))?", line)
+        if found and found[2] != "read":
+            indent, key, comment = found.groups("")
+            value = _yaml(values[f"read.{key}" if indent else key])
+            lines.append(f"{indent}{key}: {value}  {comment}".rstrip())
+        elif not line.lstrip().startswith("- "):
+            lines.append(line)
+    return "\n".join(lines) + "\n"
 
 
 def _yaml(value: Any) -> str:
-    plain = isinstance(value, str) and re.fullmatch(
-        r"(?!(?i:null)$)[A-Za-z][\w./-]*|(0|[1-9]\d*)(\.\d+)?", value
-    )
-    return value if plain else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, float):  # PyYAML needs the point in 1.0e-10
+        return yaml.safe_dump(value).splitlines()[0].removesuffix(".0")
+    is_plain = isinstance(value, str) and re.fullmatch(_PLAIN, value)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
 def _workflow(folder: Path, repository: Path) -> dict[Path, str]:

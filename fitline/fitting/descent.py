@@ -85,8 +85,8 @@ def descend(problem: Problem, descent: Descent, params: TrainParams) -> Solution
             "Lower it, or set `lr: auto`."
         )
     steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
-    weights = descent.weights(lr, steps)
-    met_tolerance = np.abs(descent.gradient(lr, steps)).max() < params.tolerance
+    coefficients = problem.unscaled(descent.weights(lr, steps))
+    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
     # On badly scaled terms a small gradient can still be far from the bottom.
-    converged = bool(met_tolerance and problem.is_optimal(weights))
-    return Solution(problem.unscaled(weights), converged, steps, lr)
+    converged = met_tolerance and problem.is_optimal(coefficients)
+    return Solution(coefficients, converged, steps, lr, met_tolerance)

@@ -43,7 +43,7 @@ def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
             *prepared.notes,
             *notes.leak(plain, dropped),
             *notes.overfit(posed, params),
-            *notes.stopped_short(problem, solution, descent.lr_limit, params),
+            *notes.stopped_short(problem, solution, descent.lr_limit, prepared.scaler),
         ],
         training=Training(
             problem.rows, prepared.rows_without_target, params.solver, prepared.scaler, problem.l2

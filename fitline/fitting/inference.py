@@ -29,9 +29,8 @@ def estimates(posed: Posed, solution: Solution, independent: bool) -> list[Estim
             freedom = problem.rows - len(factor)
             errors = unit_errors * np.sqrt(problem.rss(problem.optimum) / freedom)
             p_values = 2 * stdtr(freedom, -np.abs(coefficients / errors))
-    names = ["(intercept)"] * encoding.intercept + [term.name for term in encoding.terms]
     columns = coefficients, errors, p_values, inflation, spreads / np.sqrt(problem.rows)
     rows: list[Any] = [
         [None if math.isnan(v) else v for v in row] for row in np.transpose(columns).tolist()
     ]
-    return [Estimate(name, *row) for name, row in zip(names, rows, strict=True)]
+    return [Estimate(name, *row) for name, row in zip(encoding.names, rows, strict=True)]

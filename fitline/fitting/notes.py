@@ -4,6 +4,7 @@ import numpy as np
 
 from fitline.base.names import listed, setting
 from fitline.base.params import TrainParams
+from fitline.fitting.descent import NO_CAP
 from fitline.fitting.pose import Posed
 from fitline.fitting.problem import Problem, Solution
 
@@ -52,9 +53,7 @@ def overfit(posed: Posed, params: TrainParams) -> list[str]:
     ]
 
 
-def stopped_short(
-    problem: Problem, solution: Solution, lr_limit: float, params: TrainParams
-) -> list[str]:
+def stopped_short(problem: Problem, solution: Solution, lr_limit: float, scaler: str) -> list[str]:
     if solution.converged:
         return []
     rss, least = problem.rss(solution.coefficients), problem.rss(problem.optimum)
@@ -65,15 +64,18 @@ def stopped_short(
             if rss > 2 * least
             else f"{100 * (rss / least - 1):.2g}% above"
         )
-    remedies = ["lower `tolerance`"]
-    if solution.steps == params.max_itr:
-        remedies = ["raise `max_itr`"]
+    remedies = []
+    if solution.met_tolerance:
+        remedies.append("lower `tolerance`")
+    elif problem.is_optimal(solution.coefficients):
+        remedies.append("raise `tolerance` or `max_itr`")
+    else:
+        remedies += ["raise `max_itr`"] * (solution.steps < NO_CAP)
         if solution.lr and solution.lr < lr_limit / 4:
             remedies.append(f"raise `lr` (its limit is {lr_limit:.4g})")
-    if not np.allclose(np.sum(problem.scaled[:, :-1] ** 2, axis=0), problem.rows):
-        remedies.append("set `scaler: standard`")
+    remedies += ["set `scaler: standard`"] * (scaler != "standard")
     return [
         f"Descent has not converged: it stopped short, with a training RSS of {rss:.6g}, "
-        f"which is {gap} the optimum's {least:.6g}. To get there, {', '.join(remedies)}, "
-        "or set `solver: exact`."
+        f"which is {gap} the optimum's {least:.6g}. "
+        f"To get there, {', or '.join([*remedies, 'set `solver: exact`'])}."
     ]

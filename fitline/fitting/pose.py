@@ -12,7 +12,7 @@ from fitline.fitting.problem import Problem
 from fitline.fitting.redundancy import ROUNDING, dependence
 from fitline.fitting.ridge import penalties_to_try
 from fitline.fitting.validation import Folds
-from fitline.records.encoding import Encoding, Prepared
+from fitline.records.encoding import INTERCEPT, Encoding, Prepared
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _constant(prepared: Prepared, whole: np.ndarray) -> dict[str, str]:
 
 def _redundant(posed: Posed) -> dict[str, str]:
     problem = posed.problem
-    names = ["(intercept)"] * problem.intercept + [term.name for term in posed.encoding.terms]
+    names = posed.encoding.names
     found = dependence(problem.triangle[:-1, :-1], problem.sizes)
     norms = np.linalg.norm(problem.triangle, axis=0)
     reasons = {}
@@ -80,7 +80,7 @@ def _redundant(posed: Posed) -> dict[str, str]:
             for k, share in zip(found.kept, shares, strict=False)
             if share > 1e-6 * norms[column]
         ]
-        causes = [name for name in causes if name != "(intercept)"]
+        causes = [name for name in causes if name != INTERCEPT]
         reasons[names[column]] = f"determined by {listed(causes, 4)}" if causes else "constant"
     return reasons
 

@@ -15,6 +15,7 @@ class Solution:
     converged: bool = True
     steps: int = 0
     lr: float | None = None
+    met_tolerance: bool = True
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,9 @@ class Problem:
             np.sqrt(self.rss(self.optimum)), self.sizes[-1], self.optimum, self.sizes[:-1]
         )
 
-    def is_optimal(self, weights: np.ndarray) -> bool:
+    def is_optimal(self, coefficients: np.ndarray) -> bool:
         """Whether the loss is within 1e-9 of the least, as a share of the target's variance."""
-        distance = self.penalised[:-1, :-1] @ (self.unscaled(weights) - self.optimum)
+        distance = self.penalised[:-1, :-1] @ (coefficients - self.optimum)
         return bool(
             distance @ distance / (2 * self.rows)
             <= 1e-9 * (self.target_variance or self.scales[-1] ** 2)

@@ -2,7 +2,7 @@
 
 from fitline.base.names import counted, listed
 from fitline.fitting.fit import Fit
-from fitline.records.encoding import Prepared
+from fitline.records.encoding import INTERCEPT, Prepared
 
 MOST_TERMS = 15
 
@@ -28,7 +28,7 @@ def describe(fit: Fit, prepared: Prepared) -> list[str]:
 
 def _table(fit: Fit) -> list[str]:
     terms = fit.model.terms
-    strongest = {"(intercept)", *(point["term"] for point in fit.coefficients[: MOST_TERMS - 1])}
+    strongest = {INTERCEPT, *(point["term"] for point in fit.coefficients[: MOST_TERMS - 1])}
     shown = [term for term in terms if term.name in strongest]
     lines = [f"{'coefficient':>13}{'std error':>11}{'p':>10}{'VIF':>9}  term"]
     for term in shown:

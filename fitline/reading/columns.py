@@ -10,6 +10,9 @@ from fitline.reading.tally import Tally
 from fitline.records.table import DATE_READINGS, NUMBER_READINGS, Column, Reading, kin
 
 _ALL: tuple[Reading, ...] = (*NUMBER_READINGS, *DATE_READINGS, "time", "flag")
+_MARK_DOUBT = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
+_DAY_DOUBT = "the day or the month may come first. Set `read.dates` to day-first or month-first"
+_YEAR_DOUBT = "the year may come first. If so, write it in full; if not, set `read.dates`"
 
 
 def decide(
@@ -36,7 +39,14 @@ def decide(
     columns = []
     for name, tally in tallies.items():
         reading = _choose(fits[name], tally.two_ways, proven, known.get(name), separator)
-        problem = _problem(name, tally, reading) if reading else _ambiguity(name, tally, fits[name])
+        if reading:
+            problem = _problem(name, tally, reading)
+        else:
+            problem = _doubt(
+                name, tally.two_ways, _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
+            )
+        if tally.year_first and not problem and not read.dates and name not in known:
+            problem = _doubt(name, tally.year_first, _YEAR_DOUBT)
         column = Column(
             name,
             reading or fits[name][0],
@@ -45,7 +55,7 @@ def decide(
             empty=not tally.filled,
             gaps=tally.filled < tally.rows or bool(read.missing),
             counts_rows=bool(tally.run and tally.run[0] in (0, 1) and tally.rows > 2),
-            percent="%" in tally.units,
+            unit=max(tally.units, default=""),
             unnamed=bool(source and name in source.unnamed),
         )
         columns.append(column)
@@ -79,22 +89,18 @@ def _choose(
     separator: str | None,
 ) -> Reading | None:
     """One of the readings that fit equally well, or None if that would be a guess."""
-    if len(fits) == 1:
-        return fits[0]
     shown = [reading for reading in fits if reading in proven and reading != "date"]
-    if not two_ways:
+    if len(fits) == 1 or not two_ways:  # no value depends on the choice
         return shown[0] if len(shown) == 1 else known if known in fits else fits[0]
-    if fits[0] == "point":
-        has_point = "." in two_ways.text
-        if has_point and separator == ",":
-            return None if "comma" in shown else "point"
-        if not shown and has_point and known != "comma" and (known or separator != ";"):
-            return "point"
-        if not shown and known == "point" and separator == ";":
-            return None  # the model's table was spelt another way than this one seems to be
+    has_point = fits[0] == "point" and "." in two_ways.text
+    if has_point and separator == ",":
+        return None if "comma" in shown else "point"
     if shown:
         return shown[0] if len(shown) == 1 else None
-    return known if known in fits and known != "date" else None
+    seems_european = separator == ";" or two_ways.text.endswith("€")
+    if known in fits and known != "date":
+        return None if known == "point" and seems_european and not has_point else known
+    return "point" if has_point and not seems_european else None
 
 
 def _problem(name: str, tally: Tally, reading: Reading) -> str | None:
@@ -113,10 +119,6 @@ def _problem(name: str, tally: Tally, reading: Reading) -> str | None:
     return None
 
 
-def _ambiguity(name: str, tally: Tally, fits: list[Reading]) -> str:
-    assert tally.two_ways
-    doubt = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
-    if fits[0] in DATE_READINGS:
-        doubt = "the day or the month may come first. Set `read.dates` to day-first or month-first"
-    where, text = tally.two_ways
-    return f'{where}: column "{name}" has "{text}", and no cell settles it: {doubt}.'
+def _doubt(name: str, cell: Cell | None, doubt: str) -> str:
+    assert cell
+    return f'{cell.where}: column "{name}" has "{cell.text}", and no cell settles it: {doubt}.'

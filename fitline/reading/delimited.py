@@ -1,9 +1,10 @@
 """Delimited text, parsed in chunks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +14,8 @@ from fitline.base.names import counted
 from fitline.base.params import Read
 from fitline.cells.batch import LINE, Batch
 from fitline.reading import text
-from fitline.reading.header import SAMPLE_ROWS, Row, find_header, usual_width
+from fitline.reading.header import find_header
+from fitline.reading.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.reading.separator import SPACES, find_separator, split_rows
 from fitline.reading.source import Piece, Source, Wanted, part_rows
 
@@ -48,9 +50,16 @@ def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool 
         line = skip + 1
         for chunk, following in pairwise(chain(chunks, [None])):
             if following is None:
-                chunk = _without_empty_end(chunk or b"", separator)
+                chunk, after = _split_end(chunk or b"", separator, width)
+                if after:
+                    header.notes.append(
+                        f"Skipped {counted(after, 'line')} below the data in {path}."
+                    )
             if chunk:
-                yield Piece(partial(_parse, chunk, line, layout))
+                yield Piece(
+                    partial(_parse, chunk, line, layout),
+                    whole_file=line == skip + 1 and following is None,
+                )
                 line += text.count(chunk, b"\n")
 
     return Source(
@@ -60,19 +69,28 @@ def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool 
 
 def _align_header(rows: list[Row], head: bytes) -> None:
     """NumPy puts `#` before the names, and R leaves out the name of its quoted row labels."""
-    if len(rows) < 2 or not any(rows[1]):
+    if not any(map(any, rows[1:])):
         return
-    extra = len(rows[0]) - usual_width(rows[1:])
-    if extra == 1 and rows[0][0] == "#":
-        del rows[0][0]
-    elif extra == -1 and rows[1][-1] and head.startswith(b'"') and b'\n"' in head:
+    width = usual_width(rows[1:])
+    for row in takewhile(lambda row: row[:1] == ["#"], rows) if head.startswith(b"# ") else ():
+        is_header = len(row) == width + 1 and not any(map(is_value, row))
+        row[:] = row[1:] if is_header else row if len(row) == width and head[2:3].isspace() else []
+    is_r = head.startswith(b'"') and b'\n"' in head
+    if is_r and len(rows[0]) == width - 1 and len(rows[1]) == width and rows[1][-1]:
         rows[0].insert(0, "")
 
 
-def _without_empty_end(chunk: bytes, separator: str) -> bytes:
+def _split_end(chunk: bytes, separator: str, width: int) -> tuple[bytes, int]:
+    """The rows, and how many lines follow them that hold only separators, or a footnote."""
     filled = len(chunk.rstrip(b" \t\n\x1a" + separator.encode()))
-    end = chunk.find(b"\n", filled)
-    return b"" if not filled else chunk + b"\n" if end < 0 else chunk[: end + 1]
+    if width > 1 and separator != SPACES:
+        line = rb"[^\n\"%s]*" % re.escape(separator.encode())
+        footnotes = rb"\n(?:\n+[A-Za-z*]|#|\(|Source\b|Notes?:)%s(?:\n%s)*\Z" % (line, line)
+        found = re.compile(footnotes).search(chunk, max(0, filled - 2000), filled)
+        filled = found.start() if found else filled
+    end = chunk.find(b"\n", filled) if filled else 0
+    rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])
+    return rows and rows + b"\n", sum(bool(line.strip(b" \x1a")) for line in rest.split(b"\n"))
 
 
 def _parse(chunk: bytes, line: int, layout: _Layout) -> Batch:

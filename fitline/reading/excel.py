@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,9 @@ from fitline.base import names
 from fitline.base.errors import FitlineError
 from fitline.base.params import Read
 from fitline.cells.batch import Batch
-from fitline.reading.header import SAMPLE_ROWS, Row, find_header, is_value, names_found
+from fitline.cells.typed import as_typed, from_objects
+from fitline.reading.header import find_header
+from fitline.reading.sample import SAMPLE_ROWS, Row, is_value, names_found
 from fitline.reading.source import Piece, Source, Wanted, part_rows
 
 MAX_MEGABYTES = 500  # unpacked
@@ -30,10 +32,19 @@ def open_excel(path: Path, read: Read, wanted: Wanted | None) -> Source:
     def pieces(columns: list[str]) -> Iterator[Piece]:
         rows = islice(_open_sheet(path, read, wanted)[1].iter_rows(), header.first_data_row, None)
         first = header.first_data_row + 1
-        while run := list(islice(rows, part_rows(len(columns)))):
+        size = part_rows(len(columns))
+        while run := list(islice(rows, size)):
             cells = zip(columns, zip(*run, strict=True), strict=False)
-            frame = pl.DataFrame({name: _series(values) for name, values in cells})
-            yield Piece(partial(Batch, frame, source, first, "row"))
+            frame = pl.DataFrame(
+                {
+                    name: from_objects([None if v == "" else v for v in values])
+                    for name, values in cells
+                }
+            )
+            yield Piece(
+                partial(Batch, frame, source, first, "row"),
+                whole_file=first - 1 == header.first_data_row and len(run) < size,
+            )
             first += len(run)
 
     return Source(
@@ -101,15 +112,4 @@ def _check_size(path: Path) -> None:
 
 def _sample(sheet: CalamineSheet) -> list[Row]:
     rows = islice(sheet.iter_rows(), SAMPLE_ROWS) if sheet.start else ()
-    return [[_text(cell).strip() for cell in row] for row in rows]
-
-
-def _text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def _series(cells: Sequence[object]) -> pl.Series:
-    values = [None if cell == "" else cell for cell in cells]
-    if set(map(type, values)) <= {float, int, type(None)}:
-        return pl.Series(values, dtype=pl.Float64)
-    return pl.Series([None if cell is None else _text(cell) for cell in values], dtype=pl.String)
+    return [[as_typed(cell).strip() for cell in row] for row in rows]

@@ -9,7 +9,7 @@ from fitline.reading.delimited import open_delimited
 from fitline.reading.parquet import open_parquet
 from fitline.reading.source import Source, Wanted
 
-_NOT_TABLES = {".md", ".dvc", ".crc", ".pdf", ".json", ".yaml", ".names"}
+_NOT_TABLES = {".md", ".dvc", ".crc", ".pdf", ".json", ".yaml", ".names", ".ini", ".db"}
 
 
 def table_files(data: Path) -> list[Path]:

@@ -17,7 +17,7 @@ from fitline.reading.columns import decide
 from fitline.reading.formats import as_named_in, open_source, table_files
 from fitline.reading.source import Piece
 from fitline.reading.tally import Tally, examine
-from fitline.reading.tidy import ends_with_total, without_empty_rows
+from fitline.reading.tidy import without_empty_rows, without_totals
 from fitline.records.table import Part, Table
 
 
@@ -33,16 +33,15 @@ def load(data: Path, read: Read, folder: Path | None) -> Table:
     """Parts are stored in `folder`. With none, the file is only examined."""
     files = table_files(data)
     first = open_source(files[0], read)
-    notes = list(first.notes)
+    notes: list[str] = []
     if any("=" in path.relative_to(data).parent.name for path in files):
         notes.append("Folder names such as key=value are not read as columns.")
 
     def pieces() -> Iterator[Piece]:
-        yield from first.pieces(first.names)
-        for path in files[1:]:
-            source = open_source(path, read)
-            notes.extend(source.notes)
+        for path in files:
+            source = first if path == files[0] else open_source(path, read)
             yield from source.pieces(as_named_in(first, source))
+            notes.extend(source.notes)
 
     def one_pass(as_text: set[str]) -> Iterator[_Loaded]:
         work = partial(_load_piece, read, folder and folder.absolute(), as_text)
@@ -68,7 +67,7 @@ def load(data: Path, read: Read, folder: Path | None) -> Table:
         [part for part in parts if part.rows],
         read.missing,
         None if first.has_header else len(first.names),
-        list(dict.fromkeys(notes)),
+        sorted(set(notes)),
     )
 
 
@@ -77,12 +76,9 @@ def _load_piece(
 ) -> _Loaded:
     index, piece = item
     batch = piece.read()
-    notes = []
+    notes: list[str] = []
     if not piece.in_place:
-        batch = without_empty_rows(batch)
-        if ends_with_total(batch):
-            notes = [f"Skipped a row of totals: {batch.where(batch.frame.height - 1)}."]
-            batch = replace(batch, frame=batch.frame.head(-1))
+        batch, notes = without_totals(without_empty_rows(batch), piece.whole_file)
     tallies, stored = {}, batch.frame.to_dict()
     for name in stored.keys() - {LINE}:
         tallies[name], values = examine(batch, name, read.missing)

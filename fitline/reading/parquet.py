@@ -1,5 +1,6 @@
 """Parquet, which is read where it lies."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from fitline.base.errors import FitlineError
+from fitline.base.names import unique_names
 from fitline.cells.parts import read_part
-from fitline.reading.header import unique_names
 from fitline.reading.source import Piece, Source, part_rows
 from fitline.records.table import Part
 
@@ -16,8 +17,7 @@ from fitline.records.table import Part
 def open_parquet(path: Path) -> Source:
     try:
         scan = pl.scan_parquet(path, glob=False)
-        # pandas stores its index under such a name; it was never a column.
-        own = [name for name in scan.collect_schema() if not name.startswith("__index_level_")]
+        own = _columns(path, list(scan.collect_schema()))
         rows = scan.select(pl.len()).collect().item()
     except pl.exceptions.PolarsError as error:
         raise FitlineError(f"{path} is a damaged Parquet file: {error}") from None
@@ -34,3 +34,12 @@ def open_parquet(path: Path) -> Source:
     names = unique_names(own)
     unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
     return Source(str(path), names, pieces, unnamed)
+
+
+def _columns(path: Path, stored: list[str]) -> list[str]:
+    """pandas stores its index last, where it would pass for the target. With no name, it goes."""
+    with path.open("rb") as file:
+        about = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
+    index = about.get("index_columns", [])
+    named = [name for name in stored if not name.startswith("__index_level_")]
+    return sorted(named, key=lambda name: name not in index)

@@ -8,7 +8,7 @@ from itertools import islice
 
 from fitline.base.errors import FitlineError
 from fitline.base.params import Read
-from fitline.reading.header import SAMPLE_ROWS, Row, is_value, names_found, usual_width
+from fitline.reading.sample import SAMPLE_ROWS, Row, is_value, names_found, usual_width
 from fitline.reading.source import Wanted
 from fitline.reading.text import single_spaced
 
@@ -48,7 +48,7 @@ def find_separator(head: bytes, read: Read, wanted: Wanted | None) -> str:
     trials = [trial for trial in trials if trial.splits and trial.names == most]
     if not trials:
         return SPACES if spaces.splits or spaces.regular == whole.regular else ONE_COLUMN
-    best = max(trials, key=lambda trial: (trial.values, trial.regular))
+    best = max(trials, key=lambda trial: (trial.regular, trial.values))
     # Spaces also occur inside cells, so they must do clearly better.
     more_values = spaces.values > best.values and spaces.regular >= best.regular
     more_regular = spaces.values >= best.values and spaces.regular > best.regular + 2

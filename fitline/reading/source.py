@@ -29,6 +29,7 @@ class Piece:
 
     read: Callable[[], Batch]
     in_place: Part | None = None  # for rows that later stages can read where they lie
+    whole_file: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,8 @@ from fitline.cells.numbers import PATTERNS, UNIT, parse_bare
 from fitline.cells.values import parse
 from fitline.records.table import DATE_READINGS, NUMBER_READINGS, Reading
 
-_EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+)")
+_EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+(e-?[0-9]+)?)")
+_MAYBE_YEAR_FIRST = r"^[0-9]{2}[-/](0[1-9]|1[0-2])[-/]([0-2][0-9]|3[01])$"
 _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 
 
@@ -28,6 +29,7 @@ class Tally:
     rejected: dict[Reading, Cell] = field(default_factory=dict)  # the first, if any was accepted
     two_ways: Cell | None = None  # the first that has two values, such as 1,234
     units: dict[str, Cell] = field(default_factory=dict)  # the first with each of $, €, % or none
+    year_first: Cell | None = None  # of dates such as 24-03-01, if the last number varies most
     is_code: bool = False
     run: tuple[float, float] | None = None  # first and last value, if they count up by one
 
@@ -50,6 +52,7 @@ class Tally:
             {reading: cell for reading, cell in firsts.items() if cell},
             self.two_ways or later.two_ways,
             later.units | self.units,
+            self.year_first or later.year_first,
             self.is_code or later.is_code,
             run,
         )
@@ -176,6 +179,9 @@ class _Cells:
             self.count(tally, reading, dates.is_not_null())
         if day_first.count() == month_first.count():
             tally.two_ways = self.first(day_first != month_first)
+        if self.cells.str.contains(_MAYBE_YEAR_FIRST).all():
+            first, last = (self.cells.str.slice(at, 2).n_unique() for at in (0, 6))
+            tally.year_first = tally.first if 2 * first < last else None
 
 
 def _run(values: pl.Series) -> tuple[float, float] | None:

@@ -7,6 +7,8 @@ from msgspec import Struct, structs
 from fitline.base.params import Scaler
 from fitline.records.table import Column, Reading, kin
 
+INTERCEPT = "(intercept)"
+
 
 class Number(Struct, frozen=True, tag="number", tag_field="role"):
     name: str
@@ -15,7 +17,7 @@ class Number(Struct, frozen=True, tag="number", tag_field="role"):
     fill: float  # stands in for a missing value
     centre: float  # subtracted before anything else, so that an offset costs no digits
     filled: int = 0  # training rows that took the fill
-    percent: bool = False
+    unit: str = ""
 
     @property
     def label(self) -> str:
@@ -54,6 +56,11 @@ class Encoding(Struct, frozen=True):
     @property
     def columns(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def names(self) -> list[str]:
+        """Of all that has a coefficient."""
+        return [INTERCEPT] * self.intercept + [term.name for term in self.terms]
 
     @property
     def centres(self) -> dict[str, float]:

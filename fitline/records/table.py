@@ -1,5 +1,6 @@
 """What `load` knows about a table."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,11 @@ from fitline.base.errors import FitlineError
 Reading = Literal["point", "comma", "date", "day-first", "month-first", "time", "flag", "text"]
 NUMBER_READINGS: tuple[Reading, ...] = ("point", "comma")
 DATE_READINGS: tuple[Reading, ...] = ("date", "day-first", "month-first")
+
+_LIKE_ID = re.compile(
+    r"(.*[ _.-])?(id|no|nr|index|idx)\.?|(row|record|obs|case|serial|line)[ _]?(id|no|num|number)?"
+    r"|num|number|unnamed: \d+|#|n°|№|序号|编号"
+)
 
 
 def kin(reading: Reading) -> tuple[Reading, ...]:
@@ -29,11 +35,16 @@ class Column(Struct, frozen=True):
     gaps: bool = False  # may have missing values
     counts_rows: bool = False
     unnamed: bool = False
-    percent: bool = False  # 12% is read as 12
+    unit: str = ""  # a currency or percent sign; 12% is read as 12
 
     @property
     def is_numeric(self) -> bool:
         return self.reading in NUMBER_READINGS + DATE_READINGS
+
+    @property
+    def is_row_number(self) -> bool:
+        words = names.key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))  # CustomerId
+        return self.counts_rows and (self.unnamed or bool(_LIKE_ID.fullmatch(words)))
 
     @property
     def level_reading(self) -> Reading:
@@ -76,4 +87,8 @@ class Table(Struct, frozen=True):
 
     def column(self, name: str, param: str) -> Column:
         by_name = {column.name: column for column in self.columns}
-        return by_name[names.find(name, list(by_name), param)]
+        try:
+            return by_name[names.find(name, list(by_name), param)]
+        except FitlineError as error:
+            hint = " No header was found; if there is one, set `read.header: true`."
+            raise FitlineError(f"{error}{hint if self.positions else ''}") from None

@@ -92,10 +92,21 @@ def _metrics(before: Revision, now: Revision) -> str:
     title = "Metrics" if comparable else "Metrics (not comparable: the test rows differ)"
     keys = [key for key in _SHOWN if key in before.metrics | now.metrics]
     rows = [[key, _number(before.metrics.get(key)), _number(now.metrics.get(key))] for key in keys]
+    for row in rows:
+        if row[0] == "cv_rmse" and (_logged(before) or _logged(now)):
+            row[0] += (
+                " (log units)" if _logged(before) == _logged(now) else " (not comparable: log)"
+            )
     return _table(title, ["metric", "base", "workspace"], rows)
 
 
+def _logged(revision: Revision) -> bool:
+    return revision.model.encoding.target.log
+
+
 def _coefficients(before: Revision, now: Revision) -> str:
+    if _logged(before) != _logged(now):
+        return "Only one target is logged, so the coefficients can't be compared."
     old, new = ({term.name: term.coefficient for term in r.model.terms} for r in (before, now))
     spreads = {term.name: term.sd for r in (before, now) for term in r.model.terms}
     # Times the term's spread, so that units don't decide the ranking.

@@ -11,7 +11,7 @@ from typing import Any
 from fitline.base import paths
 from fitline.base.errors import FitlineError
 from fitline.base.names import listed
-from fitline.base.params import parse_yaml
+from fitline.base.params import flattened, parse_yaml
 from fitline.records.model import ModelFile
 
 _RESULTS = (paths.MODEL, paths.EVALUATE_METRICS, paths.TRAIN_METRICS, paths.PARAMS)
@@ -76,20 +76,9 @@ def _revision(read: Callable[[Path], bytes], prefix: str) -> Revision:
         raise FitlineError(f"{prefix}{paths.TRAIN_METRICS.parent} holds a damaged file.") from None
     return Revision(
         ModelFile.from_bytes(model, f"{prefix}{paths.MODEL}"),
-        _flat(metrics),
-        _flat(parse_yaml(params, f"{prefix}{paths.PARAMS}")),
+        flattened(metrics),
+        flattened(parse_yaml(params, f"{prefix}{paths.PARAMS}")),
     )
-
-
-def _flat(values: dict[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        flat |= (
-            {f"{key}.{inner}": v for inner, v in value.items()}
-            if isinstance(value, dict)
-            else {key: value}
-        )
-    return flat
 
 
 def check_fresh() -> None:

@@ -18,7 +18,7 @@ from fitline.rows.target import choose_target
 
 def split_rows(table: Table, params: SplitParams) -> Split:
     target = choose_target(table, params.target)
-    rule = Rule(target, table.missing, params.split, params.seed, _split_column(table, params))
+    rule = Rule(target, table.missing, params.split, params.seed, split_column(table, params))
     dataset = Dataset(table, rule, [part.rows for part in table.parts], Path.cwd())
     if target.gaps:
         dataset = replace(
@@ -41,7 +41,7 @@ def split_rows(table: Table, params: SplitParams) -> Split:
     return Split(structs.replace(rule, cuts=cuts), list(dataset.counts), train_rows)
 
 
-def _split_column(table: Table, params: SplitParams) -> Column | None:
+def split_column(table: Table, params: SplitParams) -> Column | None:
     if params.split == "group" and params.split_by is None:
         raise FitlineError(
             "`split: group` needs `split_by`: the column that names each row's group."

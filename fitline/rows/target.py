@@ -19,5 +19,10 @@ def choose_target(table: Table, name: str | None) -> Column:
             advice = "No column holds numbers. Check the file, or set `read.separator`."
         which = "The target" if name else "The last column"
         raise FitlineError(f'{which}, "{column.name}", holds {holds}. {advice}')
+    if name is None and (column.is_row_number or (column.unnamed and column.gaps)):
+        what = "numbers the rows" if column.is_row_number else "has no name"
+        raise FitlineError(
+            f'The last column, "{column.name}", {what}. Set `target` to the column to predict.'
+        )
     column.check()
     return column

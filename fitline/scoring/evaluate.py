@@ -6,7 +6,6 @@ from functools import partial, reduce
 import numpy as np
 from msgspec import UNSET, structs
 
-from fitline.base.errors import FitlineError
 from fitline.base.names import counted
 from fitline.records.metrics import EvaluateMetrics, Scores, rounded
 from fitline.records.model import ModelFile
@@ -61,10 +60,6 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
         partial(_score_part, Predictor(model)), "scoring", [*model.encoding.columns, model.target]
     )
     train, test = reduce(lambda sums, part: (sums[0] + part[0], sums[1] + part[1]), parts)
-    if not np.isfinite(train.rss + test.rss):
-        raise FitlineError(
-            "Some predictions overflow. Look for an extreme value, or take the target off `log`."
-        )
     metrics = EvaluateMetrics(train=_scores(train, model))
     if test.rows:
         coverage = (

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitline.base.errors import FitlineError
 from fitline.cells.batch import Batch
 from fitline.records.encoding import Encoding
 from fitline.records.model import ModelFile
@@ -32,6 +33,7 @@ class Predictor:
             )
             self._width = model.interval.quantile * model.interval.sd
 
+    @np.errstate(over="ignore", invalid="ignore")
     def __call__(self, batch: Batch, bounded: np.ndarray | None = None) -> Predictions:
         """`bounded` says which rows need an interval, which is the dearer part. By default, all."""
         matrix = Matrix(self.encoding, batch)
@@ -44,6 +46,10 @@ class Predictor:
             margin[rows][chosen] = self._width * np.sqrt(1 + np.einsum("ij,ij->j", reach, reach))
         prediction = centred + self.encoding.target.centre
         columns = prediction, prediction - margin, prediction + margin
-        with np.errstate(over="ignore"):
-            prediction, lower, upper = map(np.exp, columns) if self.encoding.target.log else columns
+        prediction, lower, upper = map(np.exp, columns) if self.encoding.target.log else columns
+        if not (usable := np.abs(prediction) < 1e150).all():  # its square must be a float too
+            raise FitlineError(
+                f"{batch.where(int(usable.argmin()))}: the prediction overflows. "
+                "Look for an extreme value in the row, or for a descent that stopped short."
+            )
         return Predictions(prediction, lower, upper, matrix)

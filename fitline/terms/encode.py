@@ -5,11 +5,13 @@ from collections import Counter
 from itertools import combinations_with_replacement
 
 import polars as pl
+from msgspec import structs
 
 from fitline.base.errors import FitlineError
+from fitline.base.names import unique_names
 from fitline.base.params import NormaliseParams
 from fitline.cells.values import level_keys
-from fitline.records.encoding import Category, Encoding, Number, Term
+from fitline.records.encoding import INTERCEPT, Category, Encoding, Number, Term
 from fitline.records.table import Column
 from fitline.rows.dataset import Dataset
 from fitline.terms.profile import Profile
@@ -39,7 +41,7 @@ def encode(
         mean = found.mean if found.count else 0.0
         centre = mean if params.intercept else 0.0
         logged, filled = column.name in roles.logged, rows - found.count
-        return Number(column.name, column.reading, logged, mean, centre, filled, column.percent)
+        return Number(column.name, column.reading, logged, mean, centre, filled, column.unit)
 
     features = [
         _category(column, profile.levels[column.name], rows)
@@ -102,10 +104,16 @@ def _terms(features: list[Number | Category], params: NormaliseParams) -> list[T
     numbers = [feature for feature in features if isinstance(feature, Number)]
     check_size(len(terms) - len(numbers) + count_products(len(numbers), params.degree))
     for degree in range(2, params.degree + 1):
-        for factors in combinations_with_replacement(numbers, degree):
-            powers = Counter(factor.label for factor in factors)
-            name = "*".join(
-                label + (f"^{power}" if power > 1 else "") for label, power in powers.items()
-            )
-            terms.append(Term(name, tuple(factor.name for factor in factors)))
-    return terms
+        terms += map(_product, combinations_with_replacement(numbers, degree))
+    if params.degree > 1:
+        # Levels have no products, so they must not be the reason that a number is left out.
+        terms.sort(key=lambda term: term.code is not None)
+    # The table may have a column called x^2 already.
+    names = unique_names([INTERCEPT, *(term.name for term in terms)])[1:]
+    return [structs.replace(term, name=name) for term, name in zip(terms, names, strict=True)]
+
+
+def _product(factors: tuple[Number, ...]) -> Term:
+    powers = Counter(factors).items()
+    name = "*".join(factor.label + (f"^{power}" if power > 1 else "") for factor, power in powers)
+    return Term(name, tuple(factor.name for factor in factors))

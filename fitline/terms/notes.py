@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from fitline.base.names import listed, setting
 from fitline.records.encoding import Encoding, Number
-from fitline.terms.profile import NumberProfile, Profile
+from fitline.terms.profile import NumberProfile, Profile, as_code
 from fitline.terms.roles import Roles
 
 
@@ -12,8 +12,9 @@ def column_notes(roles: Roles, profile: Profile, encoding: Encoding, rows: int) 
     notes = []
     codes = defaultdict(list)
     for name, found in profile.numbers.items():
-        for value in filter(lambda value: _is_isolated(value, found), sorted(found.suspects)):
-            codes[f"{value:.15g}"].append(name)
+        for value in sorted(found.suspects):
+            if (code := as_code(value, name in roles.logged)) and _is_isolated(value, found):
+                codes[code].append(name)
     for code, names in codes.items():
         notes.append(
             f"{code} lies far from the other values of {listed(names, 4)}. "
@@ -23,6 +24,10 @@ def column_notes(roles: Roles, profile: Profile, encoding: Encoding, rows: int) 
         notes.append(
             f"{listed(counters)} counts the rows. If it is no real trend, "
             f"set {_drop(counters, roles)}."
+        )
+    for name, example in roles.quantities.items():
+        notes.append(
+            f'{name} has values such as "{example}". To use it as a number, remove the unit.'
         )
     missing = {name: counts[""] for name, counts in profile.levels.items()}
     missing |= {

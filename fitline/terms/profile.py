@@ -16,6 +16,7 @@ from fitline.rows.dataset import Dataset, Rows
 from fitline.terms.roles import Roles
 
 MOST_COUNTED = 10_000  # levels of one column; only the 100 most frequent get terms
+_DATE_CODES = {2932896.0: "9999-12-31", -25567.0: "1900-01-01"}  # by days since 1970
 _LIKE_CODE = re.compile(r"-?9{2,}(\.9+)?|-9|-1|-[1-9]0{2,}|-?(77+|88+)[78]")
 
 
@@ -69,20 +70,27 @@ def profile(dataset: Dataset, roles: Roles) -> Profile:
 def _profile_part(
     numbers: list[Column], categories: list[Column], logged: set[str], rows: Rows
 ) -> Profile:
-    missing = rows.rule.missing
+    batch, missing = rows.batch, rows.rule.missing
     training = np.flatnonzero(rows.labels != TEST)
-    return Profile(
-        {
-            c.name: _profile_number(
-                number_values(rows.batch, c.name, c.reading, c.name in logged, missing)[training]
-            )
-            for c in numbers
-        },
-        {c.name: _count_levels(rows.batch.cells(c.name)[training], c, missing) for c in categories},
-    )
+    found = Profile({}, {})
+    for column in numbers:
+        log = column.name in logged
+        values = number_values(batch, column.name, column.reading, log, missing)
+        found.numbers[column.name] = _profile_number(values[training], log)
+    for column in categories:
+        found.levels[column.name] = _count_levels(
+            batch.cells(column.name)[training], column, missing
+        )
+    return found
 
 
-def _profile_number(values: np.ndarray) -> NumberProfile:
+def as_code(value: float, log: bool) -> str | None:
+    """The value as it was typed, if it is one that people use for "missing"."""
+    text = f"{np.exp(value) if log else value:.12g}"
+    return _DATE_CODES.get(value, text if _LIKE_CODE.fullmatch(text) else None)
+
+
+def _profile_number(values: np.ndarray, log: bool) -> NumberProfile:
     total = float(values.sum())
     if np.isnan(total):
         values = values[~np.isnan(values)]
@@ -90,7 +98,7 @@ def _profile_number(values: np.ndarray) -> NumberProfile:
     count, suspects = len(values), Counter[float]()
     low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
     for extreme in {low, high}:
-        if _LIKE_CODE.fullmatch(f"{extreme:.15g}"):
+        if as_code(extreme, log):
             suspects[extreme] = int(np.count_nonzero(values == extreme))
             values = values[values != extreme]
             low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))

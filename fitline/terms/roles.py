@@ -1,13 +1,12 @@
 """Whether each column is a number, a category or left out."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from msgspec import structs
 
 from fitline.base.errors import FitlineError
-from fitline.base.names import key
 from fitline.base.params import NormaliseParams
 from fitline.cells.values import level_keys, levels
 from fitline.records.split import TEST
@@ -15,10 +14,7 @@ from fitline.records.table import NUMBER_READINGS, Column
 from fitline.rows.dataset import Dataset
 
 IDENTIFIER_SAMPLE = 100_000
-_LIKE_ID = re.compile(
-    r"(.*[ _.-])?(id|no|nr|index|idx)\.?|(row|record|obs|case|serial|line)[ _]?(id|no|num|number)?"
-    r"|num|number|unnamed: \d+|#|n°|№|序号|编号"
-)
+_QUANTITY = r"^[-+]?[0-9][0-9.,]* ?[a-z°µ/²³]{1,5}$"
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,7 @@ class Roles:
     categories: set[str]
     logged: set[str]
     left_out: dict[str, str]
+    quantities: dict[str, str]  # identifiers that look like "5 kg", with an example
 
     @property
     def numbers(self) -> list[Column]:
@@ -55,12 +52,22 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
             left_out[column.name] = "groups the split"
         elif column.empty:
             left_out[column.name] = "empty"
-        elif column.name not in categorical and _is_row_number(column):
+        elif column.name not in categorical and column.is_row_number:
             left_out[column.name] = "identifier"
     candidates = [c for c in table.columns if c.name not in left_out and c != rule.target]
     texts = [c for c in candidates if c.reading == "text" and c.name not in categorical]
-    left_out |= dict.fromkeys(_mostly_unique(dataset, texts), "identifier")
-    features = [column for column in candidates if column.name not in left_out]
+    samples = _samples(dataset, texts)
+    left_out |= {name: "identifier" for name, keys in samples.items() if _mostly_unique(keys)}
+    quantities = {
+        name: keys[0]
+        for name, keys in samples.items()
+        if name in left_out and keys.str.contains(_QUANTITY).all()
+    }
+    features = [
+        structs.replace(c, reading="text") if c.name in categorical and c.reading == "time" else c
+        for c in candidates
+        if c.name not in left_out
+    ]
     categories = {c.name for c in features if c.name in categorical or not c.is_numeric}
     for column in [*features, rule.target]:
         if column.name not in categorical:
@@ -71,29 +78,23 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
             raise FitlineError(
                 f'log: "{column.name}" is not used as a number, so it has no logarithm.'
             )
-    return Roles(features, categories, logged, left_out)
+    return Roles(features, categories, logged, left_out, quantities)
 
 
-def _is_row_number(column: Column) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)  # CustomerId
-    return column.counts_rows and (column.unnamed or bool(_LIKE_ID.fullmatch(key(words))))
-
-
-def _mostly_unique(dataset: Dataset, columns: list[Column]) -> list[str]:
-    """Judged by the first training rows, so that memory is bounded."""
+def _samples(dataset: Dataset, columns: list[Column]) -> dict[str, pl.Series]:
+    """The filled levels of the first training rows, so that memory is bounded."""
     heads: dict[str, list[pl.Series]] = {column.name: [] for column in columns}
-    room = IDENTIFIER_SAMPLE if columns else 0
-    for rows in dataset.parts(list(heads)):
-        if room <= 0:
-            break
+    room = IDENTIFIER_SAMPLE
+    for rows in dataset.parts(list(heads)) if columns else ():
         training = np.flatnonzero(rows.labels != TEST)[:room]
         for name, head in heads.items():
             head.append(levels(rows.batch.cells(name)[training], "text", rows.rule.missing))
         room -= len(training)
-    unique = []
-    for name, head in heads.items():
-        keys = level_keys(pl.concat(head), "text")
-        counts = keys.filter(keys != "").unique_counts().to_numpy()
-        if 2 * np.count_nonzero(counts == 1) > counts.sum():
-            unique.append(name)
-    return unique
+        if not room:
+            break
+    keys = {name: level_keys(pl.concat(head), "text") for name, head in heads.items()}
+    return {name: found.filter(found != "") for name, found in keys.items()}
+
+
+def _mostly_unique(keys: pl.Series) -> bool:
+    return 2 * keys.is_unique().sum() > len(keys)
