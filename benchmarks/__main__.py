@@ -2,13 +2,22 @@
 
 import os
 import statistics
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from benchmarks.projects import BOSTON, ROOT, Cost, check_same_fit, commit, measure, project, table
+from benchmarks.cluster import local_cluster
+from benchmarks.projects import (
+    BOSTON,
+    Cost,
+    check_same_fit,
+    commit,
+    measure,
+    project,
+    seconds_printed,
+    table,
+)
 
 REPEATS = int(os.environ.get("REPEATS", 3))
 Pair = tuple[Sequence[object], Sequence[object]]  # fitline's command, and the peer's
@@ -106,10 +115,7 @@ def growth() -> None:
 def descent() -> None:
     with project("fitline", BOSTON) as folder:
         measure(folder, "dvc", "repro")
-        script = (ROOT / "benchmarks/descent.py").read_bytes()
-        fast, slow = map(
-            float, subprocess.check_output([sys.executable, "-"], input=script, cwd=folder).split()
-        )
+        fast, slow = seconds_printed(folder, "descent.py")
     heading("work", "NumPy loop", "fitline", "ratio")
     row(
         "5,000,000 steps on Boston",
@@ -117,6 +123,34 @@ def descent() -> None:
         f"{1000 * fast:.1f} ms",
         f"{slow / fast:,.0f}×",
     )
+
+
+def library() -> None:
+    data, times = table("numeric", 10**6, 20), []
+    for side in ("peer", "fitline"):
+        with project(side, data) as folder:
+            measure(folder, "dvc", "repro")
+            times.append(seconds_printed(folder, "library.py", data))
+    heading("`Model.predict`, 20 columns", "scikit-learn", "fitline, with intervals", "ratio")
+    for rows, b, a in zip(("1 row", "1,000 rows", "1M rows"), *times, strict=True):
+        row(rows, f"{1000 * b:.1f} ms", f"{1000 * a:.1f} ms", f"{b / a:.1f}×")
+
+
+def cluster() -> None:
+    heading(
+        "first `dvc repro`, Parquet, 20 columns", "threads", "2 Dask workers", "driver's memory"
+    )
+    with local_cluster() as (address, _):
+        for rows in (10**6, 10**7):
+            data = table("numeric", rows, 20, ".parquet")
+            with project("fitline", data) as folder:
+                remote = measure(folder, "env", f"DASK_SCHEDULER_ADDRESS={address}", "dvc", "repro")
+            row(
+                f"{rows:,} rows",
+                f"{first_run(data, 1).seconds:.1f} s",
+                f"{remote.seconds:.1f} s",
+                f"{remote.megabytes:.0f} MB",
+            )
 
 
 def variations() -> None:
@@ -174,7 +208,7 @@ def variations() -> None:
 
 
 def huge() -> None:
-    """Needs about 25 GB of disk, so it runs only when named."""
+    """Needs about 30 GB of disk, so it runs only when named."""
     heading("first `dvc repro`, Parquet, 20 columns", "time", "memory")
     for rows in (10**6, 10**7, 10**8):
         cost = first_run(table("numeric", rows, 20, ".parquet"), 1)
@@ -182,10 +216,12 @@ def huge() -> None:
 
 
 RACES = ["boston", "million", "large", "unrounded", "mixed", "wide"]
-OTHERS: dict[str, Callable[[], None]] = {f.__name__: f for f in (descent, growth, variations, huge)}
+OTHERS: dict[str, Callable[[], None]] = {
+    f.__name__: f for f in (descent, library, growth, variations, cluster, huge)
+}
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or [*RACES, "descent", "growth", "variations"]
+    chosen = sys.argv[1:] or [*RACES, *(name for name in OTHERS if name != "huge")]
     if unknown := set(chosen) - {*RACES, *OTHERS}:
         raise SystemExit(
             f"No section {', '.join(unknown)}. There are: {', '.join([*RACES, *OTHERS])}."

@@ -54,6 +54,18 @@ def measure(folder: Path, *command: object) -> Cost:
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
+def seconds_printed(folder: Path, script: str, *arguments: object) -> list[float]:
+    """Runs one of our scripts on the project's own copy of fitline."""
+    source = (ROOT / "benchmarks" / script).read_bytes()
+    command = [sys.executable, "-", *map(str, arguments)]
+    return [
+        *map(
+            float,
+            subprocess.check_output(command, input=source, cwd=folder, env=_ENVIRONMENT).split(),
+        )
+    ]
+
+
 def table(kind: str, rows: int, columns: int, suffix: str = ".csv") -> Path:
     """Made once, and kept in SCRATCH for the next run."""
     path = SCRATCH / f"{kind}-{rows}x{columns}{suffix}"

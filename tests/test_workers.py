@@ -1,18 +1,14 @@
 """Threads and a Dask cluster must give the bytes that one thread gives."""
 
-import os
 import shutil
 import signal
-import socket
-import subprocess
 import sys
 import time
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from distributed import Client
 
+from benchmarks.cluster import free_address, local_cluster
 from fitline import FitlineError
 from fitline.base import passes
 from tests.forms import sample
@@ -41,44 +37,13 @@ def test_one_thread_and_several_write_the_same_bytes(tmp_path, name):
     assert outputs[0] == outputs[1]
 
 
-def free_address():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
-
-
-@contextmanager
-def cluster(folder, workers=2, code=ROOT):
-    """A scheduler and workers in processes of their own. Yields the address and the workers."""
-    address = free_address()
-    local = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--host", "127.0.0.1"]
-    commands = [["scheduler", *local, "--port", address.rsplit(":")[-1]]]
-    commands += [["worker", address, *local, "--no-nanny", "--nthreads", "1"]] * workers
-    env = os.environ | {"PYTHONPATH": str(code)}
-    processes = [
-        subprocess.Popen(
-            [sys.executable, "-m", "dask", *command], cwd=folder, env=env, stderr=subprocess.DEVNULL
-        )
-        for command in commands
-    ]
-    try:
-        with Client(address, timeout=60) as client:
-            if workers:
-                client.wait_for_workers(workers, timeout=60)
-        yield address, processes[1:]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
 @pytest.mark.usefixtures("small_parts")
 def test_a_cluster_writes_the_same_bytes_even_if_a_worker_is_killed(run, tmp_path, monkeypatch):
     files = [tmp_path / "table.csv", tmp_path / "table.parquet"]
     sample(rows=300).write_csv(files[0])
     sample(rows=300).write_parquet(files[1])
     expected = [run(path, **PARAMS).files() for path in files]
-    with cluster(tmp_path) as (address, workers), monkeypatch.context() as patch:
+    with local_cluster() as (address, workers), monkeypatch.context() as patch:
         patch.setenv("DASK_SCHEDULER_ADDRESS", address)
         patch.setattr(passes, "_threads", None)
         assert [run(path, **PARAMS).files() for path in files] == expected
@@ -101,7 +66,7 @@ def test_a_worker_that_cannot_see_the_files(run, tmp_path, monkeypatch):
     (tmp_path / "run0").mkdir()
     sample().write_parquet(tmp_path / "run0/table.parquet")
     with (
-        cluster(tmp_path, 1) as (address, _),
+        local_cluster(1) as (address, _),
         pytest.raises(FitlineError, match=r"cannot see .*table\.parquet"),
     ):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
@@ -113,7 +78,7 @@ def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
     with (tmp_path / "fitline/terms/matrix.py").open("a") as file:
         file.write("# edited\n")
     with (
-        cluster(tmp_path, 1, tmp_path) as (address, _),
+        local_cluster(1, tmp_path) as (address, _),
         pytest.raises(FitlineError, match="but the pipeline has"),
     ):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
@@ -121,7 +86,7 @@ def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
 
 
 def test_a_scheduler_without_workers(run, tmp_path, monkeypatch):
-    with cluster(tmp_path, 0) as (address, _), pytest.raises(FitlineError, match="has no workers"):
+    with local_cluster(0) as (address, _), pytest.raises(FitlineError, match="has no workers"):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
         monkeypatch.setattr("fitline.base.cluster.PATIENCE_SECONDS", 1)
         run(sample())

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 from msgspec import structs
 
 from fitline.base import names
@@ -37,7 +38,13 @@ def predictor_for(
 ) -> Predictor:
     """Each column keeps the model's type. The sample shows only how numbers and dates are spelt."""
     encoding = structs.replace(model.encoding, missing=model.encoding.missing + read.missing)
-    known = {found[f.name]: f.reading for f in encoding.features if f.reading != "text"}
+    # A column that comes with a type has no spelling to work out.
+    spelt = {name for name, kind in sample.frame.schema.items() if kind == pl.String}
+    known = {
+        found[f.name]: f.reading
+        for f in encoding.features
+        if found[f.name] in spelt and f.reading != "text"
+    }
     tallies = {name: examine(sample, name, encoding.missing)[0] for name in known}
     decided = {column.name: column for column in decide(tallies, read, source, known)}
     columns = {name: decided.get(own, Column(own, "text")) for name, own in found.items()}

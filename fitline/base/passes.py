@@ -11,10 +11,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,8 +48,14 @@ def map_parts(
 def _threads() -> Iterator[tuple[Submit, int]]:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     count = int(os.environ.get("POLARS_MAX_THREADS", cores))
-    with threadpool_limits(1), ThreadPoolExecutor(count) as pool:
+    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
         yield pool.submit, count
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    """Finding the libraries takes longer than predicting a thousand rows."""
+    return ThreadpoolController()
 
 
 def _in_order(

@@ -41,6 +41,11 @@ def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool 
     body = rows[header.first_data_row :]
     skip = sample[header.first_data_row][0] if body else head.count(b"\n") + 1
     width = max(len(header.names), usual_width(body) if any(map(any, body)) else 0)
+    # A row of empty cells gets a prediction, unless a spreadsheet has padded the table all round.
+    is_padded = width > len(header.names) or any(
+        row[1:] and not any(row) for row in rows[: header.first_data_row]
+    )
+    empty_rows_count = bool(wanted) and not is_padded
 
     def pieces(names: list[str]) -> Iterator[Piece]:
         layout = _Layout(str(path), separator, names, width)
@@ -50,7 +55,7 @@ def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool 
         line = skip + 1
         for chunk, following in pairwise(chain(chunks, [None])):
             if following is None:
-                chunk, after = _split_end(chunk or b"", separator, width)
+                chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if after:
                     header.notes.append(
                         f"Skipped {counted(after, 'line')} below the data in {path}."
@@ -80,9 +85,14 @@ def _align_header(rows: list[Row], head: bytes) -> None:
         rows[0].insert(0, "")
 
 
-def _split_end(chunk: bytes, separator: str, width: int) -> tuple[bytes, int]:
+def _split_end(
+    chunk: bytes, separator: str, width: int, empty_rows_count: bool
+) -> tuple[bytes, int]:
     """The rows, and how many lines follow them that hold only separators, or a footnote."""
-    filled = len(chunk.rstrip(b" \t\n\x1a" + separator.encode()))
+    blanks = set(b" \t\n\x1a") | {ord(separator)}
+    if empty_rows_count and separator != SPACES:
+        blanks.remove(ord(separator))
+    filled = len(chunk.rstrip(bytes(blanks)))
     if width > 1 and separator != SPACES:
         line = rb"[^\n\"%s]*" % re.escape(separator.encode())
         footnotes = rb"\n(?:\n+[A-Za-z*]|#|\(|Source\b|Notes?:)%s(?:\n%s)*\Z" % (line, line)
