@@ -83,7 +83,7 @@ def project(side: str, data: Path, **params: object) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         own = (
-            ["fitline", "stages", "plots/templates", "dvc.yaml", "params.yaml"]
+            ["fitline", "stages", "plots/templates", ".github", "dvc.yaml", "params.yaml"]
             if side == "fitline"
             else []
         )

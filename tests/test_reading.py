@@ -233,6 +233,8 @@ PAIRS = DATA.replace("a,", "").replace("b,", "")
         "Info,Measures,Measures\ng,x,y\n" + DATA,
         "x,y\nm,(kg)\n" + PAIRS,
         "Experiment results\nx y\n" + PAIRS.replace(",", " "),
+        "# x y\n"
+        + "".join(f"{n} {row}\n" for n, row in enumerate(PAIRS.replace(",", " ").splitlines())),
         "# Created by logger\n# run 12\n# x y\n" + PAIRS.replace(",", " "),
     ],
 )

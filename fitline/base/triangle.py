@@ -11,7 +11,7 @@ def triangle(*blocks: np.ndarray) -> np.ndarray:
     """The square triangle of these rows, stacked. The blocks may be triangles themselves."""
     rows = np.vstack([_shortened(block) for block in blocks])
     # The triangle of a few rows ends in lines of zeros, which would cost as much as any other.
-    factor = np.linalg.qr(rows[rows.any(axis=1)] if len(blocks) > 2 else rows, mode="r")
+    factor = np.linalg.qr(rows[rows.any(axis=1)], mode="r")
     return np.pad(factor, ((0, rows.shape[1] - len(factor)), (0, 0)))
 
 

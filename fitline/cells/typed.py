@@ -37,22 +37,20 @@ def simplified(cells: pl.Series) -> pl.Series:
 def from_objects(cells: Sequence[object]) -> pl.Series:
     """Python values of any mix of types."""
     types = set(map(type, cells)) - {type(None)}
+    if types == {int}:
+        return simplified(pl.Series(cells, strict=False))
     if types <= {float, int}:
-        return simplified(
-            pl.Series(cells, dtype=pl.Float64 if types != {int} else None, strict=False)
-        )
+        return pl.Series(cells, dtype=pl.Float64, strict=False)
     if types & {Decimal, timedelta}:
         return from_objects([_as_float(cell) for cell in cells])
-    others = [cell for cell in cells if cell is not None and not isinstance(cell, float)]
-    words = (
-        sum(
-            text not in MISSING and not is_number(text) for text in map(str.strip, map(str, others))
-        )
-        if float in types
-        else 0
-    )
-    spell = _without_mark if words < sum(isinstance(cell, float) for cell in cells) else as_typed
+    spell = _without_mark if float in types and _are_mostly_floats(cells) else as_typed
     return pl.Series([None if cell is None else spell(cell) for cell in cells], dtype=pl.String)
+
+
+def _are_mostly_floats(cells: Sequence[object]) -> bool:
+    texts = [cell.strip() for cell in cells if isinstance(cell, str)]
+    words = sum(text not in MISSING and not is_number(text) for text in texts)
+    return words < sum(isinstance(cell, float) for cell in cells)
 
 
 def as_typed(cell: object) -> str:
