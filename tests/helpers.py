@@ -36,7 +36,7 @@ class Run:
     output: str = ""
 
     def json(self, path):
-        return json.loads((self.folder / path).read_text())
+        return json.loads((self.folder / path).read_bytes())
 
     @property
     def model(self):

@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import sys
 
 import pytest
 import yaml
@@ -86,7 +85,7 @@ def test_the_workflow_reports_and_notices_stale_metrics(project, tmp_path):
 def test_the_workflow_keeps_one_comment(tmp_path, found, method, path):
     stand_in = tmp_path / "gh"
     stand_in.write_text(
-        f"#!{sys.executable}\nimport json, sys\n"
+        "#!/usr/bin/env python3\nimport json, sys\n"
         f"print({found!r}) if '--jq' in sys.argv else json.dump(sys.argv, open('call.json', 'w'))\n"
     )
     stand_in.chmod(0o755)
