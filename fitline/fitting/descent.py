@@ -27,6 +27,7 @@ class Descent:
         a, b = problem.bowl()
         left, singular, right = np.linalg.svd(a, full_matrices=False)
         self.axes = right.T
+        self._spread = np.abs(self.axes)
         self.curvature = singular**2
         self.start = np.full(a.shape[1], initial_weight)
         self.slope = singular * (singular * (right @ self.start) - left.T @ b)  # at the start
@@ -52,14 +53,14 @@ class Descent:
         return stop
 
     def _search(self, lr: float, tolerance: float, step: int, cap: int) -> int:
-        rate, spread = lr * self.curvature, np.abs(self.axes)
+        rate = lr * self.curvature
         while step < cap:
             slope = self.slope * _decay(rate, step)[0]
             excess = np.abs(self.axes @ slope) - tolerance
             if (excess < 0).all():
                 return step
             # Slopes only shrink, so no later pair of steps changes a component by more than this.
-            change = spread @ (np.abs(slope) * rate * (2 - rate))
+            change = self._spread @ (np.abs(slope) * rate * (2 - rate))
             with np.errstate(all="ignore"):
                 pairs = np.where(change > 0, excess / change, np.inf)[excess >= 0].max()
             step += 2 * int(np.clip(pairs, 1 + step * 1e-15, cap))

@@ -33,7 +33,6 @@ def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
         descend(problem, descent, params) if params.solver == "gd" else Solution(problem.optimum)
     )
 
-    dropped = [name for name, reason in prepared.left_out.items() if reason == "named in drop"]
     model = ModelFile(
         format=FORMAT,
         target=posed.encoding.target.name,
@@ -41,7 +40,7 @@ def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
         left_out=prepared.left_out | posed.left_out,
         notes=[
             *prepared.notes,
-            *notes.leak(plain, dropped),
+            *notes.leak(plain, prepared.left_out),
             *notes.overfit(posed, params),
             *notes.stopped_short(problem, solution, descent.lr_limit, prepared.scaler),
         ],

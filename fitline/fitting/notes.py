@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from fitline.base.names import listed, setting
+from fitline.base.names import listed
 from fitline.base.params import TrainParams
 from fitline.fitting.descent import NO_CAP
 from fitline.fitting.pose import Posed
 from fitline.fitting.problem import Problem, Solution
+from fitline.records.encoding import drop_setting
 
 ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
 
 
-def leak(plain: Posed, dropped: list[str]) -> list[str]:
+def leak(plain: Posed, left_out: dict[str, str]) -> list[str]:
     """Features that add up to the target were usually computed from it."""
     problem = plain.problem
     factor = problem.triangle[:-1, :-1]
@@ -34,7 +35,7 @@ def leak(plain: Posed, dropped: list[str]) -> list[str]:
         for c in term.columns
     ]
     columns = list(dict.fromkeys(columns))
-    remedy = setting("drop", dropped + columns) if len(columns) <= 8 else "`drop`"
+    remedy = drop_setting(left_out, columns) if len(columns) <= 8 else "`drop`"
     return [
         f"{plain.encoding.target.name} follows almost exactly from {listed(columns)}. "
         f"If that is a leak, unknown at the time of predicting, set {remedy}."

@@ -1,6 +1,7 @@
 """From the fold triangles to a problem: which terms stay, and with what penalty."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -22,7 +23,7 @@ class Posed:
     left_out: dict[str, str]
     folds: Folds
 
-    @property
+    @cached_property
     def cv_rmse(self) -> float | None:
         return self.folds.rmse(self.problem.l2)
 

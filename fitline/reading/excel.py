@@ -16,7 +16,7 @@ from fitline.base.params import Read
 from fitline.cells.batch import Batch
 from fitline.cells.typed import as_typed, from_objects
 from fitline.reading.header import find_header
-from fitline.reading.sample import SAMPLE_ROWS, Row, is_value, names_found
+from fitline.reading.sample import SAMPLE_ROWS, Row, is_value, names_found, size
 from fitline.reading.source import Piece, Source, Wanted, part_rows
 
 MAX_MEGABYTES = 500  # unpacked
@@ -30,10 +30,10 @@ def open_excel(path: Path, read: Read, wanted: Wanted | None) -> Source:
     header = find_header(sample, read, wanted, source)
 
     def pieces(columns: list[str]) -> Iterator[Piece]:
-        rows = islice(_open_sheet(path, read, wanted)[1].iter_rows(), header.first_data_row, None)
+        rows = islice(sheet.iter_rows(), header.first_data_row, None)
         first = header.first_data_row + 1
-        size = part_rows(len(columns))
-        while run := list(islice(rows, size)):
+        most = part_rows(len(columns))
+        while run := list(islice(rows, most)):
             cells = zip(columns, zip(*run, strict=True), strict=False)
             frame = pl.DataFrame(
                 {
@@ -43,7 +43,7 @@ def open_excel(path: Path, read: Read, wanted: Wanted | None) -> Source:
             )
             yield Piece(
                 partial(Batch, frame, source, first, "row"),
-                whole_file=first - 1 == header.first_data_row and len(run) < size,
+                whole_file=first - 1 == header.first_data_row and len(run) < most,
             )
             first += len(run)
 
@@ -87,23 +87,23 @@ def _title(sheet: str, titles: list[str]) -> str:
 
 def _likeness(rows: list[Row], wanted: Wanted | None) -> tuple[int, bool, bool]:
     """Ranks a table above a sheet of notes, and that above an empty one."""
-    data_rows = sum(sum(map(bool, row)) > 1 and any(map(is_value, row)) for row in rows)
+    data_rows = sum(size(row) > 1 and any(map(is_value, row)) for row in rows)
     found = max((names_found(row, wanted) for row in rows), default=0)
     return found, data_rows > 2, any(map(any, rows))
 
 
 def _check_size(path: Path) -> None:
-    size, cells = path.stat().st_size, 0
+    unpacked, cells = path.stat().st_size, 0
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
+            unpacked = sum(member.file_size for member in archive.infolist())
             for member in archive.namelist():
                 with archive.open(member) as file:
                     corner = re.search(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)"', file.read(2048))
                 if corner:
                     width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
                     cells = max(cells, width * int(corner[2]))
-    if size > MAX_MEGABYTES * 1e6 or cells > MAX_CELLS:
+    if unpacked > MAX_MEGABYTES * 1e6 or cells > MAX_CELLS:
         raise FitlineError(
             f"{path} is past the limit for a workbook: {MAX_MEGABYTES} MB unpacked, and "
             f"{MAX_CELLS:,} cells a sheet. Save it as CSV or Parquet, which have no limit."

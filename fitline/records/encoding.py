@@ -4,10 +4,17 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct, structs
 
+from fitline.base.names import setting
 from fitline.base.params import Scaler
 from fitline.records.table import Column, Reading, kin
 
 INTERCEPT = "(intercept)"
+DROPPED = "named in drop"  # a reason for leaving a column out
+
+
+def drop_setting(left_out: Mapping[str, str], more: Iterable[str]) -> str:
+    """The user's `drop` with more columns in it, for a note to suggest."""
+    return setting("drop", [*(name for name, why in left_out.items() if why == DROPPED), *more])
 
 
 class Number(Struct, frozen=True, tag="number", tag_field="role"):

@@ -71,7 +71,7 @@ def _differences(
     if dataset.rule.method == "ordered":
         first = sum(dataset.counts) - rows
         blocks = keys_at(dataset, [first + rows * block // BLOCKS for block in range(1, BLOCKS)])
-    columns = [*base.encoding.columns, *new.encoding.columns, new.encoding.target.name]
+    columns = base.encoding.columns + new.encoding.columns
     by_row = Differences.of(np.zeros(0), np.zeros(0))
     counts, totals = np.zeros((2, 1 << GROUP_BITS))
     base_rss = squares = 0.0

@@ -27,16 +27,18 @@ Place = tuple[Part, int, int]  # a part, the position of its first row, and how 
 
 
 class Rows:
-    """Those of one part. `batch` and `target` exist if any column had to be read."""
+    """Those of one part. With neither `columns` nor `split_by`, it has no `batch` or `target`."""
 
     batch: "Batch"
     target: np.ndarray
 
-    def __init__(self, rule: Rule, project: Path, columns: Sequence[str], place: Place) -> None:
+    def __init__(
+        self, rule: Rule, project: Path, columns: Sequence[str] | None, place: Place
+    ) -> None:
         part, start, count = place
         self.rule = rule
-        if columns or rule.by:
-            self._read(part, project, [*columns, *([rule.by.name] if rule.by else [])])
+        if columns is not None or rule.by:
+            self._read(part, project, [*(columns or ()), *([rule.by.name] if rule.by else [])])
             count = len(self.target)
         self.positions = np.arange(start, start + count, dtype=np.uint64)
         if rule.by:
@@ -75,12 +77,12 @@ class Dataset:
         )
         return Dataset(table, split.rule, split.counts, project.absolute())
 
-    def parts(self, columns: Sequence[str] = ()) -> Iterator[Rows]:
+    def parts(self, columns: Sequence[str] | None = None) -> Iterator[Rows]:
         """One after another, in this thread."""
         return (Rows(self.rule, self.project, columns, place) for place in self._places())
 
     def map(
-        self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] = ()
+        self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] | None = None
     ) -> Iterator[Result]:
         shared = [self.project / part.path for part in (self.table.parts[0], self.table.parts[-1])]
         work = partial(_apply, function, partial(Rows, self.rule, self.project, columns))

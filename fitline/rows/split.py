@@ -21,9 +21,7 @@ def split_rows(table: Table, params: SplitParams) -> Split:
     rule = Rule(target, table.missing, params.split, params.seed, split_column(table, params))
     dataset = Dataset(table, rule, [part.rows for part in table.parts], Path.cwd())
     if target.gaps:
-        dataset = replace(
-            dataset, counts=list(dataset.map(_with_target, "counting", [target.name]))
-        )
+        dataset = replace(dataset, counts=list(dataset.map(_with_target, "counting", columns=[])))
     rows = sum(dataset.counts)
     if not rows:
         raise FitlineError(f'The target, "{target.name}", has no values.')

@@ -56,9 +56,7 @@ class Evaluation:
 
 
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
-    parts = dataset.map(
-        partial(_score_part, Predictor(model)), "scoring", [*model.encoding.columns, model.target]
-    )
+    parts = dataset.map(partial(_score_part, Predictor(model)), "scoring", model.encoding.columns)
     train, test = reduce(lambda sums, part: (sums[0] + part[0], sums[1] + part[1]), parts)
     metrics = EvaluateMetrics(train=_scores(train, model))
     if test.rows:

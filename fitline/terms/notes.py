@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from fitline.base.names import listed, setting
-from fitline.records.encoding import Encoding, Number
+from fitline.records.encoding import Encoding, Number, drop_setting
 from fitline.terms.profile import NumberProfile, Profile, as_code
 from fitline.terms.roles import Roles
 
@@ -23,7 +23,7 @@ def column_notes(roles: Roles, profile: Profile, encoding: Encoding, rows: int) 
     if counters := [column.name for column in roles.numbers if column.counts_rows]:
         notes.append(
             f"{listed(counters)} counts the rows. If it is no real trend, "
-            f"set {_drop(counters, roles)}."
+            f"set {drop_setting(roles.left_out, counters)}."
         )
     for name, example in roles.quantities.items():
         notes.append(
@@ -35,15 +35,10 @@ def column_notes(roles: Roles, profile: Profile, encoding: Encoding, rows: int) 
     }
     if sparse := [name for name, count in missing.items() if 2 * count > rows]:
         notes.append(
-            f"Most values of {listed(sparse)} are missing. Consider {_drop(sparse, roles)}."
+            f"Most values of {listed(sparse)} are missing. "
+            f"Consider {drop_setting(roles.left_out, sparse)}."
         )
     return notes
-
-
-def _drop(names: list[str], roles: Roles) -> str:
-    return setting(
-        "drop", [*(n for n, why in roles.left_out.items() if why == "named in drop"), *names]
-    )
 
 
 def _is_isolated(value: float, found: NumberProfile) -> bool:

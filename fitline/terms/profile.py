@@ -57,7 +57,7 @@ def profile(dataset: Dataset, roles: Roles) -> Profile:
         {c.name: NumberProfile() for c in numbers}, {c.name: Counter() for c in categories}
     )
     work = partial(_profile_part, numbers, categories, roles.logged)
-    for part in dataset.map(work, "profiling", [column.name for column in numbers + categories]):
+    for part in dataset.map(work, "profiling", [column.name for column in roles.features]):
         for name, found in part.numbers.items():
             whole.numbers[name] += found
         for name, counts in part.levels.items():

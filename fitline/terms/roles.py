@@ -9,6 +9,7 @@ from msgspec import structs
 from fitline.base.errors import FitlineError
 from fitline.base.params import NormaliseParams
 from fitline.cells.values import level_keys, levels
+from fitline.records.encoding import DROPPED
 from fitline.records.split import TEST
 from fitline.records.table import NUMBER_READINGS, Column
 from fitline.rows.dataset import Dataset
@@ -45,7 +46,7 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
     left_out = {}
     for column in table.columns:
         if column.name in dropped:
-            left_out[column.name] = "named in drop"
+            left_out[column.name] = DROPPED
         elif column == rule.target:
             continue
         elif rule.method == "group" and column == rule.by:

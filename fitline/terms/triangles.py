@@ -36,9 +36,7 @@ class Condensed:
 
 
 def condense(dataset: Dataset, encoding: Encoding) -> Condensed:
-    parts = dataset.map(
-        partial(_condense_part, encoding), "factoring", [*encoding.columns, encoding.target.name]
-    )
+    parts = dataset.map(partial(_condense_part, encoding), "factoring", encoding.columns)
     whole = reduce(Condensed.__add__, parts)
     if not np.isfinite(whole.squared_size).all():
         names = ["", *(term.name for term in encoding.terms), encoding.target.name]
@@ -78,8 +76,7 @@ def _condense_part(encoding: Encoding, rows: Rows) -> Condensed:
     for fold in range(FOLDS):
         for chosen, block in matrix.blocks(np.flatnonzero(rows.labels == fold)):
             block[-1] = target[chosen]
-            earlier = [part.folds[fold]] if part.fold_rows[fold] else []
-            part.folds[fold] = triangle(*earlier, block.T)
+            part.folds[fold] = triangle(part.folds[fold], block.T)
             part.fold_rows[fold] += block.shape[1]
             part.low = np.minimum(part.low, block.min(axis=1))
             part.high = np.maximum(part.high, block.max(axis=1))
