@@ -57,7 +57,9 @@ def test_a_large_table_shows_a_sample_that_the_parts_do_not_change(run, drawn, m
 
 
 def test_a_name_cannot_end_the_script_of_dvcs_page(run):
-    bars = run(numeric_table().rename({"v0": "</script>"})).json("plots/coefficients.json")
+    result = run(numeric_table().rename({"v0": "</script>"}))
+    assert any(line.endswith("  </script>") for line in result.output.splitlines())
+    bars = result.json("plots/coefficients.json")
     assert "<\u2060/script>" in [bar["term"] for bar in bars]
 
 

@@ -32,17 +32,17 @@ def rss_by_lr(problem: Problem, descent: Descent, params: TrainParams) -> Points
     return points
 
 
-def scaled_coefficients(posed: Posed, solution: Solution) -> Points:
-    """The largest weights of the scaled terms."""
+def largest_weights(posed: Posed, solution: Solution) -> dict[str, float]:
+    """Of the scaled terms, by name, the largest first."""
     problem = posed.problem
-    weights = (solution.coefficients * problem.scales[:-1] / problem.scales[-1])[
-        problem.intercept :
-    ]
+    weights = solution.coefficients * problem.scales[:-1] / problem.scales[-1]
+    weights = weights[problem.intercept :]
     largest = np.argsort(-np.abs(weights), kind="stable")[:MOST_BARS]
-    points: Points = [
-        {"term": _inert(posed.encoding.terms[i].name), "weight": rounded(weights[i])}
-        for i in largest
-    ]
+    return {posed.encoding.terms[index].name: weights[index] for index in largest}
+
+
+def bars(weights: dict[str, float]) -> Points:
+    points: Points = [{"term": _inert(name), "weight": rounded(w)} for name, w in weights.items()]
     return points or [{"term": "(no term)", "weight": 0}]  # DVC can't render an empty file
 
 

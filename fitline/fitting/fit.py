@@ -23,6 +23,7 @@ class Fit:
     rss_by_step: curves.Points
     rss_by_lr: curves.Points
     coefficients: curves.Points
+    strongest: list[str]  # terms, by the size of their scaled weights
 
 
 def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
@@ -59,10 +60,12 @@ def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
         rss_optimum=rounded(problem.rss(problem.optimum)),
         cv_rmse=None if posed.cv_rmse is None else rounded(posed.cv_rmse),
     )
+    weights = curves.largest_weights(posed, solution)
     return Fit(
         model,
         metrics,
         curves.rss_by_step(problem, descent, solution),
         curves.rss_by_lr(problem, descent, params),
-        curves.scaled_coefficients(posed, solution),
+        curves.bars(weights),
+        list(weights),
     )

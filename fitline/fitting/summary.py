@@ -28,7 +28,7 @@ def describe(fit: Fit, prepared: Prepared) -> list[str]:
 
 def _table(fit: Fit) -> list[str]:
     terms = fit.model.terms
-    strongest = {INTERCEPT, *(point["term"] for point in fit.coefficients[: MOST_TERMS - 1])}
+    strongest = {INTERCEPT, *fit.strongest[: MOST_TERMS - 1]}
     shown = [term for term in terms if term.name in strongest]
     lines = [f"{'coefficient':>13}{'std error':>11}{'p':>10}{'VIF':>9}  term"]
     for term in shown:
