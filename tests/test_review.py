@@ -7,7 +7,7 @@ import os
 import pytest
 import yaml
 
-from tests.helpers import ROOT, Run, clone_with_defaults, commit, set_params, shell
+from tests.helpers import ROOT, Run, clone, clone_with_defaults, commit, set_params, shell
 from tests.workflows import lint, run_step, steps
 
 WORKFLOWS = sorted((ROOT / ".github/workflows").iterdir())
@@ -107,6 +107,25 @@ def test_the_workflow_keeps_one_comment(tmp_path, found, method, path):
         f"body=<!-- fitline review -->\n{text}",
     ]
     assert not (tmp_path / "run").exists()
+
+
+def test_the_workflows_install_step_resolves(tmp_path):
+    pytest.importorskip("pip")
+    install = steps(REVIEW, "report")["Install"]
+    done = run_step(clone(tmp_path), install | {"run": install["run"] + " --dry-run"}, {})
+    assert "Would install fitline" in done.stdout
+
+
+def test_the_test_workflow_reaches_the_linters_and_the_tests(tmp_path):
+    """With stand-ins for go and make, as the real ones would run this very test again."""
+    for tool in ("go", "make", "actionlint"):
+        (tmp_path / tool).write_text(f'#!/bin/sh\necho {tool} "$@"\n')
+        (tmp_path / tool).chmod(0o755)
+    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GITHUB_PATH": str(tmp_path / "path")}
+    job = steps(ROOT / ".github/workflows/test.yml", "test")
+    output = "".join(run_step(ROOT, step, {}, **variables).stdout for step in job.values())
+    assert output.startswith("go install") and output.endswith("make lint\nmake test\n")
+    assert (tmp_path / "path").read_text().endswith("/go/bin\n")
 
 
 def test_no_job_that_runs_a_pull_requests_code_can_write():
