@@ -6,11 +6,7 @@ stages:
       - ${data}
       - stages/__init__.py
       - stages/load.py
-      - fitline/__init__.py
-      - fitline/base
-      - fitline/records
-      - fitline/cells
-      - fitline/reading
+      - fitline
     params: [data, read]
     outs:
       - data/interim/table
@@ -22,11 +18,7 @@ stages:
       - data/interim/table
       - stages/__init__.py
       - stages/split.py
-      - fitline/__init__.py
-      - fitline/base
-      - fitline/records
-      - fitline/cells
-      - fitline/rows
+      - fitline
     params: [target, seed, train_fraction, split, split_by]
     outs:
       - data/interim/split.json
@@ -39,12 +31,7 @@ stages:
       - data/interim/split.json
       - stages/__init__.py
       - stages/normalise.py
-      - fitline/__init__.py
-      - fitline/base
-      - fitline/records
-      - fitline/cells
-      - fitline/rows
-      - fitline/terms
+      - fitline
     params: [drop, categorical, log, degree, intercept, scaler]
     outs:
       - data/interim/terms.json
@@ -57,10 +44,7 @@ stages:
       - data/interim/triangles.npy
       - stages/__init__.py
       - stages/train.py
-      - fitline/__init__.py
-      - fitline/base
-      - fitline/records
-      - fitline/fitting
+      - fitline
     params: [solver, lr, tolerance, max_itr, initial_weight, l2, coverage]
     outs:
       - model/model.json: {cache: false}
@@ -79,13 +63,7 @@ stages:
       - model/model.json
       - stages/__init__.py
       - stages/evaluate.py
-      - fitline/__init__.py
-      - fitline/base
-      - fitline/records
-      - fitline/cells
-      - fitline/rows
-      - fitline/terms
-      - fitline/scoring
+      - fitline
     outs:
       - plots/predictions.csv  # holds rows, so it goes to DVC's cache and not to git
       - plots/train.png: {cache: false}

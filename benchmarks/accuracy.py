@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from fitline.base import paths
+from fitline.project import paths
 from stages import load, normalise, split, train
 
 

@@ -4,12 +4,12 @@ import time
 
 import numpy as np
 
-from fitline.base import paths
-from fitline.base.files import read_json
-from fitline.base.params import TrainParams
-from fitline.fitting.descent import Descent, descend
-from fitline.fitting.pose import pose
-from fitline.records.encoding import Prepared
+from fitline.algebra.descent import Descent, descend
+from fitline.effects.design import Prepared
+from fitline.params import TrainParams
+from fitline.project import paths
+from fitline.project.files import read_json
+from fitline.train.pose import pose
 
 PARAMS = TrainParams(lr=1e-6, tolerance=1e-10, max_itr=5_000_000)
 

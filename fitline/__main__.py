@@ -1,3 +1,3 @@
-from fitline.commands.main import main
+from fitline.project.commands.main import main
 
 raise SystemExit(main())

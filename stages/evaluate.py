@@ -1,11 +1,11 @@
 """Score the model on the training and the test rows, and plot them."""
 
-from fitline.base import paths, stage
-from fitline.base.files import to_json, write_all
-from fitline.records.model import ModelFile
-from fitline.rows.dataset import Dataset
-from fitline.scoring.evaluate import describe, evaluate, sample_csv
-from fitline.scoring.plots import Plots
+from fitline.evaluate.entry import describe, evaluate, sample_csv
+from fitline.evaluate.plots import Plots
+from fitline.model.file import ModelFile
+from fitline.project import paths, stage
+from fitline.project.files import to_json, write_all
+from fitline.split.dataset import Dataset
 
 
 def main() -> list[str]:

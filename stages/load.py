@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fitline.base import paths, stage
-from fitline.base.files import staged, to_json
-from fitline.base.params import LoadParams, read_params
-from fitline.reading.load import describe, load
+from fitline.load.entry import describe, load
+from fitline.params import LoadParams, read_params
+from fitline.project import paths, stage
+from fitline.project.files import staged, to_json
 
 
 def main() -> list[str]:

@@ -4,11 +4,11 @@ import io
 
 import numpy as np
 
-from fitline.base import paths, stage
-from fitline.base.files import to_json, write_all
-from fitline.base.params import NormaliseParams, read_params
-from fitline.rows.dataset import Dataset
-from fitline.terms.prepare import describe, prepare
+from fitline.normalise.entry import describe, prepare
+from fitline.params import NormaliseParams, read_params
+from fitline.project import paths, stage
+from fitline.project.files import to_json, write_all
+from fitline.split.dataset import Dataset
 
 
 def main() -> list[str]:

@@ -1,10 +1,10 @@
 """Decide which rows are for testing, and each training row's fold."""
 
-from fitline.base import paths, stage
-from fitline.base.files import read_json, to_json, write_all
-from fitline.base.params import SplitParams, read_params
-from fitline.records.table import Table
-from fitline.rows.split import describe, split_rows
+from fitline.params import SplitParams, read_params
+from fitline.project import paths, stage
+from fitline.project.files import read_json, to_json, write_all
+from fitline.split.entry import describe, split_rows
+from fitline.table.summary import Table
 
 
 def main() -> list[str]:

@@ -1,16 +1,16 @@
 """Fit the model from the triangles, without reading a row.
 
-The descent itself, and why it is right, is in fitline/fitting/descent.py.
+The descent itself, and why it is right, is in fitline/algebra/descent.py.
 """
 
 import numpy as np
 
-from fitline.base import paths, stage
-from fitline.base.files import read_json, to_json, to_json_rows, write_all
-from fitline.base.params import TrainParams, read_params
-from fitline.fitting.fit import fit
-from fitline.fitting.summary import describe
-from fitline.records.encoding import Prepared
+from fitline.effects.design import Prepared
+from fitline.params import TrainParams, read_params
+from fitline.project import paths, stage
+from fitline.project.files import read_json, to_json, to_json_rows, write_all
+from fitline.train.describe import describe
+from fitline.train.entry import fit
 
 
 def main() -> list[str]:

@@ -32,5 +32,5 @@ def fit_all(run):
 @pytest.fixture
 def small_parts(monkeypatch):
     """Makes a table of a few hundred rows span many parts."""
-    monkeypatch.setattr("fitline.reading.source.PART_CELLS", 50)
-    monkeypatch.setattr("fitline.reading.text.BLOCK_BYTES", 1500)
+    monkeypatch.setattr("fitline.load.source.PART_CELLS", 50)
+    monkeypatch.setattr("fitline.load.text.BLOCK_BYTES", 1500)

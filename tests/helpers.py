@@ -15,10 +15,10 @@ import polars as pl
 import pytest
 import yaml
 
-from fitline.base import paths
-from fitline.base.params import defaults
-from fitline.records.split import TEST
-from fitline.rows.dataset import Dataset
+from fitline.params import defaults
+from fitline.project import paths
+from fitline.split.dataset import Dataset
+from fitline.split.rule import TEST
 
 ROOT = Path(__file__).parent.parent
 BOSTON = ROOT / "data/raw/housing.txt"

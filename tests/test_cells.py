@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fitline.cells.packing import pack, unpack
-from fitline.cells.values import parse
+from fitline.table.cells.values import parse
+from fitline.table.packing import pack, unpack
 
 POINT = {
     "1.5": 1.5,

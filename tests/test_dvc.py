@@ -13,7 +13,7 @@ import time
 import pytest
 import yaml
 
-from fitline.base import params as stage_params
+from fitline import params as stage_params
 from tests.helpers import (
     ROOT,
     STAGES,
@@ -56,7 +56,7 @@ def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(tmp_path):
     assert stages_run(dvc(project, "repro", "-f")) == list(STAGES)
     assert (Run(project).files(), (project / "dvc.lock").read_bytes()) == first
 
-    with (project / "fitline/scoring/plots.py").open("a") as file:
+    with (project / "fitline/evaluate/plots.py").open("a") as file:
         file.write("# edited\n")
     assert stages_run(dvc(project, "repro")) == ["evaluate"]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from fitline.commands.template import CI_NEEDS
+from fitline.project.template import CI_NEEDS
 from tests.helpers import CASES, DEFAULTS, ROOT, Run, clone, commit, mixed_table, shell
 from tests.workflows import lint, run_step, steps
 

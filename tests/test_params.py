@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from fitline.base.params import (
+from fitline.params import (
     NormaliseParams,
     SplitParams,
     TrainParams,

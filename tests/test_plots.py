@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from matplotlib.image import imread
 
-from fitline.scoring import plots
+from fitline.evaluate import plots
 from tests.helpers import numeric_table
 
 
@@ -51,8 +51,8 @@ def test_a_large_table_shows_a_sample_that_the_parts_do_not_change(run, drawn, m
     whole = pl.read_csv(run(table, plots=True).folder / "plots/predictions.csv")
     assert whole.height == 2000 and "2,000 of 3,000" in drawn[1].get_xlabel()
     np.testing.assert_allclose(whole["actual"], table["y"][whole["row"] - 1], rtol=1e-6)
-    monkeypatch.setattr("fitline.reading.source.PART_CELLS", 2000)
-    monkeypatch.setattr("fitline.reading.text.BLOCK_BYTES", 1500)
+    monkeypatch.setattr("fitline.load.source.PART_CELLS", 2000)
+    monkeypatch.setattr("fitline.load.text.BLOCK_BYTES", 1500)
     assert pl.read_csv(run(table).folder / "plots/predictions.csv")["row"].equals(whole["row"])
 
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from fitline import FitlineError, Model
-from fitline.commands.main import main
+from fitline.project.commands.main import main
 from tests.forms import FORMS, sample
 from tests.helpers import BOSTON, CASES, boston, mixed_table, shell
 

@@ -193,7 +193,7 @@ def test_the_first_accent_may_come_late(fit_all):
 
 @pytest.mark.parametrize("part_cells", [2_000_000, 50_000])
 def test_a_fraction_after_200000_whole_numbers(fit_all, monkeypatch, part_cells):
-    monkeypatch.setattr("fitline.reading.source.PART_CELLS", part_cells)
+    monkeypatch.setattr("fitline.load.source.PART_CELLS", part_cells)
     result = fit_all("x,y\n" + "1,2\n" * 200_000 + "2.5,5\n")
     assert result.coefficients["x"] == pytest.approx(2)
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from benchmarks.accuracy import digits, fit_nist
-from fitline.commands.main import main
+from fitline.project.commands.main import main
 from tests.helpers import REFERENCE, needs_reference
 
 pytestmark = needs_reference

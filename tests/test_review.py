@@ -47,7 +47,7 @@ def test_a_branch_is_reported_against_main(project):
     assert "No verdict" in report(project, "--fail-if-worse", "1", status=3).stdout
     assert "**same**" in report(project, "reseeded").stdout
     assert "no git revision" in report(project, "nowhere", status=2).stderr
-    for path in ("fitline/fitting/descent.py", "data/raw/housing.txt"):
+    for path in ("fitline/algebra/descent.py", "data/raw/housing.txt"):
         original = (project / path).read_text()
         (project / path).write_text(original + "\n")
         assert "stale" in report(project, status=2).stderr

@@ -105,7 +105,7 @@ def test_test_rows_reach_neither_the_scaler_nor_the_model(run, scaler):
         for name, value in {"size": -9999.0, "age": None, "region": "south", "price": 1.0}.items()
     )
     with pytest.MonkeyPatch.context() as patch:  # in one part, as other lengths of text cut others
-        patch.setattr("fitline.reading.source.PART_CELLS", 10**6)
+        patch.setattr("fitline.load.source.PART_CELLS", 10**6)
         before, after = run(table, **params), run(changed, **params)
     for name in ("data/interim/terms.json", "data/interim/triangles.npy", "model/model.json"):
         assert before.files()[name] == after.files()[name]

@@ -47,7 +47,7 @@ def test_levels_past_the_hundred_most_frequent_are_pooled(fit_all):
 
 @pytest.mark.usefixtures("small_parts")
 def test_counting_levels_in_bounded_memory_still_finds_the_frequent_ones(fit_all, monkeypatch):
-    monkeypatch.setattr("fitline.terms.profile.MOST_COUNTED", 20)
+    monkeypatch.setattr("fitline.normalise.profile.MOST_COUNTED", 20)
     values = [["common", "usual", f"rare {n}"][n % 3] for n in range(1500)]
     assert level_terms(fit_all(with_feature(values))) == ["usual", "(other)"]
 
@@ -200,7 +200,7 @@ def test_boston_gets_no_notes(run):
 
 
 def test_too_many_terms_are_refused_before_any_pass(run, monkeypatch):
-    monkeypatch.setattr("fitline.terms.prepare.profile", None)
+    monkeypatch.setattr("fitline.normalise.entry.profile", None)
     with pytest.raises(FitlineError, match="8,567 terms, and the limit is 2,500"):
         run(BOSTON, degree=5)
 

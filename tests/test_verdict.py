@@ -7,10 +7,10 @@ import statsmodels.api as sm
 from markdown_it import MarkdownIt
 
 from fitline import Model
-from fitline.commands.check import agree
+from fitline.project.commands.check import agree
+from fitline.project.revisions import in_workspace
 from fitline.review.markdown import render
 from fitline.review.pairing import judge
-from fitline.review.revisions import in_workspace
 from fitline.review.verdict import Differences, decide
 from tests.helpers import mixed_table, numeric_table
 

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.cluster import free_address, local_cluster
 from fitline import FitlineError
-from fitline.base import passes
+from fitline.table import passes
 from tests.forms import sample
 from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
 
@@ -75,7 +75,7 @@ def test_a_worker_that_cannot_see_the_files(run, tmp_path, monkeypatch):
 
 def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "fitline", tmp_path / "fitline")
-    with (tmp_path / "fitline/terms/matrix.py").open("a") as file:
+    with (tmp_path / "fitline/effects/inputs.py").open("a") as file:
         file.write("# edited\n")
     with (
         local_cluster(1, tmp_path) as (address, _),
@@ -88,7 +88,7 @@ def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
 def test_a_scheduler_without_workers(run, tmp_path, monkeypatch):
     with local_cluster(0) as (address, _), pytest.raises(FitlineError, match="has no workers"):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
-        monkeypatch.setattr("fitline.base.cluster.PATIENCE_SECONDS", 1)
+        monkeypatch.setattr("fitline.table.cluster.PATIENCE_SECONDS", 1)
         run(sample())
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from scipy.special import bdtr
 
-from fitline.base.names import counted, listed
+from fitline.names import counted, listed
+from fitline.project.revisions import Revision
 from fitline.review.pairing import UNITS
-from fitline.review.revisions import Revision
 from fitline.review.verdict import Verdict
 
 MOST_MOVED = 5

@@ -7,15 +7,15 @@ from functools import partial
 import numpy as np
 from msgspec import structs
 
-from fitline.base import names
-from fitline.base.errors import FitlineError
-from fitline.records.split import TEST, Key
-from fitline.review.revisions import Revision
+from fitline import names
+from fitline.errors import FitlineError
+from fitline.model.predictor import Predictor
+from fitline.project.revisions import Revision
 from fitline.review.verdict import MIN_UNITS, SAME, Differences, Verdict, decide
-from fitline.rows.cuts import keys_at
-from fitline.rows.dataset import Dataset, Rows
-from fitline.rows.keys import GROUP_BITS, labels
-from fitline.scoring.predictor import Predictor
+from fitline.split.cuts import keys_at
+from fitline.split.dataset import Dataset, Rows
+from fitline.split.keys import GROUP_BITS, labels
+from fitline.split.rule import TEST, Key
 
 BLOCKS = 8
 UNITS = {"random": "row", "group": "group", "ordered": "block"}

@@ -1,0 +1,93 @@
+"""Gradient descent, with every step in closed form.
+
+The plain loop, on scaled terms X and a scaled target y, is:
+
+    repeat at most max_itr times:
+        g = Xᵀ(Xw − y) / n + l2 · w
+        stop if max|g| < tolerance
+        w = w − lr · g
+
+The loss is a bowl, ½|Aw − b|². Along each of its axes (A's singular vectors) the gradient is
+the curvature λ times the distance from the bottom, so a step multiplies it by 1 − lr·λ, and
+t steps by (1 − lr·λ)ᵗ. That gives any step of the loop without taking the ones before it.
+docs/how-it-works.md goes through this slowly.
+"""
+
+import numpy as np
+
+from fitline.algebra.problem import Problem, Solution
+from fitline.errors import FitlineError
+from fitline.params import TrainParams
+
+NO_CAP = 10**18
+
+
+class Descent:
+    def __init__(self, problem: Problem, initial_weight: float) -> None:
+        a, b = problem.bowl()
+        left, singular, right = np.linalg.svd(a, full_matrices=False)
+        self.axes = right.T
+        self._spread = np.abs(self.axes)
+        self.curvature = singular**2
+        self.start = np.full(a.shape[1], initial_weight)
+        self.slope = singular * (singular * (right @ self.start) - left.T @ b)  # at the start
+        self.lr_limit = float(2 / self.curvature[0])  # where 1 − lr·λ reaches −1
+
+    def weights(self, lr: float, steps: int) -> np.ndarray:
+        """The start, less lr times the sum of the gradients so far: a geometric series."""
+        rate = lr * self.curvature
+        _, gone = _decay(rate, steps)
+        series = np.divide(gone, rate, out=np.full_like(rate, steps), where=rate > 0)
+        return self.start - lr * self.axes @ (self.slope * series)
+
+    def gradient(self, lr: float, steps: int) -> np.ndarray:
+        left, _ = _decay(lr * self.curvature, steps)
+        return self.axes @ (self.slope * left)
+
+    def stopping_step(self, lr: float, tolerance: float, max_itr: int | None) -> int:
+        """The first step at which the gradient meets the tolerance, or the cap."""
+        stop = NO_CAP if max_itr is None else min(max_itr, NO_CAP)
+        # A large lr flips the gradient's sign at each step, so look at even and odd steps apart.
+        for first in (0, 1):
+            stop = self._search(lr, tolerance, first, stop)
+        return stop
+
+    def _search(self, lr: float, tolerance: float, step: int, cap: int) -> int:
+        rate = lr * self.curvature
+        while step < cap:
+            slope = self.slope * _decay(rate, step)[0]
+            excess = np.abs(self.axes @ slope) - tolerance
+            if (excess < 0).all():
+                return step
+            # Slopes only shrink, so no later pair of steps changes a component by more than this.
+            change = self._spread @ (np.abs(slope) * rate * (2 - rate))
+            with np.errstate(all="ignore"):
+                pairs = np.where(change > 0, excess / change, np.inf)[excess >= 0].max()
+            step += 2 * int(np.clip(pairs, 1 + step * 1e-15, cap))
+        return cap
+
+
+def _decay(rate: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+    """(1 − rate)ᵗ and 1 − (1 − rate)ᵗ, each accurate even when it is tiny."""
+    if steps == 0:
+        return np.ones_like(rate), np.zeros_like(rate)
+    with np.errstate(divide="ignore"):
+        exponent = float(steps) * np.log1p(-np.minimum(rate, 2 - rate))
+    size = np.exp(exponent)
+    flipped = (rate > 1) & (steps % 2 == 1)
+    return np.where(flipped, -size, size), np.where(flipped, 1 + size, -np.expm1(exponent))
+
+
+def descend(problem: Problem, descent: Descent, params: TrainParams) -> Solution:
+    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
+    if lr >= descent.lr_limit:
+        raise FitlineError(
+            f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
+            "Lower it, or set `lr: auto`."
+        )
+    steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
+    coefficients = problem.unscaled(descent.weights(lr, steps))
+    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
+    # On badly scaled terms a small gradient can still be far from the bottom.
+    converged = met_tolerance and problem.is_optimal(coefficients)
+    return Solution(coefficients, converged, steps, lr, met_tolerance)

@@ -1,1 +1,0 @@
-"""What every stage needs: params, files, errors and passes over parts."""

@@ -1,0 +1,1 @@
+"""A project on disk: its paths, params.yaml, git and the command line."""

@@ -1,0 +1,91 @@
+"""The command line. Each command's module is imported on use, so that --help answers at once."""
+
+import argparse
+import importlib
+import math
+import signal
+import sys
+from pathlib import Path
+
+from fitline import __version__
+from fitline.errors import exit_on_mistake
+from fitline.project import paths
+from fitline.project.process import prepare_process
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = vars(_parser().parse_args(arguments))
+    if arguments is None:  # the process is ours
+        prepare_process()
+        if sys.platform != "win32" and options["command"] == "predict":
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `fitline predict … | head` ends quietly
+    command = importlib.import_module(f"fitline.project.commands.{options.pop('command')}")
+    with exit_on_mistake():
+        return command.run(**options) or 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "fitline", description="Linear regression as a reproducible DVC pipeline."
+    )
+    parser.add_argument("--version", action="version", version=f"fitline {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    init = command("init", "make a pipeline project for your own table")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument(
+        "--data", type=Path, required=True, metavar="FILE", help="a file, or a folder of files"
+    )
+    init.add_argument("--target", metavar="NAME", help="the column to predict (default: the last)")
+
+    predict = command("predict", "write prediction,lower,upper as CSV, a row for each row of FILE")
+    predict.add_argument("data", type=Path, metavar="FILE")
+    predict.add_argument(
+        "--model", type=Path, default=paths.MODEL, metavar="PATH", help="default: %(default)s"
+    )
+    predict.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
+    predict.add_argument(
+        "--keep", action="append", default=[], metavar="COLUMN", help="copy a column to the output"
+    )
+
+    for reader, which in ((init, "a param"), (predict, "a `read` param")):
+        reader.add_argument(
+            "-S",
+            "--set",
+            dest="settings",
+            action="append",
+            default=[],
+            metavar="KEY=VALUE",
+            help=f"set {which}, such as read.dates=day-first",
+        )
+
+    report = command("report", "compare the workspace with a revision, in Markdown")
+    report.add_argument(
+        "base",
+        nargs="?",
+        default="HEAD",
+        metavar="BASE",
+        help="a git revision or DVC experiment (default: HEAD)",
+    )
+    report.add_argument(
+        "--fail-if-worse",
+        type=_percent,
+        metavar="PERCENT",
+        help="exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict",
+    )
+
+    command("check", "after `dvc repro`, exit 1 unless the committed metrics are the ones it gave")
+    return parser
+
+
+def _percent(text: str) -> float:
+    try:
+        value = float(text.removesuffix("%"))
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < math.inf:
+        raise argparse.ArgumentTypeError(f"must be a number, 0 or more, but it is {text}")
+    return value

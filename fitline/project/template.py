@@ -1,0 +1,130 @@
+"""The files of a new project: fitline's own, adapted."""
+
+import json
+import re
+from importlib.metadata import PackageNotFoundError, distribution
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+import fitline
+from fitline.errors import FitlineError
+from fitline.params import defaults, flattened
+
+_PACKAGE = Path(fitline.__file__).parent
+_SOURCE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
+_COPIED = ["stages/*.py", "plots/templates/*.json", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
+_PLAIN = r"(?!(?i:null)$)[A-Za-z][\w./-]*|(0|[1-9]\d*)(\.\d+)?"
+
+CI_NEEDS = (
+    "CI needs a DVC remote that holds the data, "
+    "and a source of fitline in requirements.txt that it can reach."
+)
+_SET_UP = f"""\
+      - name: Install, and pull the data
+        env:
+          NEEDS: {CI_NEEDS}
+        run: |
+          fail() {{ echo "::error::$NEEDS"; exit 1; }}
+          python -m pip install -r requirements.txt || fail
+          git ls-files -z '*.dvc' | xargs -0 dvc pull || fail
+"""
+
+_README = f"""\
+# Linear regression with fitline
+
+A DVC pipeline of five stages. `params.yaml` names the table and the target, and holds every choice.
+
+```sh
+python -m venv .venv && . .venv/bin/activate   # unless fitline is installed and active
+pip install -r requirements.txt
+
+dvc repro                  # train and evaluate; commit the results
+dvc exp run -S l2=auto     # try a change
+fitline report             # better, worse, or luck?
+fitline predict new.csv --out predictions.csv
+```
+
+The data is tracked by DVC, never by git. To share it, run `dvc remote add -d storage URL` and
+`dvc push`; others then run `dvc pull`. A cloud remote needs its plugin, such as `dvc-s3`, in
+`requirements.txt`.
+
+The review workflow reproduces each pull request and reports on it.
+{CI_NEEDS}
+"""
+
+
+def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path, str]:
+    copied = [
+        path.relative_to(_SOURCE).as_posix()
+        for pattern in _COPIED
+        for path in sorted(_SOURCE.glob(pattern))
+    ]
+    files = {name: _read(name) for name in copied} | {
+        "params.yaml": params(values),
+        "dvc.yaml": re.sub(
+            r"( +- )fitline/.*\n(\1fitline/.*\n)*", r"\1requirements.txt\n", _read("dvc.yaml")
+        ),
+        ".gitignore": _read(".gitignore").split("\n# Only in fitline's own")[0],
+        "requirements.txt": f"fitline @ {_installed_from()}\n",
+        "README.md": _README,
+    }
+    return {folder / name: text for name, text in files.items()} | _workflow(folder, repository)
+
+
+def params(values: dict[str, Any]) -> str:
+    """The checkout's keys and comments. Its values may be those of an experiment, so none stays."""
+    values = flattened(defaults()) | values
+    lines = []
+    for line in _read("params.yaml").splitlines():
+        found = re.fullmatch(r"( *)(\w+):.*?(?:\s+(# [^#]*))?", line)
+        if found and found[2] != "read":
+            indent, key, comment = found.groups("")
+            value = _yaml(values[f"read.{key}" if indent else key])
+            lines.append(f"{indent}{key}: {value}  {comment}".rstrip())
+        elif not line.lstrip().startswith("- "):
+            lines.append(line)
+    return "\n".join(lines) + "\n"
+
+
+def _yaml(value: Any) -> str:
+    if isinstance(value, float):  # PyYAML needs the point in 1.0e-10
+        return yaml.safe_dump(value).splitlines()[0].removesuffix(".0")
+    is_plain = isinstance(value, str) and re.fullmatch(_PLAIN, value)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)
+
+
+def _workflow(folder: Path, repository: Path) -> dict[Path, str]:
+    """GitHub looks for workflows only at the top of a repository."""
+    text = re.sub(
+        r" +- name: Install\n.*\n", lambda _: _SET_UP, _read(".github/workflows/review.yml")
+    )
+    name = "review"
+    if folder != repository:
+        inside = folder.relative_to(repository).as_posix()
+        name += "-" + re.sub(r"\W+", "-", inside)
+        text = text.replace("name: review\n", f"name: {name}\n", 1)
+        text = text.replace("working-directory: .\n", f"working-directory: {json.dumps(inside)}\n")
+    return {repository / f".github/workflows/{name}.yml": text}
+
+
+def _installed_from() -> str:
+    """fitline is not on PyPI, where its bare name could fetch a stranger's package."""
+    try:
+        origin = json.loads(distribution("fitline").read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        origin = {"url": _SOURCE.as_uri()}
+    if "url" not in origin:
+        raise FitlineError(
+            "pip did not record where this fitline came from, and the project must name that. "
+            "Install it again by the path of its wheel or folder, or by its git URL."
+        )
+    url = origin["url"]
+    if vcs := origin.get("vcs_info"):
+        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    return url + (f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else "")
+
+
+def _read(name: str) -> str:
+    return (_SOURCE / name).read_text(encoding="utf-8")

@@ -1,1 +1,0 @@
-"""What the stages hand to each other, as plain data."""

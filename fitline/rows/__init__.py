@@ -1,1 +1,0 @@
-"""The stored rows, and which of them are for training."""

@@ -1,0 +1,1 @@
+"""A table of parts, what its cells mean, and passes over it."""

@@ -1,1 +1,0 @@
-"""From columns to the terms of the model."""
