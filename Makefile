@@ -14,6 +14,7 @@ lint: .venv/.dev
 	$(RUN) ruff check
 	$(RUN) ruff format --check
 	$(RUN) mypy
+	$(RUN) lint-imports --no-cache
 
 bench: .venv/.dev
 	$(RUN) python -m benchmarks $(ONLY)

@@ -1,4 +1,5 @@
 # Each stage that reads rows depends on ${data}, since Parquet is read where it lies.
+# An output that holds the text of a cell goes to DVC's cache. Those with `cache: false` go to git.
 stages:
   load:
     cmd: python -m stages.load
@@ -6,7 +7,15 @@ stages:
       - ${data}
       - stages/__init__.py
       - stages/load.py
-      - fitline
+      - fitline/__init__.py
+      - fitline/errors.py
+      - fitline/names.py
+      - fitline/once.py
+      - fitline/params.py
+      - fitline/version.py
+      - fitline/project
+      - fitline/table
+      - fitline/load
     params: [data, read]
     outs:
       - data/interim/table
@@ -18,8 +27,16 @@ stages:
       - data/interim/table
       - stages/__init__.py
       - stages/split.py
-      - fitline
-    params: [target, seed, train_fraction, split, split_by]
+      - fitline/__init__.py
+      - fitline/errors.py
+      - fitline/names.py
+      - fitline/once.py
+      - fitline/params.py
+      - fitline/version.py
+      - fitline/project
+      - fitline/table
+      - fitline/split
+    params: [target, weight, seed, train_fraction, split, split_by]
     outs:
       - data/interim/split.json
 
@@ -31,8 +48,20 @@ stages:
       - data/interim/split.json
       - stages/__init__.py
       - stages/normalise.py
-      - fitline
-    params: [drop, categorical, log, degree, intercept, scaler]
+      - fitline/__init__.py
+      - fitline/errors.py
+      - fitline/names.py
+      - fitline/once.py
+      - fitline/params.py
+      - fitline/version.py
+      - fitline/project
+      - fitline/table
+      - fitline/algebra
+      - fitline/effects
+      - fitline/model
+      - fitline/split
+      - fitline/normalise
+    params: [drop, categorical, baseline, log, incomplete, errors_by, terms, degree, curves, calendar, pairs, intercept, scaler]
     outs:
       - data/interim/terms.json
       - data/interim/triangles.npy
@@ -40,17 +69,35 @@ stages:
   train:
     cmd: python -m stages.train
     deps:
+      - ${data}
+      - data/interim/table
+      - data/interim/split.json
       - data/interim/terms.json
       - data/interim/triangles.npy
       - stages/__init__.py
       - stages/train.py
-      - fitline
-    params: [solver, lr, tolerance, max_itr, initial_weight, l2, coverage]
+      - fitline/__init__.py
+      - fitline/errors.py
+      - fitline/names.py
+      - fitline/once.py
+      - fitline/params.py
+      - fitline/version.py
+      - fitline/project
+      - fitline/table
+      - fitline/algebra
+      - fitline/effects
+      - fitline/model
+      - fitline/split
+      - fitline/normalise
+      - fitline/train
+    params: [solver, lr, tolerance, max_itr, initial_weight, l2, l1, errors, coverage]
     outs:
-      - model/model.json: {cache: false}
+      - model/model.json
+      - plots/importance.json
+      - plots/shapes.json
+      - plots/coefficients.json
       - plots/rss_by_step.json: {cache: false}
       - plots/rss_by_lr.json: {cache: false}
-      - plots/coefficients.json: {cache: false}
     metrics:
       - metrics/train.json: {cache: false}
 
@@ -63,9 +110,22 @@ stages:
       - model/model.json
       - stages/__init__.py
       - stages/evaluate.py
-      - fitline
+      - fitline/__init__.py
+      - fitline/errors.py
+      - fitline/names.py
+      - fitline/once.py
+      - fitline/params.py
+      - fitline/version.py
+      - fitline/project
+      - fitline/table
+      - fitline/algebra
+      - fitline/effects
+      - fitline/model
+      - fitline/split
+      - fitline/normalise
+      - fitline/evaluate
     outs:
-      - plots/predictions.csv  # holds rows, so it goes to DVC's cache and not to git
+      - plots/predictions.csv
       - plots/train.png: {cache: false}
       - plots/test.png: {cache: false}
       - plots/residuals.png: {cache: false}
@@ -73,23 +133,17 @@ stages:
       - metrics/evaluate.json: {cache: false}
 
 plots:
-  - rss_by_step:
-      template: plots/templates/steps.json
-      x: step
-      y: {plots/rss_by_step.json: rss}
-      title: Training RSS by step
-      y_label: RSS
-  - rss_by_lr:
-      template: plots/templates/log.json
-      x: lr
-      y: {plots/rss_by_lr.json: rss}
-      title: Training RSS that each lr would reach
-      y_label: RSS
-  - steps_by_lr:
-      template: plots/templates/log.json
-      x: lr
-      y: {plots/rss_by_lr.json: steps}
-      title: Steps that each lr would take
+  - importance:
+      template: plots/templates/bars.json
+      x: importance
+      y: {plots/importance.json: effect}
+      title: Importance of each effect
+      x_label: standard deviation over the training rows
+  - effects:
+      template: plots/templates/shapes.json
+      x: effect
+      y: {plots/shapes.json: adds}
+      title: What the strongest effects add to a prediction
   - predicted_against_actual:
       template: plots/templates/points.json
       x: actual
@@ -102,7 +156,7 @@ plots:
       title: Residual against predicted
       y_label: actual − predicted
   - coefficients:
-      template: bar_horizontal_sorted
+      template: plots/templates/bars.json
       x: weight
       y: {plots/coefficients.json: term}
       title: Largest scaled coefficients
@@ -110,3 +164,15 @@ plots:
   - plots/train.png
   - plots/test.png
   - plots/residuals.png
+  - rss_by_step:
+      template: plots/templates/steps.json
+      x: step
+      y: {plots/rss_by_step.json: rss}
+      title: Training RSS by step
+      y_label: RSS
+  - rss_by_lr:
+      template: plots/templates/log.json
+      x: lr
+      y: {plots/rss_by_lr.json: rss}
+      title: Training RSS that each lr would reach
+      y_label: RSS

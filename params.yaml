@@ -9,10 +9,11 @@ read:  # null: worked out from the file
   header: null  # true or false
   sheet: null  # a workbook's sheet, by name or number
   dates: null  # day-first or month-first
-  missing: []  # further values that mean "missing", such as -200
+  missing: []  # further values that mean "missing" in any column, such as -200
 
 # split
 target: null  # the column to predict; null: the last one
+weight: null  # a column of row weights
 seed: 42  # seeds the split and the folds
 train_fraction: 0.8  # share of the rows to train on; 1: no test set
 split: random  # random, group or ordered
@@ -21,8 +22,15 @@ split_by: null  # the column that holds the group, or the order
 # normalise
 drop: []  # columns to leave out
 categorical: []  # columns to treat as categories
+baseline: []  # reference levels, such as [region=west]
 log: []  # columns to take the logarithm of
+incomplete: fill  # skip: don't fit rows with a missing number
+errors_by: null  # the column to cluster standard errors by
+terms: plain  # auto: search for curves, calendar parts, pairs and a logged target
 degree: 1  # products of numeric columns up to this degree
+curves: []  # numbers or dates whose effect may bend
+calendar: []  # dates that add their weekday, month and hour
+pairs: []  # interactions, such as [[age, smoker]]
 intercept: true  # false: the fit goes through the origin
 scaler: standard  # standard, minmax, mean or none
 
@@ -33,4 +41,6 @@ tolerance: 1.0e-10  # stop once every component of the gradient is smaller
 max_itr: 5000000  # most steps; null: no cap
 initial_weight: 1  # where every weight starts
 l2: 0  # ridge penalty, or auto
+l1: 0  # lasso penalty, or auto
+errors: auto  # auto, classical, robust or cluster
 coverage: 0.9  # share of new rows that a prediction interval should hold

@@ -4,19 +4,16 @@ FOLDER holds NAME.csv for each set, and certified.json with each one's degree, i
 coefficients and std_errors.
 """
 
-import contextlib
 import json
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
-import yaml
 
-from fitline.project import paths
-from stages import load, normalise, split, train
+import fitline
 
 
 def digits(values: Sequence[float], certified: Sequence[str]) -> float:
@@ -26,13 +23,11 @@ def digits(values: Sequence[float], certified: Sequence[str]) -> float:
 
 
 def fit_nist(data: Path, certified: dict[str, Any]) -> dict[str, Any]:
-    params = {"data": str(data.resolve()), "target": "y", "solver": "exact", "train_fraction": 1}
-    params |= {key: certified[key] for key in ("degree", "intercept")}
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        paths.PARAMS.write_text(yaml.safe_dump(params))
-        for stage in (load, split, normalise, train):
-            stage.main()
-        return json.loads(paths.MODEL.read_text())
+    params = {key: certified[key] for key in ("degree", "intercept")}
+    model = fitline.fit(
+        data, target="y", solver="exact", errors="classical", train_fraction=1, **params
+    )
+    return msgspec.to_builtins(model.file)
 
 
 def main(folder: Path) -> None:

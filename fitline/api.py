@@ -1,40 +1,42 @@
-"""The public `fitline.Model`."""
+"""The public `fitline.fit` and `fitline.Model`."""
 
-import re
-from functools import partial
+import logging
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
-from fitline.errors import FitlineError
-from fitline.load.header import by_position
-from fitline.load.source import Wanted, part_rows
+from fitline.load.frame import open_frame
 from fitline.model.file import Estimate, ModelFile
-from fitline.model.matching import match_columns, predictor_for
-from fitline.model.output import Substitutions, predict_batch
-from fitline.params import Read
+from fitline.model.output import Remarks
 from fitline.project import paths
+from fitline.project.files import write_all
+from fitline.project.new_rows import applied, wanted_by
 from fitline.table import frames
-from fitline.table.part import Batch
-from fitline.table.passes import map_parts
+from fitline.table.params import ReadParams
 
 Frame = TypeVar("Frame")
-_SOURCE = "The table"
+_log = logging.getLogger("fitline")
 
 
 class Model:
-    """`Model.load("model/model.json").predict(frame)`"""
+    """From `fitline.fit` or `Model.load`."""
 
-    def __init__(self, file: ModelFile) -> None:
+    def __init__(self, file: ModelFile, metrics: dict[str, Any] | None = None) -> None:
         self.file = file
+        self.metrics = metrics or {}
 
     @classmethod
-    def load(cls, path: str | PathLike[str] = paths.MODEL) -> "Model":
-        if not Path(path).is_file():
-            raise FitlineError(f"There is no model at {path}. Run `dvc repro`, or give its path.")
-        return cls(ModelFile.from_bytes(Path(path).read_bytes(), str(path)))
+    def load(cls, path: str | PathLike[str] = paths.MODEL, rev: str | None = None) -> "Model":
+        """`rev` is a git revision or a DVC experiment. A project's model comes with its metrics."""
+        from fitline.project.revisions import model_at
+
+        return cls(*model_at(Path(path), rev))
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_all({Path(path): self.file.to_bytes()})
 
     @property
     def target(self) -> str:
@@ -51,20 +53,53 @@ class Model:
 
     def predict(self, table: Frame) -> Frame:
         """A Polars or pandas frame, like `table`, with `prediction`, `lower` and `upper`."""
-        present = frames.column_names(table)
-        positions = self.file.encoding.positions
-        if positions and all(re.fullmatch(r"(column_)?\d+", name) for name in present):
-            present = by_position(
-                len(present), Wanted(self.columns, self.target, positions), _SOURCE
+        return self._apply(table, bounds=True, effects=False)
+
+    def explain(self, table: Frame) -> Frame:
+        """`(base)`, and what each effect adds. A row sums to its prediction, or to its logarithm."""
+        return self._apply(table, bounds=False, effects=True)
+
+    def summary(self) -> pl.DataFrame:
+        """Every term with its standard error, 95% confidence interval, p-value and VIF."""
+        from fitline.model.summary import terms_frame
+
+        return terms_frame(self.file)
+
+    def _apply(self, table: Frame, bounds: bool, effects: bool) -> Frame:
+        source = open_frame(table, wanted_by(self.file))
+        results = list(
+            applied(
+                self.file, source, ReadParams(), lambda model, part: model(part, bounds, effects)
             )
-        found = match_columns(self.columns, present, _SOURCE)
-        # Without any column, the frame would forget how many rows it has.
-        needed = found.values() or present[:1]
-        frame = frames.to_polars(table, {name: present.index(name) for name in needed})
-        size = part_rows(frame.width or 1)
-        starts = range(0, frame.height or 1, size)
-        batches = [Batch(frame.slice(start, size), _SOURCE, start, "row") for start in starts]
-        predictor = predictor_for(self.file, found, batches[0], Read())
-        results = list(map_parts(partial(predict_batch, predictor), batches, "predicting"))
-        sum((substitutions for _, substitutions in results), Substitutions()).log()
-        return frames.like(table, pl.concat(predictions for predictions, _ in results))
+        )
+        for warning in sum((remarks for _, remarks in results), Remarks()).warnings():
+            _log.warning("%s", warning)
+        return frames.like(table, pl.concat(pl.DataFrame(columns) for columns, _ in results))
+
+    def __repr__(self) -> str:
+        from fitline.model.summary import overview
+
+        return "\n".join(overview(self.file, self.metrics))
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+def fit(table: Any, **params: Any) -> Model:
+    """Runs the five stages in memory, on a pandas or Polars frame or a path.
+
+    It takes any key of params.yaml, with the defaults of a project made by `fitline init`, and
+    logs what the stages would print on the logger "fitline".
+    """
+    from fitline.model.metrics import merged
+    from fitline.project.pipeline import Settings, run_in_memory
+
+    trained, evaluation = run_in_memory(table, Settings.from_keywords(params), _say)
+    return Model(trained.model, merged(trained.metrics, evaluation.metrics))
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        _log.log(logging.WARNING if line.startswith("Note:") else logging.INFO, "%s", line)

@@ -8,10 +8,22 @@ from collections.abc import Iterable, Sequence
 
 from fitline.errors import FitlineError
 
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_NEEDS_NO_QUOTES = r"(?!(?i:null|true|false)$)[^\W\d][\w.]*|0|-?[1-9][0-9]*"
+
+
+class Unquoted(str):
+    """Text that stood in YAML without quotes, where DVC can't tell 1.10 from 1.1."""
+
 
 def key(name: str) -> str:
     """What is left of a name when case and padding don't count."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def words(name: str) -> str:
+    """As `key`, with CustomerId as two words."""
+    return key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 
 def matches(name: str, names: Sequence[str]) -> list[str]:
@@ -20,16 +32,34 @@ def matches(name: str, names: Sequence[str]) -> list[str]:
 
 def find(name: str, names: Sequence[str], param: str, noun: str = "column") -> str:
     """The one of `names` that the user means."""
-    found = matches(name, names)
+    found = _same_number(name, names) or matches(name, names)
     if len(found) == 1:
         return found[0]
     if found:
-        raise FitlineError(f'{param}: "{name}" could be any of {listed(found)}. Type it exactly.')
+        raise FitlineError(
+            f'{param}: "{name}" could be any of {listed(found)}. Type it exactly, in quotes.'
+        )
+    raise FitlineError(f'{param}: there is no {noun} "{name}". {_hint(name, names)}')
+
+
+def check_key(name: str, known: Sequence[str], source: str) -> None:
+    """Unlike a column's name, a key must be exact: DVC follows no other spelling."""
+    if name not in known:
+        raise FitlineError(f'{source}: there is no param "{name}". {_hint(name, known)}')
+
+
+def _hint(name: str, names: Sequence[str]) -> str:
     by_key = {key(other): other for other in names}
-    close = difflib.get_close_matches(key(name), by_key, n=1)
+    initials = "".join(word[:1] for word in re.split("[ _-]", words(name)))  # learning_rate is lr
+    close = [initials] if initials in by_key else difflib.get_close_matches(key(name), by_key, n=1)
     close = close or [other for other in by_key if other.startswith(key(name))]
-    hint = f'Did you mean "{by_key[close[0]]}"?' if close else f"There are: {listed(names, 20)}."
-    raise FitlineError(f'{param}: there is no {noun} "{name}". {hint}')
+    return f'Did you mean "{by_key[close[0]]}"?' if close else f"There are: {listed(names, 40)}."
+
+
+def _same_number(name: str, names: Sequence[str]) -> list[str]:
+    if not isinstance(name, Unquoted) or not _NUMBER.fullmatch(name):
+        return []
+    return [other for other in names if _NUMBER.fullmatch(other) and float(other) == float(name)]
 
 
 def unique_names(cells: Sequence[str]) -> list[str]:
@@ -37,20 +67,20 @@ def unique_names(cells: Sequence[str]) -> list[str]:
     typed = [re.sub(r"\s*[\r\n]\s*", " ", cell.strip()) for cell in cells]
     reserved = set(typed)
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for position, cell in enumerate(typed, 1):
         name = stem = cell or f"x{position}"
-        copy = 1
         while name in names or (name != cell and name in reserved):
-            copy += 1
-            name = f"{stem}_{copy}"
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem}_{copies[stem]}"
         names[name] = None
     return list(names)
 
 
-def listed(names: Iterable[str], most: int = 8) -> str:
+def listed(names: Iterable[str], most: int = 8, between: str = ", ") -> str:
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+    return between.join(names[:most]) + rest
 
 
 def counted(number: int, noun: str) -> str:
@@ -60,7 +90,7 @@ def counted(number: int, noun: str) -> str:
 def setting(param: str, values: Iterable[str]) -> str:
     """A list param as it can be pasted into params.yaml."""
     items = (
-        value if re.fullmatch(r"-?\w[\w.]*", value) else json.dumps(value, ensure_ascii=False)
+        value if re.fullmatch(_NEEDS_NO_QUOTES, value) else json.dumps(value, ensure_ascii=False)
         for value in values
     )
     return f"`{param}: [{', '.join(items)}]`"

@@ -1,5 +1,5 @@
 """The five stages. DVC runs each as `python -m stages.NAME`."""
 
-from fitline.project.process import prepare_process
+from fitline.project import prepare_process
 
 prepare_process()

@@ -1,27 +1,26 @@
 """Score the model on the training and the test rows, and plot them."""
 
-from fitline.evaluate.entry import describe, evaluate, sample_csv
-from fitline.evaluate.plots import Plots
-from fitline.model.file import ModelFile
+from fitline.evaluate import describe, evaluate, plot_files
+from fitline.model import open_model
 from fitline.project import paths, stage
-from fitline.project.files import to_json, write_all
-from fitline.split.dataset import Dataset
+from fitline.split import Dataset, Split
 
 
 def main() -> list[str]:
-    model = ModelFile.from_bytes(paths.MODEL.read_bytes(), str(paths.MODEL))
-    result = evaluate(Dataset.open(), model)
-    plots = Plots(model.target)
-    write_all(
+    dataset = Dataset(stage.read_table(), stage.read(paths.SPLIT, Split))
+    model = open_model(paths.MODEL.read_bytes(), str(paths.MODEL))
+    evaluation = evaluate(dataset, model)
+    plots = plot_files(evaluation)
+    stage.write(
         {
-            paths.EVALUATE_METRICS: to_json(result.metrics),
-            paths.PREDICTIONS: sample_csv(result),
-            paths.TRAIN_PLOT: plots.fit(result.train, "training"),
-            paths.TEST_PLOT: plots.fit(result.test, "test"),
-            paths.RESIDUALS_PLOT: plots.residuals(result.test),
+            paths.EVALUATE_METRICS: evaluation.metrics,
+            paths.PREDICTIONS: plots.points,
+            paths.TRAIN_PLOT: plots.train,
+            paths.TEST_PLOT: plots.test,
+            paths.RESIDUALS_PLOT: plots.residuals,
         }
     )
-    return describe(result.metrics, model) + plots.notes
+    return describe(evaluation) + plots.notes
 
 
 if __name__ == "__main__":

@@ -1,20 +1,13 @@
 """Read the user's table once, into typed parts and a summary of the columns."""
 
-from pathlib import Path
-
-from fitline.load.entry import describe, load
-from fitline.params import LoadParams, read_params
-from fitline.project import paths, stage
-from fitline.project.files import staged, to_json
+from fitline.load import LoadParams, describe, load
+from fitline.project import stage
 
 
 def main() -> list[str]:
-    params = read_params(LoadParams)
-    with staged(paths.TABLE) as folder:
-        folder.mkdir()
-        table = load(Path(params.data), params.read, folder)
-        (folder / paths.SUMMARY.name).write_bytes(to_json(table))
-    return describe(table, params.data)
+    params = stage.params(LoadParams)
+    table = stage.new_table(lambda folder: load(params.data, params.read, folder))
+    return describe(table)
 
 
 if __name__ == "__main__":

@@ -1,32 +1,32 @@
-"""Fit the model from the triangles, without reading a row.
+"""Fit the model from the triangles, then check it against the training rows.
 
-The descent itself, and why it is right, is in fitline/algebra/descent.py.
+`train` is in fitline/train/entry.py, and the descent that it calls in fitline/algebra/descent.py.
 """
 
-import numpy as np
-
-from fitline.effects.design import Prepared
-from fitline.params import TrainParams, read_params
+from fitline.normalise import Prepared, Terms
 from fitline.project import paths, stage
-from fitline.project.files import read_json, to_json, to_json_rows, write_all
-from fitline.train.describe import describe
-from fitline.train.entry import fit
+from fitline.split import Dataset, Split
+from fitline.train import TrainParams, describe, plot_data, train
 
 
 def main() -> list[str]:
-    params = read_params(TrainParams)
-    prepared = read_json(paths.PREPARED, Prepared)
-    result = fit(prepared, np.load(paths.TRIANGLES), params)
-    write_all(
+    params = stage.params(TrainParams)
+    dataset = Dataset(stage.read_table(), stage.read(paths.SPLIT, Split))
+    terms = Terms.from_bytes(stage.read(paths.PREPARED, Prepared), paths.TRIANGLES.read_bytes())
+    trained = train(dataset, terms, params)
+    plots = plot_data(trained, params)
+    stage.write(
         {
-            paths.MODEL: result.model.to_bytes(),
-            paths.TRAIN_METRICS: to_json(result.metrics),
-            paths.RSS_BY_STEP: to_json_rows(result.rss_by_step),
-            paths.RSS_BY_LR: to_json_rows(result.rss_by_lr),
-            paths.COEFFICIENTS: to_json_rows(result.coefficients),
+            paths.MODEL: trained.model.to_bytes(),
+            paths.TRAIN_METRICS: trained.metrics,
+            paths.IMPORTANCE: plots.importance,
+            paths.SHAPES: plots.shapes,
+            paths.COEFFICIENTS: plots.coefficients,
+            paths.RSS_BY_STEP: plots.rss_by_step,
+            paths.RSS_BY_LR: plots.rss_by_lr,
         }
     )
-    return describe(result, prepared)
+    return describe(trained, terms)
 
 
 if __name__ == "__main__":

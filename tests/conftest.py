@@ -1,8 +1,11 @@
+import csv
+import io
 import itertools
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from fitline.project.commands.main import main
 from tests.helpers import run_stages
 
 settings.register_profile(
@@ -34,3 +37,26 @@ def small_parts(monkeypatch):
     """Makes a table of a few hundred rows span many parts."""
     monkeypatch.setattr("fitline.load.source.PART_CELLS", 50)
     monkeypatch.setattr("fitline.load.text.BLOCK_BYTES", 1500)
+
+
+@pytest.fixture
+def predict(tmp_path):
+    """`fitline predict`, returning the rows of its output."""
+
+    def call(result, content, *options):
+        data, out = tmp_path / "new", tmp_path / "out.csv"
+        data.write_bytes(content.encode() if isinstance(content, str) else content)
+        main(
+            [
+                "predict",
+                str(data),
+                "--model",
+                str(result.folder / "model/model.json"),
+                "--out",
+                str(out),
+                *options,
+            ]
+        )
+        return list(csv.DictReader(io.StringIO(out.read_text(), newline="")))
+
+    return call

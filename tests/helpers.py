@@ -15,16 +15,22 @@ import polars as pl
 import pytest
 import yaml
 
-from fitline.params import defaults
+from fitline import Model
+from fitline.evaluate.plots import PlotFiles, points_csv
 from fitline.project import paths
+from fitline.project import stage as project
+from fitline.project.pipeline import defaults
+from fitline.split import Split
 from fitline.split.dataset import Dataset
-from fitline.split.rule import TEST
+from fitline.split.keys import TEST
+from fitline.table.blas import one_blas_thread
 
 ROOT = Path(__file__).parent.parent
 BOSTON = ROOT / "data/raw/housing.txt"
 CASES = ROOT / "tests/cases"
 REFERENCE = ROOT.parent / "shared/data"
 STAGES = ("load", "split", "normalise", "train", "evaluate")
+SPLITS = [{}, {"split": "group", "split_by": "sold"}, {"split": "ordered", "split_by": "sold"}]
 DEFAULTS = defaults()  # not params.yaml, which may hold an experiment
 
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference data")
@@ -59,7 +65,16 @@ class Run:
 
     @property
     def dataset(self):
-        return Dataset.open(self.folder)
+        with contextlib.chdir(self.folder):
+            return Dataset(project.read_table(), project.read(paths.SPLIT, Split))
+
+    @property
+    def summary(self):
+        with contextlib.chdir(self.folder):
+            return project.read_table().summary
+
+    def load(self):
+        return Model.load(self.folder / paths.MODEL)
 
     @property
     def labels(self):
@@ -78,16 +93,9 @@ class Run:
         }
 
 
-class NoPlots:
+def without_pictures(evaluation):
     """Drawing takes longer than all the rest, so only the tests of plots do it."""
-
-    def __init__(self, target):
-        self.notes = []
-
-    def fit(self, *_):
-        return b""
-
-    residuals = fit
+    return PlotFiles(points_csv(evaluation), b"", b"", b"", [])
 
 
 def write_params(folder, data, **params):
@@ -106,9 +114,9 @@ def run_stages(folder, data, stages=STAGES, plots=False, **params):
         data.write_bytes(content.encode() if isinstance(content, str) else content)
     write_params(folder, data, **params)
     lines = []
-    with contextlib.chdir(folder), pytest.MonkeyPatch.context() as patch:
+    with contextlib.chdir(folder), pytest.MonkeyPatch.context() as patch, one_blas_thread():
         if not plots and "evaluate" in stages:
-            patch.setattr("stages.evaluate.Plots", NoPlots)
+            patch.setattr("stages.evaluate.plot_files", without_pictures)
         for stage in stages:
             lines += importlib.import_module(f"stages.{stage}").main()
     return Run(folder, "\n".join(lines))
@@ -211,3 +219,7 @@ def mixed_design(table, training):
 
 def with_ones(x):
     return np.column_stack([np.ones(len(x)), x])
+
+
+def numbers(rows, key="prediction"):
+    return np.array([float(row[key]) for row in rows])

@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from fitline import FitlineError, Model
+from fitline import FitlineError
 from tests.helpers import BOSTON, STAGES, mixed_design, mixed_table, numeric_table, with_ones
 
 
@@ -19,10 +19,10 @@ def assert_like_statsmodels(result, table, design, target, coverage=0.9, back=la
         np.testing.assert_allclose(result.column(key), values, rtol=1e-7, atol=1e-300)
     frame = expected.get_prediction(design).summary_frame(alpha=1 - coverage)
     bounds = back(frame[["mean", "obs_ci_lower", "obs_ci_upper"]].to_numpy())
-    np.testing.assert_allclose(
-        Model.load(result.folder / "model/model.json").predict(table), bounds, rtol=1e-7
-    )
     actual = back(target)
+    if back is np.exp:  # the mean, and not the median
+        bounds[:, 0] *= actual[training].sum() / bounds[training, 0].sum()
+    np.testing.assert_allclose(result.load().predict(table), bounds, rtol=1e-7)
     held = (bounds[:, 1] <= actual) & (actual <= bounds[:, 2])
     errors = (actual - bounds[:, 0])[~training]
     test = result.scores["test"]
@@ -36,7 +36,7 @@ def assert_like_statsmodels(result, table, design, target, coverage=0.9, back=la
 @pytest.mark.usefixtures("small_parts")
 def test_categories_and_missing_values(run, seed):
     table = mixed_table(seed)
-    result = run(table, solver="exact", coverage=0.8)
+    result = run(table, solver="exact", errors="classical", coverage=0.8)
     design = mixed_design(table, result.is_training)
     assert list(result.coefficients) == [
         "(intercept)",
@@ -54,7 +54,7 @@ def test_categories_and_missing_values(run, seed):
 def test_products_are_reported_in_the_datas_units(run):
     table = numeric_table(columns=2)
     a, b, y = table.to_numpy().T
-    result = run(table, solver="exact", degree=3)
+    result = run(table, solver="exact", errors="classical", degree=3)
     assert list(result.coefficients)[3:] == [
         "v0^2",
         "v0*v1",
@@ -75,7 +75,7 @@ def test_products_are_reported_in_the_datas_units(run):
 
 def test_without_an_intercept_the_first_category_keeps_every_level(run):
     table = mixed_table()
-    result = run(table, solver="exact", intercept=False)
+    result = run(table, solver="exact", errors="classical", intercept=False)
     design = mixed_design(table, result.is_training)
     design = np.column_stack([design[:, 1:3], 1 - design[:, 3:].sum(axis=1), design[:, 3:]])
     assert_like_statsmodels(result, table, design, table["price"].to_numpy())
@@ -87,7 +87,7 @@ def test_without_an_intercept_the_first_category_keeps_every_level(run):
 
 def test_a_logged_target_is_scored_in_its_own_units(run):
     table = mixed_table()
-    result = run(table, solver="exact", log=["price", "size"])
+    result = run(table, solver="exact", errors="classical", log=["price", "size"])
     design = mixed_design(table.with_columns(pl.col("size").log()), result.is_training)
     expected = assert_like_statsmodels(
         result, table, design, np.log(table["price"].to_numpy()), back=np.exp
@@ -128,7 +128,7 @@ def test_ridge_and_cv_rmse_equal_refits(run, l2, lacking):
             )
         )
         table[np.flatnonzero(labels == 2)[:6], "region"] = "west"
-    result = run(table, solver="exact", l2=l2)
+    result = run(table, solver="exact", errors="classical", l2=l2)
     training = labels < 5
     x, y = mixed_design(table, training)[training, 1:], table["price"].to_numpy()[training]
     scaled, target = with_ones((x - x.mean(axis=0)) / x.std(axis=0)), (y - y.mean()) / y.std()
@@ -144,12 +144,15 @@ def test_ridge_and_cv_rmse_equal_refits(run, l2, lacking):
 
 def test_auto_picks_a_penalty_that_no_neighbour_beats(run):
     table = numeric_table(rows=60, columns=40, noise=15)
-    assert "Try `l2: auto`" in run(table, solver="exact").output
-    auto = run(table, solver="exact", l2="auto")
+    assert "Try `l2: auto`" in run(table, solver="exact", errors="classical").output
+    auto = run(table, solver="exact", errors="classical", l2="auto")
     chosen = auto.model["training"]["l2"]
     assert chosen > 0 and "l2: auto" not in auto.output
     for l2 in (0, chosen / 10, chosen * 10):
-        assert auto.trained["cv_rmse"] < run(table, solver="exact", l2=l2).trained["cv_rmse"]
+        assert (
+            auto.trained["cv_rmse"]
+            < run(table, solver="exact", errors="classical", l2=l2).trained["cv_rmse"]
+        )
 
 
 def test_fewer_rows_than_terms_need_a_penalty(run):
@@ -196,7 +199,7 @@ def test_intervals_hold_their_share_of_new_rows(fit_all, rows, columns, l2):
     for seed in range(120 if rows < 20 else 40):
         table = numeric_table(seed, rows + 500, columns, noise=4)
         result = fit_all(table[:rows], stages=STAGES[:4], l2=l2)
-        new = Model.load(result.folder / "model/model.json").predict(table[rows:])
+        new = result.load().predict(table[rows:])
         held.append(table["y"][rows:].is_between(new["lower"], new["upper"]).mean())
     assert 0.88 <= np.mean(held) <= 0.92
 

@@ -3,15 +3,12 @@ import re
 import pytest
 import yaml
 
-from fitline.params import (
-    NormaliseParams,
-    SplitParams,
-    TrainParams,
-    convert,
-    defaults,
-    flattened,
-    parse_yaml,
-)
+from fitline.normalise import NormaliseParams
+from fitline.params import convert, flattened
+from fitline.project.pipeline import defaults
+from fitline.project.yaml_files import parse_yaml
+from fitline.split import SplitParams
+from fitline.train import TrainParams
 from tests.helpers import BOSTON, ROOT, STAGES, run_stages, stage_process, write_params
 
 

@@ -39,9 +39,9 @@ def test_the_plots_show_the_rows_under_the_name_as_typed(run, drawn, target):
 
 
 def test_a_character_that_no_font_has_is_reported(run, monkeypatch):
-    monkeypatch.setattr(plots.font_manager, "findSystemFonts", list)
+    monkeypatch.setattr("matplotlib.font_manager.get_font_names", list)
     assert (
-        "no installed font has 价格"
+        "no installed font has all of 价格"
         in run(numeric_table().rename({"y": "价格"}), plots=True).output
     )
 

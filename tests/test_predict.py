@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 
 import numpy as np
@@ -8,40 +6,8 @@ import polars as pl
 import pytest
 
 from fitline import FitlineError, Model
-from fitline.project.commands.main import main
 from tests.forms import FORMS, sample
-from tests.helpers import BOSTON, CASES, boston, mixed_table, shell
-
-
-@pytest.fixture
-def predict(tmp_path):
-    """`fitline predict`, returning the rows of its output."""
-
-    def call(result, content, *options):
-        data, out = tmp_path / "new", tmp_path / "out.csv"
-        data.write_bytes(content.encode() if isinstance(content, str) else content)
-        main(
-            [
-                "predict",
-                str(data),
-                "--model",
-                str(result.folder / "model/model.json"),
-                "--out",
-                str(out),
-                *options,
-            ]
-        )
-        return list(csv.DictReader(io.StringIO(out.read_text(), newline="")))
-
-    return call
-
-
-def numbers(rows, key="prediction"):
-    return np.array([float(row[key]) for row in rows])
-
-
-def load(result):
-    return Model.load(result.folder / "model/model.json")
+from tests.helpers import BOSTON, CASES, boston, mixed_table, numbers, shell
 
 
 def test_the_training_file_gives_the_rss_that_evaluate_reports(run, predict):
@@ -61,7 +27,7 @@ def test_the_training_file_gives_the_rss_that_evaluate_reports(run, predict):
 @pytest.mark.usefixtures("small_parts")
 def test_every_form_gives_the_same_predictions(run, predict, form):
     result, new = run(sample(), solver="exact"), sample(1)
-    expected = load(result).predict(new)
+    expected = result.load().predict(new)
     rows = predict(result, FORMS[form](new))
     for key in expected.columns:
         np.testing.assert_allclose(numbers(rows, key), expected[key], rtol=1e-12)
@@ -80,9 +46,14 @@ def test_columns_are_matched_by_name_in_a_file_of_one_row(run, predict):
     [
         ("c,y\n" + "007,1\n7,5\nx,9\n" * 3, {"categorical": ["c"]}, "c\n007\n", [1]),
         ("c,y\n" + "007,1\n7,5\n" * 3, {"categorical": ["c"]}, "c\n7\n", [5]),
-        ("c,y\n" + "1,1\n2,5\n" * 3, {"categorical": ["c"]}, "c\n2.0\n6+\n", [5, 1]),
-        ("c,y\n" + "EU,1\nNA,5\nNew York,7\n" * 3, {}, "c\nna\nNew York\nMars\n", [5, 7, 1]),
-        ("c,y\n" + "a,1\nb,5\n" * 50 + "c,9\n", {}, "c\nnew\n", [9]),
+        ("c,y\n" + "1,1\n2,5\n" * 3, {"categorical": ["c"]}, "c\n2.0\n6+\n", [5, 3]),
+        ("c,y\n" + "EU,1\nNA,5\nNew York,7\n" * 3, {}, "c\nna\nNew York\nMars\n", [5, 7, 13 / 3]),
+        (
+            "c,y\n" + "a,1\nb,5\n" * 50 + "".join(f"c{n},9\n" for n in range(30)),
+            {},
+            "c\nnew\n",
+            [9],
+        ),
         ("c,y\n" + "no,1\nyes,5\n" * 3, {}, "c\nTRUE\n", [5]),
         ("d,y\n13/01/2024,13\n14/01/2024,14\n20/01/2024,20\n", {}, "d\n01/02/2024\n", [32]),
         ("x;y\n0,5;1\n1,5;3\n4;8\n", {}, "x\n1,250\n", [2.5]),
@@ -103,12 +74,13 @@ def test_the_model_knows_its_columns(fit_all, predict, training, params, new, ex
     assert numbers(predict(fit_all(training, **params), new)) == pytest.approx(expected)
 
 
-def test_no_row_is_dropped_and_substitutions_are_counted(fit_all, predict, caplog):
+def test_no_row_is_dropped_and_substitutions_are_counted(fit_all, predict, capsys):
     rows = predict(
         fit_all(mixed_table()), "size,age,region\n900,,Mars\n,,\n900,4,west\n", "--keep", "REGION"
     )
     assert [row["region"] for row in rows] == ["Mars", "", "west"]
-    assert "age (2 rows)" in caplog.text and "region (2 rows)" in caplog.text
+    said = capsys.readouterr().err
+    assert "age (2 rows)" in said and "region (2 rows)" in said
 
 
 def test_kept_text_cannot_become_a_formula(fit_all, predict):
@@ -179,13 +151,13 @@ def test_the_command_writes_to_standard_output_and_never_over_its_input(fit_all)
 
 
 def test_a_frame_read_without_a_header_goes_by_position(fit_all):
-    model = load(fit_all("3,1,1\n5,2,1\n8,3,2\n9,2,5\n", target="x1"))
+    model = fit_all("3,1,1\n5,2,1\n8,3,2\n9,2,5\n", target="x1").load()
     assert model.predict(pd.DataFrame([[0, 4, 1]]))["prediction"][0] == pytest.approx(9)
 
 
 def test_pandas_in_pandas_out(run):
     table = sample()
-    model = load(run(table, solver="exact"))
+    model = run(table, solver="exact").load()
     frame = table.to_pandas().set_axis(range(900, 780, -1))
     expected = pd.DataFrame(model.predict(table).to_dict(as_series=False), index=frame.index)
     for given in (
@@ -211,7 +183,7 @@ def test_pandas_in_pandas_out(run):
             lambda model: json.dumps(model | {"encoding": model["encoding"] | {"features": []}}),
             "damaged",
         ),
-        (lambda model: json.dumps({"format": 2}), "format 2.*Upgrade"),
+        (lambda model: json.dumps({"format": 3}), "format 3.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model(fit_all, tmp_path, damage, message):

@@ -31,7 +31,7 @@ def test_every_form_gives_the_same_fit(run, form, seed):
         run(table, solver="exact"),
         run(FORMS[form](table), solver="exact", target="PRICE "),
     )
-    assert len(other.dataset.table.parts) > 1
+    assert len(other.summary.parts) > 1
     assert_same_scores(other, clean)
     for name in ("Fläche", "age", "sold", "region=west"):
         assert other.coefficients[name] == pytest.approx(clean.coefficients[name], rel=1e-8)
@@ -94,7 +94,6 @@ ROWS = "".join(f"{x},{x * x}\n" for x in range(2, 400))
         ("x\ty\n950 €\t1\n1.200 €\t2\n1.500 €\t4\n", r"read\.decimal"),
         ("x,y,id\n5,2,1\n7,1,2\n9,4,3\n", "numbers the rows"),
         ("x,y,,\n5,2,,\n7,1,mean,2.3\n9,4,,\n", "has no name"),
-        ("x,y\n1,2\nx,y\n" + ROWS, 'line 3: column "y" has "y"'),
         ("g,x,y\na,no,data\n" + "a,1,2\nb,2,5\n" * 5, 'line 2: column "y" has "data"'),
         ("8O,1\n" + ROWS, r"\(8O, 1\).*read\.header"),
         ("", "is empty"),
@@ -240,13 +239,13 @@ PAIRS = DATA.replace("a,", "").replace("b,", "")
 )
 def test_lines_around_the_table_are_no_data(fit_all, content):
     result = fit_all(content)
-    assert (result.model["target"], result.dataset.table.rows) == ("y", 10)
+    assert (result.model["target"], result.summary.rows) == ("y", 10)
     assert result.coefficients["x"] == pytest.approx(2)
 
 
 @pytest.mark.parametrize("last", ["Total,3,6", "a,75,151", "a,,"])
 def test_rows_that_only_resemble_totals_stay(fit_all, last):
-    assert fit_all(f"g,x,y\n{DATA}{last}\n").dataset.table.rows == 11
+    assert fit_all(f"g,x,y\n{DATA}{last}\n").summary.rows == 11
 
 
 def test_typed_numbers_never_pass_through_a_decimal_reading(fit_all):

@@ -27,7 +27,7 @@ def test_a_real_table_runs_as_downloaded(run, name, tmp_path):
     target = np.concatenate(
         [rows.target for rows in result.dataset.parts([result.model["target"]])]
     )
-    assert (result.dataset.table.rows, len(target)) == (facts["rows"], facts["rows_with_target"])
+    assert (result.summary.rows, len(target)) == (facts["rows"], facts["rows_with_target"])
     assert target.mean() == pytest.approx(facts["target_mean"], rel=1e-12)
     assert result.trained["converged"]
 

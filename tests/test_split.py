@@ -56,10 +56,15 @@ def test_no_group_is_on_two_sides(labels, seed, groups, percent):
 
 
 @given(values=st.lists(st.integers(-3, 3) | st.floats(-1e9, 1e9), min_size=10, max_size=80))
-def test_ordered_takes_the_last_rows_and_breaks_ties_by_the_file(labels, values):
-    table = numeric_table(rows=len(values)).with_columns(v0=np.array(values, float))
+def test_ordered_takes_the_last_rows_and_never_cuts_between_equal_values(labels, values):
+    values = np.array([*values, 2e9], float)
+    table = numeric_table(rows=len(values)).with_columns(v0=values)
     found = labels(table, split="ordered", split_by="v0", read={"decimal": "."})
-    assert list(found) == list(by_rank(np.argsort(values, kind="stable"), len(values) * 4 // 5))
+    assert np.all(np.diff(found[np.argsort(values)].astype(int)) >= 0)
+    assert len(set(zip(values, found, strict=True))) == len(set(values))
+    possible = np.searchsorted(np.sort(values), np.unique(values)[1:])
+    wanted = len(values) * 4 // 5
+    assert abs(np.sum(found < 5) - wanted) == np.abs(possible - wanted).min()
 
 
 def test_rows_without_a_target_are_set_aside_before_splitting(run):
@@ -120,6 +125,8 @@ def test_test_rows_reach_neither_the_scaler_nor_the_model(run, scaler):
         ({"split": "ordered", "split_by": "region"}, "gives no order"),
         ({"split": "ordered", "split_by": "age"}, r"line \d+.*has no value"),
         ({"train_fraction": 0.001}, "none to train on"),
+        ({"weight": "age"}, r"line \d+.*no value, and a weight"),
+        ({"weight": "region"}, "holds no numbers"),
     ],
 )
 def test_splits_that_cannot_be_made(run, params, message):

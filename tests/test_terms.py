@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fitline import FitlineError, Model
+from fitline import FitlineError
 from tests.helpers import BOSTON, STAGES, mixed_table, numeric_table
 
 
@@ -26,7 +26,8 @@ def repeated(**counts):
     ("counts", "terms"),
     [
         ({"a": 39, "b": 40, "c": 50}, ["a", "c"]),
-        ({"a": 100, "b": 5, "c": 4, "d": 3}, ["b", "(other)"]),
+        ({"a": 100, "b": 5, "c": 4, "d": 3}, ["b", "c", "d"]),
+        ({"a": 100, "b": 5} | dict.fromkeys("cdefghijkl", 3), ["b", "(other)"]),
         ({"a": 16, "b": 2, "c": 2}, ["b", "c"]),
         ({"a": 30, "": 9, "NA": 9, "-": 9}, ["(missing)", "-", "NA"]),
         ({"a": 30, "Big": 9, "BIG": 2, " big": 1}, ["Big"]),
@@ -39,10 +40,58 @@ def test_levels(fit_all, counts, terms):
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_levels_past_the_hundred_most_frequent_are_pooled(fit_all):
+def test_there_is_no_cap_on_levels(fit_all):
     result = fit_all(repeated(**{f"k{n:03}": 6 if n < 100 else 5 for n in range(130)}))
-    assert level_terms(result) == [f"k{n:03}" for n in range(1, 100)] + ["(other)"]
-    assert "c (30 rare levels)" in result.output
+    assert level_terms(result) == [f"k{n:03}" for n in range(1, 130)]
+
+
+def test_people_named_in_categorical_are_never_pooled(fit_all):
+    """Each person's own level goes with x, so pooling them would inflate its effect."""
+    random = np.random.default_rng(0)
+    person = np.repeat(np.arange(545), 4)
+    own = random.normal(size=545)[person]
+    x = own + random.normal(size=len(person))
+    table = pl.DataFrame({"c": person, "x": x, "y": x + 2 * own + random.normal(size=len(x))})
+    result = fit_all(table, categorical=["c"])
+    within = table.select(pl.col("x", "y") - pl.col("x", "y").mean().over("c"))
+    assert len(level_terms(result)) == 544
+    assert result.coefficients["x"] == pytest.approx(
+        within["x"].dot(within["y"]) / within["x"].dot(within["x"])
+    )
+
+
+def test_at_the_term_limit_the_rarest_levels_are_pooled_first(fit_all, monkeypatch):
+    monkeypatch.setattr("fitline.normalise.entry.MAX_TERMS", 6)
+    table = repeated(a=40, b=9, c=8, d=7, e=6, f=5).insert_column(
+        0, pl.Series("k", list("pqr") * 25)
+    )
+    result = fit_all(table, categorical=["k"])
+    assert level_terms(result) == ["b", "c", "(other)"] and len(result.coefficients) == 7
+    assert "rarest levels of c are pooled" in result.output
+
+
+@pytest.mark.parametrize("name", ["zip", "Postcode", "host_id", "storeId", "postal code"])
+def test_a_code_is_no_quantity(fit_all, name):
+    table = with_feature([10001.0, 2116.0, 7307.0] * 9, name)
+    assert f"{name}=7307" in fit_all(table).coefficients
+    assert f"log({name})" in fit_all(table, log=[name]).coefficients
+
+
+def test_a_date_is_kept_in_preference_to_a_row_counter(fit_all):
+    days = pl.date_range(pl.date(2024, 1, 1), pl.date(2024, 1, 30), eager=True)
+    table = with_feature(days, "day").insert_column(0, pl.Series("instant", range(1, 31)))
+    assert fit_all(table).model["left_out"] == {"instant": "determined by day"}
+
+
+def test_zeros_under_log_take_one_more(fit_all):
+    x = np.arange(20.0) ** 2
+    result = fit_all(pl.DataFrame({"x": x, "y": 3 * np.log1p(x)}), log=["x"])
+    assert result.coefficients["log(1+x)"] == pytest.approx(3)
+
+
+def test_no_advice_would_wipe_another_columns_values(fit_all):
+    table = with_feature([3, 8, 5, 999] * 9).with_columns(v0=np.arange(36) * 37 + 74)
+    assert "read.missing" not in (output := fit_all(table).output) and "999 lies far" in output
 
 
 @pytest.mark.usefixtures("small_parts")
@@ -59,7 +108,8 @@ def test_counting_levels_in_bounded_memory_still_finds_the_frequent_ones(fit_all
         ("CustomerId", range(30), True),
         ("Unnamed: 0", range(30), True),
         ("valid", range(30), False),
-        ("id", range(5, 35), False),
+        ("id", range(5, 35), True),
+        ("room no", range(5, 35), False),
         ("who", [f"person {n}" for n in range(30)], True),
     ],
 )
@@ -88,7 +138,7 @@ def test_units_and_offsets_change_no_prediction(run, unit, offset, degree, l2):
     def predictions(table):
         result = run(table, stages=STAGES[:4], solver="exact", degree=degree, l2=l2)
         assert result.model["left_out"] == {}
-        return Model.load(result.folder / "model/model.json").predict(table).to_numpy()
+        return result.load().predict(table).to_numpy()
 
     table = numeric_table()
     np.testing.assert_allclose(
@@ -179,7 +229,7 @@ def test_what_is_filled_is_said_and_recorded(fit_all):
         ([3, 8, 5, 4, 9999] * 9, "`read.missing: [9999]`"),
         (list(range(40)), "c counts the rows"),
         ([3, 4, None, None, None] * 9, "Most values of c are missing"),
-        ([f"{n * n} kg" for n in range(40)], "remove the unit"),
+        ([f"{n * n} {'kg' if n % 2 else 'lb'}" for n in range(40)], "one unit"),
         (["2024-01-05", "2024-03-09", "9999-12-31"] * 9, '`read.missing: ["9999-12-31"]`'),
         ([-1, 0, 1, 2] * 9, None),
         ([60, 75, 90, 99] * 9, None),

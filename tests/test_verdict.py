@@ -1,14 +1,11 @@
-import contextlib
-
 import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
 from markdown_it import MarkdownIt
 
-from fitline import Model
+from fitline.project.commands import report as command
 from fitline.project.commands.check import agree
-from fitline.project.revisions import in_workspace
 from fitline.review.markdown import render
 from fitline.review.pairing import judge
 from fitline.review.verdict import Differences, decide
@@ -16,12 +13,15 @@ from tests.helpers import mixed_table, numeric_table
 
 
 def revision(result):
-    with contextlib.chdir(result.folder):
-        return in_workspace()
+    return command.revision(None, result.folder)
 
 
 def compare(before, now):
     return judge(now.dataset, revision(before), revision(now))
+
+
+def word(before, now):
+    return compare(before, now).verdict.word
 
 
 def report(before, now):
@@ -68,11 +68,7 @@ def test_the_interval_is_statsmodels_cluster_robust_one(run, split):
     before, now = run(table, **split), run(table, drop=["v0"], **split)
     test = table.filter(~now.is_training).sort("v2")
     old, new = (
-        (
-            test["y"] - Model.load(r.folder / "model/model.json").predict(test)["prediction"]
-        ).to_numpy()
-        ** 2
-        for r in (before, now)
+        (test["y"] - r.load().predict(test)["prediction"]).to_numpy() ** 2 for r in (before, now)
     )
     units = {
         "group": test["shop"].to_numpy(),
@@ -82,7 +78,7 @@ def test_the_interval_is_statsmodels_cluster_robust_one(run, split):
     fit = sm.OLS(new - old, np.ones(len(test))).fit(
         cov_type="cluster", cov_kwds={"groups": units}, use_t=True
     )
-    verdict = compare(before, now)
+    verdict = compare(before, now).verdict
     assert (verdict.word, verdict.units) == ("worse", len(set(units)))
     assert [verdict.low, verdict.high] == pytest.approx(
         np.sqrt(1 + fit.conf_int()[0] / old.mean()) - 1
@@ -93,19 +89,17 @@ def test_the_interval_is_statsmodels_cluster_robust_one(run, split):
 def test_columns_may_be_added_dropped_and_encoded_anew(run):
     table = mixed_table(rows=600)
     plain = run(table)
-    assert compare(run(table.drop("region")), plain).word == "better"
-    assert compare(plain, run(table, solver="exact", scaler="minmax")).word == "same"
-    assert (
-        compare(plain, run(table.rename(str.upper), categorical=["age"], lr="auto")).word == "worse"
-    )
-    assert compare(plain, run(table, l2=0.003)).word == "no clear difference"
+    assert word(run(table.drop("region")), plain) == "better"
+    assert word(plain, run(table, solver="exact", scaler="minmax")) == "same"
+    assert word(plain, run(table.rename(str.upper), categorical=["age"], lr="auto")) == "worse"
+    assert word(plain, run(table, l2=0.003)) == "no clear difference"
     coded = table.with_columns(pl.col("age").fill_null(-200))
-    assert compare(run(coded), run(coded, read={"missing": [-200]})).word == "better"
+    assert word(run(coded), run(coded, read={"missing": [-200]})) == "better"
 
 
 def test_two_exact_fits_are_the_same(run):
     table = numeric_table(noise=0)
-    assert compare(run(table), run(table, solver="exact")).word == "same"
+    assert word(run(table), run(table, solver="exact")) == "same"
 
 
 def test_when_there_is_no_verdict(run):

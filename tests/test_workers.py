@@ -33,7 +33,7 @@ def test_one_thread_and_several_write_the_same_bytes(tmp_path, name):
                 env={"POLARS_MAX_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
             )
         outputs.append(Run(tmp_path / threads).files())
-    assert len(Run(tmp_path / "1").dataset.table.parts) > 1
+    assert len(Run(tmp_path / "1").summary.parts) > 1
     assert outputs[0] == outputs[1]
 
 

@@ -34,12 +34,11 @@ jobs:
         run: dvc repro --force
       - name: Report
         id: report
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+        # The checkout is the pull request merged into its base, which is then the first parent.
         # Add `--fail-if-worse 1` to fail when test RMSE has surely risen by over 1%.
         run: |
           status=0
-          report=$(fitline report "$(git rev-parse --short "$BASE")") || status=$?
+          report=$(fitline report "$(git rev-parse --short HEAD^1)") || status=$?
           printf '%s\n' "$report" >> "$GITHUB_STEP_SUMMARY"
           echo "base64=$(printf '%s' "$report" | base64 -w0)" >> "$GITHUB_OUTPUT"
           exit "$status"

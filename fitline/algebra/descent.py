@@ -15,22 +15,17 @@ docs/how-it-works.md goes through this slowly.
 
 import numpy as np
 
-from fitline.algebra.problem import Problem, Solution
-from fitline.errors import FitlineError
-from fitline.params import TrainParams
+from fitline.algebra.bowl import Bowl
 
 NO_CAP = 10**18
+WATCHED = 32  # components of the gradient; the others are looked at only once these are small
 
 
 class Descent:
-    def __init__(self, problem: Problem, initial_weight: float) -> None:
-        a, b = problem.bowl()
-        left, singular, right = np.linalg.svd(a, full_matrices=False)
-        self.axes = right.T
-        self._spread = np.abs(self.axes)
-        self.curvature = singular**2
-        self.start = np.full(a.shape[1], initial_weight)
-        self.slope = singular * (singular * (right @ self.start) - left.T @ b)  # at the start
+    def __init__(self, bowl: Bowl, initial_weight: float) -> None:
+        self.axes, self.curvature = bowl.axes, bowl.curvature
+        self.start = np.full(len(self.axes), initial_weight)
+        self.slope = self.curvature * (self.start @ self.axes) - bowl.pull  # at the start
         self.lr_limit = float(2 / self.curvature[0])  # where 1 − lr·λ reaches −1
 
     def weights(self, lr: float, steps: int) -> np.ndarray:
@@ -38,7 +33,7 @@ class Descent:
         rate = lr * self.curvature
         _, gone = _decay(rate, steps)
         series = np.divide(gone, rate, out=np.full_like(rate, steps), where=rate > 0)
-        return self.start - lr * self.axes @ (self.slope * series)
+        return self.start - self.axes @ (lr * self.slope * series)
 
     def gradient(self, lr: float, steps: int) -> np.ndarray:
         left, _ = _decay(lr * self.curvature, steps)
@@ -53,18 +48,28 @@ class Descent:
         return stop
 
     def _search(self, lr: float, tolerance: float, step: int, cap: int) -> int:
-        rate = lr * self.curvature
+        while step < cap:
+            sizes = np.abs(self.gradient(lr, step))
+            if sizes.max() < tolerance:
+                return step
+            largest = self.axes[np.argsort(sizes)[-WATCHED:]]
+            step = max(self._skip(largest, lr, tolerance, step, cap), step + 2)
+        return cap
+
+    def _skip(self, axes: np.ndarray, lr: float, tolerance: float, step: int, cap: int) -> int:
+        """To the first step at which these components meet the tolerance."""
+        rate, spread = lr * self.curvature, np.abs(axes)
         while step < cap:
             slope = self.slope * _decay(rate, step)[0]
-            excess = np.abs(self.axes @ slope) - tolerance
+            excess = np.abs(axes @ slope) - tolerance
             if (excess < 0).all():
-                return step
+                break
             # Slopes only shrink, so no later pair of steps changes a component by more than this.
-            change = self._spread @ (np.abs(slope) * rate * (2 - rate))
+            change = spread @ (np.abs(slope) * rate * (2 - rate))
             with np.errstate(all="ignore"):
                 pairs = np.where(change > 0, excess / change, np.inf)[excess >= 0].max()
             step += 2 * int(np.clip(pairs, 1 + step * 1e-15, cap))
-        return cap
+        return step
 
 
 def _decay(rate: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
@@ -76,18 +81,3 @@ def _decay(rate: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
     size = np.exp(exponent)
     flipped = (rate > 1) & (steps % 2 == 1)
     return np.where(flipped, -size, size), np.where(flipped, 1 + size, -np.expm1(exponent))
-
-
-def descend(problem: Problem, descent: Descent, params: TrainParams) -> Solution:
-    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
-    if lr >= descent.lr_limit:
-        raise FitlineError(
-            f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
-            "Lower it, or set `lr: auto`."
-        )
-    steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
-    coefficients = problem.unscaled(descent.weights(lr, steps))
-    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
-    # On badly scaled terms a small gradient can still be far from the bottom.
-    converged = met_tolerance and problem.is_optimal(coefficients)
-    return Solution(coefficients, converged, steps, lr, met_tolerance)

@@ -1,89 +1,148 @@
-"""The least-squares problem that both solvers are given."""
+"""The least-squares problem that every solver is given."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fitline.algebra.bowl import Bowl, bowl
+from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import is_rounding_error
-from fitline.algebra.triangle import triangle
-
-
-@dataclass(frozen=True)
-class Solution:
-    coefficients: np.ndarray  # of the centred terms
-    converged: bool = True
-    steps: int = 0
-    lr: float | None = None
-    met_tolerance: bool = True
+from fitline.algebra.squares import Gram, Squares
+from fitline.algebra.triangle import inverse, solve
+from fitline.once import once
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Minimise RSS / 2n + l2/2 · |w|², on scaled terms.
+    """Minimise RSS / 2n + l1 · Σ|w| + l2/2 · |w|², on scaled terms.
 
-    Arrays follow the triangle's columns: the ones (given an intercept), the terms, the target.
+    Arrays follow the columns of `squares`: the ones (given an intercept), the terms, the target.
     Coefficients belong to the centred terms, and weights to the scaled ones.
     """
 
-    triangle: np.ndarray
+    squares: Squares
     rows: int
     intercept: bool
     offsets: np.ndarray
     scales: np.ndarray
-    sizes: np.ndarray
+    noises: np.ndarray  # how far rounding may have moved each column
     target_variance: float
-    l2: float
+    l2: float = 0.0
+    l1: float = 0.0
+    roughness: np.ndarray | None = None  # P, which adds cᵀPc to the RSS of the coefficients c
 
-    @cached_property
-    def scaled(self) -> np.ndarray:
-        """Scaling is linear, so the triangle can be scaled in place of the rows."""
-        return (self.triangle - np.outer(self.triangle[:, 0], self.offsets)) / self.scales
+    @property
+    def size(self) -> int:
+        """How many coefficients there are."""
+        return len(self.scales) - 1
 
-    def _penalty(self, scales: np.ndarray) -> np.ndarray:
-        """Ridge as extra rows, each pulling one weight towards 0. The intercept has none."""
-        count = len(scales) - 1
-        return (np.sqrt(self.rows * self.l2) * np.diag(scales))[
-            self.intercept : count if self.l2 else 0
-        ]
+    @property
+    def terms(self) -> slice:
+        """The coefficients but the intercept, which has no penalty."""
+        return slice(1 if self.intercept else 0, self.size)
 
-    def bowl(self) -> tuple[np.ndarray, np.ndarray]:
-        """A and b such that the loss is ½|Aw − b|²."""
-        rows = np.vstack([self.scaled, self._penalty(np.ones_like(self.scales))]) / np.sqrt(
-            self.rows
+    @property
+    def is_penalised(self) -> bool:
+        return bool(self.l1 or self.l2) or self.roughness is not None
+
+    def select(self, kept: list[int]) -> "Problem":
+        columns = [*kept, self.size]
+        return replace(
+            self,
+            squares=self.squares.select(columns),
+            offsets=self.offsets[columns],
+            scales=self.scales[columns],
+            noises=self.noises[columns],
+            roughness=None if self.roughness is None else self.roughness[np.ix_(columns, columns)],
         )
-        return rows[:, :-1], rows[:, -1]
 
-    @cached_property
-    def penalised(self) -> np.ndarray:
-        return triangle(self.triangle, self._penalty(self.scales)) if self.l2 else self.triangle
+    def bowl(self) -> Bowl:
+        """Of the loss in the weights. Scaling is linear, so the triangle is scaled, not the rows."""
+        triangle = self.penalised.triangle
+        scaled = (triangle - np.outer(triangle[:, 0], self.offsets)) / self.scales
+        scaled /= np.sqrt(self.rows)
+        return bowl(scaled[:, :-1], scaled[:, -1])
 
-    @cached_property
+    @once
+    def penalised(self) -> Squares:
+        squares = self.squares
+        if self.roughness is not None:
+            squares = Gram(squares.gram + self.roughness)
+        if not self.l2:
+            return squares
+        diagonal = np.zeros(self.size + 1)
+        diagonal[self.terms] = self.rows * self.l2 * self.scales[self.terms] ** 2
+        return squares.penalised(diagonal)
+
+    @once
     def optimum(self) -> np.ndarray:
-        """The exact solution, by back substitution."""
-        return np.linalg.solve(self.penalised[:-1, :-1], self.penalised[:-1, -1])
+        if self.l1:
+            return self.from_slopes(lasso(*self.correlations(), self.l1))
+        triangle = self.penalised.triangle
+        return solve(triangle[:-1, :-1], triangle[:-1, -1])
+
+    @once
+    def root(self) -> np.ndarray:
+        """The lower triangle L with LᵀL = (XᵀX + penalty)⁻¹, over the terms that have a weight."""
+        if not self.l1:
+            return inverse(self.penalised.triangle[:-1, :-1]).T
+        active = np.flatnonzero((self.optimum != 0) | (np.arange(self.size) < self.terms.start))
+        root = np.zeros((self.size, self.size))
+        root[np.ix_(active, active)] = replace(
+            self.select(active.tolist()), l1=0, l2=self.l2 or 1e-12
+        ).root
+        return root
+
+    @property
+    def unpenalised_root(self) -> np.ndarray:
+        return inverse(self.squares.triangle[:-1, :-1]).T if self.is_penalised else self.root
+
+    @once
+    def used_freedom(self) -> float:
+        """The number of coefficients, in which a penalised one counts as a fraction."""
+        if not self.is_penalised:
+            return self.size
+        return float(np.sum((self.root @ self.squares.gram[:-1, :-1]) * self.root))
+
+    def correlations(self) -> tuple[np.ndarray, np.ndarray]:
+        """XᵀX/n with the penalty, and Xᵀy/n, of scaled columns with the intercept taken out."""
+        gram, first = self.penalised.gram, self.terms.start
+        if self.intercept:
+            gram = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:] / gram[0, 0])
+        gram = gram / (self.rows * np.outer(self.scales[first:], self.scales[first:]))
+        return gram[:-1, :-1], gram[:-1, -1]
+
+    def from_slopes(self, weights: np.ndarray) -> np.ndarray:
+        """The coefficients for these weights of the terms, with the intercept that suits them."""
+        slopes = weights * self.scales[-1] / self.scales[self.terms]
+        if not self.intercept:
+            return slopes
+        means = self.squares.matrix[0] / self.squares.matrix[0, 0]
+        return np.append(means[-1] - means[1:-1] @ slopes, slopes)
 
     def unscaled(self, weights: np.ndarray) -> np.ndarray:
         coefficients = weights * self.scales[-1] / self.scales[:-1]
         coefficients[0] += self.offsets[-1] - coefficients @ self.offsets[:-1]
         return coefficients
 
+    def scaled(self, coefficients: np.ndarray) -> np.ndarray:
+        """The inverse of `unscaled`."""
+        weights = coefficients * self.scales[:-1]
+        weights[0] += coefficients @ self.offsets[:-1] - self.offsets[-1]
+        return weights / self.scales[-1]
+
     def rss(self, coefficients: np.ndarray) -> float:
-        return float(np.sum((self.triangle @ np.append(coefficients, -1)) ** 2))
+        return self.squares.norm(np.append(coefficients, -1))
 
     @property
     def is_exact(self) -> bool:
         """Whether the optimum leaves nothing but rounding error."""
-        if self.rows < len(self.triangle) and not self.l2:
+        if self.rows <= self.size and not self.is_penalised:
             return True
-        return is_rounding_error(
-            np.sqrt(self.rss(self.optimum)), self.sizes[-1], self.optimum, self.sizes[:-1]
-        )
+        residual = np.sqrt(self.rss(self.optimum))
+        return is_rounding_error(residual, self.noises[-1], self.optimum, self.noises[:-1])
 
     def is_optimal(self, coefficients: np.ndarray) -> bool:
         """Whether the loss is within 1e-9 of the least, as a share of the target's variance."""
-        distance = self.penalised[:-1, :-1] @ (coefficients - self.optimum)
-        return bool(
-            distance @ distance / (2 * self.rows)
-            <= 1e-9 * (self.target_variance or self.scales[-1] ** 2)
-        )
+        excess = self.penalised.norm(np.append(coefficients - self.optimum, 0)) / (2 * self.rows)
+        return bool(excess <= 1e-9 * (self.target_variance or self.scales[-1] ** 2))

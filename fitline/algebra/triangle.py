@@ -4,6 +4,8 @@ If A = QR then |Av| = |Rv| for every v, so the few rows of R stand in for all th
 any least-squares question. Unlike AᵀA, they do so without losing half the digits.
 """
 
+from contextlib import suppress
+
 import numpy as np
 
 
@@ -28,3 +30,55 @@ def _shortened(block: np.ndarray) -> np.ndarray:
         return block
     stack = block[: slices * height].reshape(slices, height, width)
     return np.vstack([*np.linalg.qr(stack, mode="r"), block[slices * height :]])
+
+
+def cholesky(gram: np.ndarray) -> np.ndarray:
+    """The triangle R with RᵀR = gram. Rounding may leave a singular one just short of having any."""
+    norms = np.sqrt(gram.diagonal())
+    units = np.where(norms > 0, norms, 1)
+    balanced = gram / units / units[:, None]
+    for nudge in (0, 1e-13, 1e-11):
+        np.fill_diagonal(balanced, 1 + nudge)
+        with suppress(np.linalg.LinAlgError):
+            return np.linalg.cholesky(balanced, upper=True) * norms
+    raise np.linalg.LinAlgError("not a Gram matrix")
+
+
+def solve(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Back substitution, by halves. NumPy has none, and importing SciPy's would take longer."""
+    if len(factor) <= 64:
+        return np.linalg.solve(factor, right)
+    half = len(factor) // 2
+    lower = solve(factor[half:, half:], right[half:])
+    upper = solve(factor[:half, :half], right[:half] - factor[:half, half:] @ lower)
+    return np.concatenate([upper, lower])
+
+
+def solve_transposed(factor: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Turned upside down, the transpose is an upper triangle again."""
+    return solve(np.ascontiguousarray(factor.T[::-1, ::-1]), right[::-1])[::-1]
+
+
+def inverse(factor: np.ndarray) -> np.ndarray:
+    if len(factor) <= 64:
+        return np.linalg.inv(factor)
+    half = len(factor) // 2
+    whole = np.zeros_like(factor)
+    whole[:half, :half], whole[half:, half:] = (
+        inverse(factor[:half, :half]),
+        inverse(factor[half:, half:]),
+    )
+    whole[:half, half:] = -(whole[:half, :half] @ factor[:half, half:]) @ whole[half:, half:]
+    return whole
+
+
+def to_rows(lower: np.ndarray) -> list[list[float]]:
+    """A lower triangle without its zeros."""
+    return [line[: index + 1].tolist() for index, line in enumerate(lower)]
+
+
+def from_rows(rows: list[list[float]]) -> np.ndarray:
+    lower = np.zeros((len(rows), len(rows)))
+    for index, row in enumerate(rows):
+        lower[index, : index + 1] = row
+    return lower

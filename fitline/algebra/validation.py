@@ -1,70 +1,78 @@
-"""Cross-validation from the fold triangles: fit on four, measure on the fifth."""
+"""Cross-validation from condensed folds: fit on some, and measure on another."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from fitline.algebra.lasso import lasso
 from fitline.algebra.problem import Problem
 from fitline.algebra.rank import dependence
 from fitline.algebra.ridge import RidgePath
-from fitline.algebra.triangle import triangle
+from fitline.algebra.squares import Squares, total
+
+PATIENCE = 3  # lasso penalties in a row that may fail to improve
+
+
+class Fit(NamedTuple):
+    coefficients: np.ndarray
+    root: np.ndarray | None  # as Problem.root, if it was asked for
+    rss: float  # on the held-out fold
 
 
 @dataclass(frozen=True)
-class Folds:
-    problem: Problem
-    triangles: np.ndarray
-    columns: list[int]  # those of the triangles that the problem has
-    rows: list[int]
+class Trial:
+    """One fold, and those that are to predict it."""
 
-    @property
-    def are_filled(self) -> bool:
-        return all(self.rows)
+    others: list[Squares]
+    rows: int
+    held_out: Squares
+    fold: int
 
-    def rmse(self, l2: float) -> float | None:
-        if not self.are_filled:
-            return None
-        fits = (path.coefficients(l2) for path in self._paths) if l2 else self._plain_fits
-        errors = [own @ np.append(fit, -1) for (_, own), fit in zip(self._pairs, fits, strict=True)]
-        return float(np.sqrt(np.sum(np.square(errors)) / sum(self.rows)))
+    def problem(self, whole: Problem) -> Problem:
+        return replace(whole, squares=total(self.others), rows=self.rows)
 
-    @cached_property
-    def _pairs(self) -> list[tuple[Problem, np.ndarray]]:
-        """For each fold, the problem on the others, and the fold's own triangle."""
-        own = [fold[:, self.columns] for fold in self.triangles]
-        return [
-            (
-                replace(
-                    self.problem,
-                    triangle=triangle(*own[:k], *own[k + 1 :]),
-                    rows=sum(self.rows) - rows,
-                ),
-                own[k],
-            )
-            for k, rows in enumerate(self.rows)
-        ]
+    def rss(self, coefficients: np.ndarray) -> float:
+        return self.held_out.norm(np.append(coefficients, -1))
 
-    @cached_property
-    def _paths(self) -> list[RidgePath]:
-        return [RidgePath(rest) for rest, _ in self._pairs]
+    def fit(self, whole: Problem, with_root: bool) -> Fit:
+        problem = self.problem(whole)
+        if problem.is_penalised:
+            coefficients, root = problem.optimum, problem.root if with_root else None
+        else:
+            coefficients, root = _least_norm(problem, with_root)
+        return Fit(coefficients, root, self.rss(coefficients))
 
-    @cached_property
-    def _plain_fits(self) -> list[np.ndarray]:
-        return [_least_norm(rest) for rest, _ in self._pairs]
+    def ridge_errors(self, whole: Problem, penalties: list[float]) -> list[float]:
+        path = RidgePath(self.problem(whole), min(penalties, default=0))
+        return [self.rss(path.coefficients(l2)) for l2 in penalties]
+
+    def lasso_errors(self, whole: Problem, penalties: list[float]) -> list[float]:
+        """Down the falling penalties, until the error has been rising for a while."""
+        problem = self.problem(whole)
+        gram, pull = problem.correlations()
+        weights, errors = None, list[float]()
+        for l1 in penalties:
+            weights = lasso(gram, pull, l1, weights)
+            errors.append(self.rss(problem.from_slopes(weights)))
+            if min(errors[-PATIENCE:]) > 1.02 * min(errors):
+                break
+        return errors + errors[-1:] * (len(penalties) - len(errors))
 
 
-def _least_norm(problem: Problem) -> np.ndarray:
+def _least_norm(problem: Problem, with_root: bool) -> tuple[np.ndarray, np.ndarray | None]:
     """The optimum. Of several, as when a fold lacks a level, that with the least weights."""
-    found = dependence(problem.triangle[:-1, :-1], problem.sizes)
+    found = dependence(problem.squares.triangle[:-1, :-1], problem.noises)
     if not found.determined:
-        return problem.optimum
-    count = len(problem.triangle) - 1
-    kept = triangle(problem.scaled[:, [*found.kept, *found.determined, -1]])
-    rank = len(found.kept)
-    # The first `rank` lines hold all that the rows say.
-    # The QR of their transpose gives the shortest answer.
-    basis, factor = np.linalg.qr(kept[:rank, :count].T)
-    weights = np.empty(count)
-    weights[[*found.kept, *found.determined]] = basis @ np.linalg.solve(factor.T, kept[:rank, -1])
-    return problem.unscaled(weights)
+        return problem.optimum, problem.root if with_root else None
+    kept = problem.select(found.kept)
+    coefficients, root = np.zeros(problem.size), np.zeros((problem.size, problem.size))
+    coefficients[found.kept] = kept.optimum
+    if with_root:
+        root[np.ix_(found.kept, found.kept)] = kept.root
+    weights = problem.scaled(coefficients)
+    free = found.null_space()
+    moves = free * problem.scales[:-1, None]
+    moves[0] += problem.offsets[:-1] @ free
+    basis = np.linalg.qr(moves)[0]
+    return problem.unscaled(weights - basis @ (weights @ basis)), root if with_root else None

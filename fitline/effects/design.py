@@ -1,112 +1,62 @@
-"""How columns become terms, as learnt from the training rows."""
+"""How a table's columns become terms."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct, structs
 
-from fitline.names import setting
-from fitline.params import Scaler
-from fitline.table.summary import Column, Reading, kin
+from fitline.effects.features import AnyFeature, Number
+from fitline.effects.kinds import AnyEffect, Term, spans
+from fitline.names import unique_names
 
 INTERCEPT = "(intercept)"
-DROPPED = "named in drop"  # a reason for leaving a column out
 
 
-def drop_setting(left_out: Mapping[str, str], more: Iterable[str]) -> str:
-    """The user's `drop` with more columns in it, for a note to suggest."""
-    return setting("drop", [*(name for name, why in left_out.items() if why == DROPPED), *more])
-
-
-class Number(Struct, frozen=True, tag="number", tag_field="role"):
-    name: str
-    reading: Reading
-    log: bool
-    fill: float  # stands in for a missing value
-    centre: float  # subtracted before anything else, so that an offset costs no digits
-    filled: int = 0  # training rows that took the fill
-    unit: str = ""
-
-    @property
-    def label(self) -> str:
-        return f"log({self.name})" if self.log else self.name
-
-
-class Category(Struct, frozen=True, tag="category", tag_field="role"):
-    name: str
-    reading: Reading
-    levels: list[str]  # "" is the level of missing values
-    baseline: int
-    pooled: int  # how many more levels share the code after the last of `levels`
-
-    @property
-    def fallback(self) -> int:
-        """The code of a level that isn't listed."""
-        return len(self.levels) if self.pooled else self.baseline
-
-
-class Term(Struct, frozen=True, omit_defaults=True):
-    """A product of centred numbers, or 1 where a category has this code."""
-
-    name: str
-    columns: tuple[str, ...]
-    code: int | None = None
-
-
-class Encoding(Struct, frozen=True):
+class Design(Struct, frozen=True):
     target: Number
-    features: list[Number | Category]
-    terms: list[Term]
+    features: list[AnyFeature]
+    effects: list[AnyEffect]
     intercept: bool
-    missing: list[str]
-    positions: int | None  # for a table with no header, how many cells a row has
+    complete: list[Number] = []  # a training row that lacks one of these is not fitted
+    positions: int | None = None  # for a table with no header, how many cells a row has
+    encodings: list[str] = []  # of the training table's text
 
     @property
     def columns(self) -> list[str]:
-        return [feature.name for feature in self.features]
+        return list(dict.fromkeys(feature.column for feature in self.features))
 
     @property
-    def names(self) -> list[str]:
-        """Of all that has a coefficient."""
-        return [INTERCEPT] * self.intercept + [term.name for term in self.terms]
+    def numbers(self) -> list[Number]:
+        return [feature for feature in self.features if isinstance(feature, Number)]
 
     @property
-    def centres(self) -> dict[str, float]:
-        return {f.name: f.centre for f in self.features if isinstance(f, Number)}
+    def width(self) -> int:
+        """Of [1 X], with a column of ones whether or not there is an intercept."""
+        return 1 + sum(effect.width for effect in self.effects)
 
-    def keeping(self, indices: Iterable[int]) -> "Encoding":
-        """With just these terms, and the columns that they need."""
-        terms = [self.terms[index] for index in indices]
-        needed = {column for term in terms for column in term.columns}
+    def terms(self) -> list[Term]:
+        """Of [1 X]: the ones are the product of nothing."""
+        return [(), *(term for effect in self.effects for term in effect.terms())]
+
+    def groups(self) -> dict[str, list[int]]:
+        """What users see as one effect: its name, and its places in `effects`."""
+        places = defaultdict(list)
+        for index, effect in enumerate(self.effects):
+            places[frozenset(effect.features)].append(index)
+        names = unique_names(["*".join(self.effects[some[0]].features) for some in places.values()])
+        return dict(zip(names, places.values(), strict=True))
+
+    def group_columns(self) -> dict[str, list[int]]:
+        """Each group's columns of [1 X]."""
+        columns = [range(span.start, span.stop) for span in spans(self.effects)]
+        return {
+            name: [c for index in some for c in columns[index]]
+            for name, some in self.groups().items()
+        }
+
+    def with_effects(self, effects: Iterable[AnyEffect]) -> "Design":
+        """And with just the features that they need."""
+        effects = list(effects)
+        needed = {name for effect in effects for name in effect.features}
         features = [feature for feature in self.features if feature.name in needed]
-        return structs.replace(self, terms=terms, features=features)
-
-    def reading(self, columns: Mapping[str, Column]) -> "Encoding":
-        """For another table, which may spell each feature's name, numbers and dates its own way."""
-        features = []
-        for feature in self.features:
-            column = columns[feature.name]
-            reading = column.reading if column.reading in kin(feature.reading) else feature.reading
-            features.append(structs.replace(feature, name=column.name, reading=reading))
-        terms = [
-            structs.replace(term, columns=tuple(columns[name].name for name in term.columns))
-            for term in self.terms
-        ]
-        return structs.replace(self, terms=terms, features=features)
-
-
-class Prepared(Struct, frozen=True):
-    """All that `train` needs beside the triangles.
-
-    The lists of floats follow a triangle's columns: the ones, each term, the target.
-    A scaled value is (centred value - offset) / scale.
-    """
-
-    encoding: Encoding
-    scaler: Scaler
-    offsets: list[float]
-    scales: list[float]
-    sizes: list[float]  # norms before centring, to which rounding error is proportional
-    fold_rows: list[int]
-    rows_without_target: int
-    left_out: dict[str, str]
-    notes: list[str]
+        return structs.replace(self, effects=effects, features=features)

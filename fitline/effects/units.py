@@ -6,29 +6,73 @@ from itertools import product
 
 import numpy as np
 
-from fitline.effects.design import Encoding
+from fitline.effects.design import INTERCEPT
+from fitline.effects.kinds import Factor, Term
+from fitline.names import unique_names
 
 
-def expansion(encoding: Encoding, sign: int = -1) -> np.ndarray:
-    """Column j holds term j multiplied out: (x − c)² is c² − 2c·x + x².
+class Expansion:
+    """Multiplies the terms out: (x − c)² is c² − 2c·x + x².
 
-    With `sign` = 1 it is the inverse, which writes x² as terms of (x − c).
+    A term stays centred, and is named so, if one that it would add to is absent: a*b without a.
     """
-    first = int(encoding.intercept)
-    matrix = np.eye(first + len(encoding.terms))
-    if not encoding.intercept:  # nothing was centred
-        return matrix
-    centres = encoding.centres
-    place = {
-        term.columns: index for index, term in enumerate(encoding.terms, 1) if term.code is None
-    }
-    for columns, index in list(place.items()):
-        powers = Counter(columns)
-        for lower in product(*(range(power + 1) for power in powers.values())):
-            pairs = list(zip(powers.items(), lower, strict=True))
-            divisor = tuple(name for (name, _), kept in pairs for _ in range(kept))
-            matrix[place[divisor] if divisor else 0, index] = math.prod(
-                math.comb(power, kept) * (sign * centres[name]) ** (power - kept)
-                for (name, power), kept in pairs
-            )
-    return matrix
+
+    def __init__(self, terms: list[Term]) -> None:
+        places = {key(term): index for index, term in enumerate(terms)}
+        self._shares: list[tuple[int, int, float, int]] = []  # to, from, factor, centres in it
+        names = []
+        for index, term in enumerate(terms):
+            divisors = _divisors(term)
+            is_complete = all(key(divisor) in places for divisor, _ in divisors)
+            names.append(_name(term, centred=not is_complete))
+            for divisor, share in divisors if is_complete else ():
+                self._shares.append((places[key(divisor)], index, share, len(term) - len(divisor)))
+        self.names = unique_names(names)  # the table may have a column called x^2 already
+
+    def of_coefficients(self, lines: np.ndarray) -> np.ndarray:
+        """For an array with a line for each coefficient."""
+        expanded = lines.copy()
+        for to, source, share, centres in self._shares:
+            expanded[to] += (-1) ** centres * share * lines[source]
+        return expanded
+
+    def of_terms(self, lines: np.ndarray) -> np.ndarray:
+        """For an array with a line for each term: x² from the terms of (x − c)."""
+        expanded = lines.copy()
+        for source, to, share, _ in self._shares:
+            expanded[to] += share * lines[source]
+        return expanded
+
+
+def key(term: Term) -> Term:
+    return tuple(sorted(term, key=lambda factor: factor[:2]))
+
+
+def less_one(term: Term) -> list[tuple[Term, Factor]]:
+    """The term without each of its factors in turn."""
+    return [(key(term[:place] + term[place + 1 :]), factor) for place, factor in enumerate(term)]
+
+
+def _divisors(term: Term) -> list[tuple[Term, float]]:
+    """The lower terms in the term's binomial expansion, each with its share."""
+    centred = Counter(factor for factor in term if factor.centre)
+    fixed = tuple(factor for factor in term if not factor.centre)
+    divisors = []
+    for powers in product(*(range(power + 1) for power in centred.values())):
+        kept = dict(zip(centred, powers, strict=True))
+        share = math.prod(
+            math.comb(centred[f], power) * (f.centre or 0) ** (centred[f] - power)
+            for f, power in kept.items()
+        )
+        divisors.append((fixed + tuple(Counter(kept).elements()), share))
+    return divisors[:-1]  # the last is the term itself
+
+
+def _name(term: Term, centred: bool) -> str:
+    words = []
+    for factor, power in Counter(term).items():
+        label = (
+            f"({factor.label}{-factor.centre:+.6g})" if centred and factor.centre else factor.label
+        )
+        words.append(f"{label}^{power}" if power > 1 else label)
+    return "*".join(words) or INTERCEPT

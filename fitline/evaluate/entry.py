@@ -1,150 +1,184 @@
 """One pass that scores the model on the training and the test rows."""
 
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 from msgspec import UNSET, structs
 
+from fitline.evaluate.notes import score_notes
+from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.model.file import ModelFile
-from fitline.model.metrics import EvaluateMetrics, Scores, rounded
+from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, rounded
+from fitline.model.notes import Note, odd_row
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
+from fitline.normalise.fitted import is_fitted, needed_columns
 from fitline.split.dataset import Dataset, Rows
-from fitline.split.keys import scrambled
-from fitline.split.rule import TEST
+from fitline.split.keys import TEST, ranks, sampled, scrambled
 
-SAMPLE_ROWS = 2_000
-_POINT = np.dtype([("rank", "u8"), ("row", "u8"), ("actual", "f8"), ("predicted", "f8")])
-
-
-@dataclass(frozen=True)
-class Side:
-    """Sums over some training rows, or some test rows."""
-
-    rows: int
-    rss: float
-    absolute: float
-    covered: int
-    mean: float
-    spread: float  # the target's sum of squares about `mean`
-    fingerprint: int
-    sample: np.ndarray  # the rows of lowest rank, which is a hash of the position
-
-    def __add__(self, other: "Side") -> "Side":
-        if not self.rows or not other.rows:
-            return self if self.rows else other
-        rows, shift = self.rows + other.rows, other.mean - self.mean
-        sample = np.concatenate([self.sample, other.sample])
-        return Side(
-            rows,
-            self.rss + other.rss,
-            self.absolute + other.absolute,
-            self.covered + other.covered,
-            self.mean + shift * other.rows / rows,
-            self.spread + other.spread + shift**2 * self.rows * other.rows / rows,
-            (self.fingerprint + other.fingerprint) % 2**64,
-            sample[_lowest(sample["rank"])],
-        )
+SAMPLE_ROWS = 50_000  # of each side
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    model: ModelFile
     metrics: EvaluateMetrics
     train: Side
     test: Side
+    notes: list[Note]
+
+    @property
+    def shown(self) -> Side:
+        """The test rows, if there are any."""
+        return self.test if self.test.rows else self.train
 
 
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
-    parts = dataset.map(partial(_score_part, Predictor(model)), "scoring", model.encoding.columns)
-    train, test = reduce(lambda sums, part: (sums[0] + part[0], sums[1] + part[1]), parts)
-    metrics = EvaluateMetrics(train=_scores(train, model))
+    train = test = Side()
+    work = partial(_score_part, Predictor(model), dataset.split.test_rows)
+    for more_train, more_test in dataset.map(work, "scoring", needed_columns(model.encoding)):
+        train, test = train + more_train, test + more_test
+    skipped = dataset.split.train_rows - train.rows
+    metrics = EvaluateMetrics(
+        train=structs.replace(_scores(train, model), skipped=skipped or UNSET)
+    )
     if test.rows:
-        coverage = (
-            rounded(test.covered / test.rows) if model.interval and model.interval.sd else None
+        has_intervals = model.interval and model.interval.has_width
+        coverage = rounded(test.covered / test.weight) if has_intervals else None
+        metrics = structs.replace(
+            metrics,
+            test=structs.replace(_scores(test, model), coverage=coverage),
+            coverage_by_fifth=(has_intervals and coverage_by_fifth(test.sample())) or UNSET,
+            # It starts with a letter, or DVC could take it for a number and subtract two of them.
+            split=f"t{test.fingerprint >> 20:011x}",
         )
-        scores = structs.replace(_scores(test, model), coverage=coverage)
-        # It starts with a letter, or DVC could take it for a number and subtract two of them.
-        metrics = structs.replace(metrics, test=scores, split=f"t{test.fingerprint >> 20:011x}")
-    return Evaluation(metrics, train, test)
+    return Evaluation(model, metrics, train, test, score_notes(dataset, model, train, test))
 
 
-def _score_part(predictor: Predictor, rows: Rows) -> tuple[Side, Side]:
-    is_test = rows.labels == TEST
-    predictions = predictor(rows.batch, bounded=is_test)
-    return _side(rows, predictions, np.flatnonzero(~is_test)), _side(
-        rows, predictions, np.flatnonzero(is_test)
-    )
-
-
-def _side(rows: Rows, predictions: Predictions, chosen: np.ndarray) -> Side:
-    actual, predicted, positions = (
-        rows.target[chosen],
-        predictions.prediction[chosen],
-        rows.positions[chosen],
-    )
-    residuals = actual - predicted
-    # Measured from the first value, so that a constant target has a spread of exactly 0.
-    mean = float(actual[0] + np.mean(actual - actual[0])) if len(actual) else 0.0
-    ranks = scrambled(positions + 1)
-    lowest = _lowest(ranks)
-    sample = np.rec.fromarrays(
-        [ranks[lowest], positions[lowest] + 1, actual[lowest], predicted[lowest]], _POINT
-    )
-    return Side(
-        len(actual),
-        float(np.sum(residuals**2)),
-        float(np.sum(np.abs(residuals))),
-        int(
-            np.count_nonzero(
-                (predictions.lower[chosen] <= actual) & (actual <= predictions.upper[chosen])
+def coverage_by_fifth(points: np.ndarray) -> dict[str, float]:
+    if len(points) < len(FIFTHS):
+        return {}
+    fifths = np.array_split(points[np.argsort(points["predicted"], kind="stable")], len(FIFTHS))
+    return {
+        name: rounded(
+            np.average(
+                _is_covered(own["actual"], own["lower"], own["upper"]), weights=own["weight"]
             )
-        ),
-        mean,
-        float(np.sum((actual - mean) ** 2)),
-        int(scrambled(ranks ^ (actual + 0.0).view(np.uint64)).sum()),
-        sample,
+        )
+        for name, own in zip(FIFTHS, fifths, strict=True)
+    }
+
+
+def _is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    return (lower <= actual) & (actual <= upper)
+
+
+def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
+    found = predictor(rows.part)
+    side = partial(_side, predictor, rows, found)
+    training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
+    return (
+        side(training, rows.split.train_rows, in_full=not test_rows),
+        side(np.flatnonzero(rows.labels == TEST), test_rows, in_full=True),
     )
 
 
-def _lowest(ranks: np.ndarray) -> np.ndarray:
-    if len(ranks) <= SAMPLE_ROWS:
-        return np.arange(len(ranks))
-    return np.sort(np.argpartition(ranks, SAMPLE_ROWS)[:SAMPLE_ROWS])
+def _side(
+    predictor: Predictor,
+    rows: Rows,
+    found: Predictions,
+    chosen: np.ndarray,
+    total: int,
+    in_full: bool,
+) -> Side:
+    """`in_full` adds the intervals, the fingerprint and the worst rows."""
+    if not len(chosen):
+        return Side()
+    actual, predicted = rows.target[chosen], found.prediction[chosen]
+    weights = np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
+    errors, weight = np.abs(actual - predicted), weights.sum()
+    # Measured from the first value, so that a constant target has a spread of exactly 0.
+    mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
+    order = ranks(rows.positions[chosen])
+    shown = np.flatnonzero(sampled(order, SAMPLE_ROWS, total))
+    points = _points(rows, chosen[shown], order[shown], predicted[shown], weights[shown])
+    squares = weights * errors**2
+    covered, fingerprint, worst = 0.0, 0, []
+    if in_full:
+        lower, upper = predictor.bounds(found, chosen)
+        points["lower"], points["upper"] = lower[shown], upper[shown]
+        covered = float(weights @ _is_covered(actual, lower, upper))
+        fingerprint = int(scrambled(order ^ (actual + 0.0).view(np.uint64)).sum())
+        worst = [
+            odd_row(
+                predictor.design,
+                rows.part,
+                found.inputs,
+                chosen[at],
+                squares[at],
+                actual[at],
+                predicted[at],
+            )
+            for at in np.argpartition(-squares, min(WORST_ROWS, len(chosen) - 1))[:WORST_ROWS]
+        ]
+    spread = float(weights @ (actual - mean) ** 2)
+    worst.sort(key=lambda row: -row.error)
+    return Side(
+        len(chosen),
+        float(weight),
+        float(squares.sum()),
+        float(weights @ errors),
+        covered,
+        mean,
+        spread,
+        fingerprint,
+        [points],
+        worst,
+    )
+
+
+def _points(
+    rows: Rows, chosen: np.ndarray, order: np.ndarray, predicted: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    points, part = np.zeros(len(chosen), POINT), rows.part.take(chosen)
+    points["rank"], points["row"] = order, rows.positions[chosen] + 1
+    points["moment"] = rows.split.kind.moments(rows.positions[chosen], part)
+    points["actual"], points["predicted"], points["weight"] = (
+        rows.target[chosen],
+        predicted,
+        weights,
+    )
+    points["part"], points["line"] = rows.place.number, part.lines()
+    return points
 
 
 def _scores(side: Side, model: ModelFile) -> Scores:
-    total = side.spread + (0 if model.encoding.intercept else side.rows * side.mean**2)
+    """With the weights scaled to a mean of 1."""
+    total = side.spread + (0 if model.encoding.intercept else side.weight * side.mean**2)
     return Scores(
         side.rows,
-        rounded(side.rss),
-        rounded(np.sqrt(side.rss / side.rows)),
-        rounded(side.absolute / side.rows),
+        rounded(side.rss * side.rows / side.weight),
+        rounded(np.sqrt(side.rss / side.weight)),
+        rounded(side.absolute / side.weight),
         rounded(1 - side.rss / total) if total else None,
     )
 
 
-def sample_csv(evaluation: Evaluation) -> bytes:
-    """The test sample for DVC's plots, or the training sample if there is no test set."""
-    side = evaluation.test if evaluation.test.rows else evaluation.train
-    lines = [
-        f"{row},{actual:.7g},{predicted:.7g},{actual - predicted:.7g}\n"
-        for _, row, actual, predicted in side.sample.tolist()
-    ]
-    return "".join(["row,actual,predicted,residual\n", *lines]).encode()
-
-
-def describe(metrics: EvaluateMetrics, model: ModelFile) -> list[str]:
+def describe(evaluation: Evaluation) -> list[str]:
+    metrics, interval = evaluation.metrics, evaluation.model.interval
     lines = []
     for title, scores in (("Train:", metrics.train), ("Test: ", metrics.test)):
         if scores is not UNSET:
             r2 = "undefined" if scores.r2 is None else f"{scores.r2:.3f}"
             lines.append(
-                f"{title} RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, "
-                f"R² {r2} on {counted(scores.rows, 'row')}."
+                f"{title} RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2} on {counted(scores.rows, 'row')}."
             )
-            if model.interval and isinstance(scores.coverage, float):
+            if interval and isinstance(scores.coverage, float):
                 lines[-1] += (
-                    f" The {100 * model.interval.coverage:g}% intervals held {scores.coverage:.1%}."
+                    f" The {100 * interval.coverage:g}% intervals held {scores.coverage:.1%}."
                 )
-    return lines
+    if metrics.coverage_by_fifth is not UNSET:
+        shares = ", ".join(f"{share:.0%}" for share in metrics.coverage_by_fifth.values())
+        lines.append(f"Coverage by fifth of the predictions, from the lowest: {shares}.")
+    return lines + [f"Note: {note.text}" for note in evaluation.notes]

@@ -1,1 +1,6 @@
-"""From a user's file to typed rows."""
+"""The stage that reads a user's file into typed parts."""
+
+from fitline.load.entry import describe, load
+from fitline.load.params import LoadParams
+
+__all__ = ["LoadParams", "describe", "load"]

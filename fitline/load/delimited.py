@@ -2,61 +2,83 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
 
+from fitline.errors import FitlineError
 from fitline.load import text
-from fitline.load.chunk import Layout, parse_chunk
-from fitline.load.header import find_header
+from fitline.load.chunk import Layout
+from fitline.load.header import Header, find_header
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.load.separator import SPACES, find_separator, split_rows
-from fitline.load.source import Piece, Source, Wanted, part_rows
+from fitline.load.source import BYTES_A_CELL, Source, Span, Wanted, part_rows
 from fitline.names import counted
-from fitline.params import Read
-
-BYTES_A_CELL = 8
+from fitline.table.params import ReadParams
 
 
-def open_delimited(path: Path, read: Read, wanted: Wanted | None, gzipped: bool = False) -> Source:
-    blocks = partial(text.blocks, path, read.encoding, gzipped)
-    head = next(blocks(), b"")
-    separator = find_separator(head, read, wanted)
+@dataclass(frozen=True)
+class _Top:
+    """What a file's first lines show."""
+
+    separator: str
+    header: Header
+    width: int
+    skip: int  # lines above the data
+    is_padded: bool  # with empty cells all round, as by a spreadsheet
+    text: bytes  # of those lines
+
+
+def open_delimited(
+    path: Path, read: ReadParams, wanted: Wanted | None, like: Source | None, gzipped: bool
+) -> Source:
+    file = text.TextFile(path, gzipped, read.encoding, wanted.encodings if wanted else [])
+    head = next(file.blocks(), b"")
+    top = like.layout if like else None
+    # The files of a folder mostly start with the same header, and finding one takes a while.
+    if not (
+        isinstance(top, _Top) and top.header.present and top.skip == 1 and head.startswith(top.text)
+    ):
+        top = _read_top(head, path, read, wanted)
+    header, separator, width, skip = top.header, top.separator, top.width, top.skip
+    notes, encodings = list(header.notes), set[str]()
+    empty_rows_count = bool(wanted) and not top.is_padded  # they get a prediction
+    size = BYTES_A_CELL * width * part_rows(width)
+
+    def spans(names: list[str]) -> Iterator[Span]:
+        layout = Layout(separator, names, width, header.cells)
+        stream = file.blocks()
+        start = b"".join(next(stream).split(b"\n", skip)[skip:])
+        line = skip + 1
+        for chunk, following in pairwise(chain(text.chunks(chain([start], stream), size), [None])):
+            if following is None:
+                chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
+                if after:
+                    notes.append(f"Skipped {counted(after, 'line')} below the data in {path}.")
+            if chunk:
+                lines = text.count(chunk, b"\n")
+                yield Span(layout, chunk, str(path), line, lines, len(chunk) / size)
+                line += lines
+        encodings.add(file.encoding or "utf-8")
+
+    has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
+    source = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)
+    return replace(source, separator=separator, notes=notes, encodings=encodings, layout=top)
+
+
+def _read_top(head: bytes, path: Path, read: ReadParams, wanted: Wanted | None) -> _Top:
+    if re.match(rb'[\[\s]*\{\s*"[^"\n]*"\s*:', head):
+        raise FitlineError(f"{path} is JSON. fitline reads delimited text, Parquet and Excel.")
+    separator = find_separator(head, path, read, wanted)
     sample = list(islice(split_rows(head, separator), SAMPLE_ROWS))
     rows = [row for _, row in sample]
     _align_header(rows, head)
     header = find_header(rows, read, wanted, str(path))
-    body = rows[header.first_data_row :]
-    skip = sample[header.first_data_row][0] if body else head.count(b"\n") + 1
+    above, body = rows[: header.first_data_row], rows[header.first_data_row :]
+    skip = sample[header.first_data_row][0].start if body else head.count(b"\n") + 1
     width = max(len(header.names), usual_width(body) if any(map(any, body)) else 0)
-    # A row of empty cells gets a prediction, unless a spreadsheet has padded the table all round.
-    above = rows[: header.first_data_row]
     is_padded = width > len(header.names) or any(row[1:] and not any(row) for row in above)
-    empty_rows_count = bool(wanted) and not is_padded
-
-    def pieces(names: list[str]) -> Iterator[Piece]:
-        layout = Layout(str(path), separator, names, width)
-        stream = blocks()
-        start = b"".join(next(stream).split(b"\n", skip)[skip:])
-        chunks = text.chunks(chain([start], stream), BYTES_A_CELL * width * part_rows(width))
-        line = skip + 1
-        for chunk, following in pairwise(chain(chunks, [None])):
-            if following is None:
-                chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
-                if after:
-                    header.notes.append(
-                        f"Skipped {counted(after, 'line')} below the data in {path}."
-                    )
-            if chunk:
-                yield Piece(
-                    partial(parse_chunk, chunk, line, layout),
-                    whole_file=line == skip + 1 and following is None,
-                )
-                line += text.count(chunk, b"\n")
-
-    return Source(
-        str(path), header.names, pieces, header.unnamed, header.present, separator, header.notes
-    )
+    return _Top(separator, header, width, skip, is_padded, head[: head.find(b"\n") + 1])
 
 
 def _align_header(rows: list[Row], head: bytes) -> None:

@@ -1,99 +1,168 @@
-"""From the user's file to stored parts and a summary."""
+"""From the user's table to stored parts and a summary."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike
 from pathlib import Path
 
-import polars as pl
+import numpy as np
+from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.load.formats import as_named_in, open_source, table_files
-from fitline.load.source import Piece
-from fitline.load.tidy import without_empty_rows, without_totals
-from fitline.names import counted
-from fitline.params import Read
+from fitline.load.empty import without_empty_rows
+from fitline.load.folder import open_table
+from fitline.load.frame import SOURCE, open_frame
+from fitline.load.source import Source, Span, gathered, read_spans
+from fitline.load.totals import Suspects, Totals, suspects
+from fitline.names import counted, listed
+from fitline.table.cells.values import floats
 from fitline.table.columns import decide
-from fitline.table.part import LINE
+from fitline.table.params import ReadParams
 from fitline.table.passes import map_parts
-from fitline.table.store import write_part
-from fitline.table.summary import Part, Table
+from fitline.table.store import Store, Table
+from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
 from fitline.table.tally import Tally, examine
+
+MOST_NOTES = 5
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What one pass has shown that the next must do otherwise. Few tables need a second."""
+
+    as_text: set[str] = field(default_factory=set)
+    skipped: dict[int, np.ndarray] = field(default_factory=dict)  # rows, by part
 
 
 @dataclass(frozen=True)
 class _Loaded:
-    part: Part
+    stored: StoredPart
     tallies: dict[str, Tally]
     parsed: set[str]  # columns stored without their text
-    notes: list[str]
+    suspects: Suspects
+    skipped: list[str]
 
 
-def load(data: Path, read: Read, folder: Path | None) -> Table:
-    """Parts are stored in `folder`. With none, the file is only examined."""
-    files = table_files(data)
-    first = open_source(files[0], read)
-    notes: list[str] = []
-    if any("=" in path.relative_to(data).parent.name for path in files):
-        notes.append("Folder names such as key=value are not read as columns.")
+@dataclass
+class _Pass:
+    tallies: dict[str, Tally]
+    parts: list[StoredPart] = field(default_factory=list)
+    parsed: set[str] = field(default_factory=set)
+    totals: Totals = field(default_factory=Totals)
+    skipped: list[str] = field(default_factory=list)
 
-    def pieces() -> Iterator[Piece]:
-        for path in files:
-            source = first if path == files[0] else open_source(path, read)
-            yield from source.pieces(as_named_in(first, source))
-            notes.extend(source.notes)
+    def add(self, loaded: _Loaded) -> None:
+        sources = self.parts[-1].origin.sources[-1:] if self.parts else []
+        self.totals.add(loaded.suspects, sources == loaded.stored.origin.sources[:1])
+        self.parts.append(loaded.stored)
+        self.parsed |= loaded.parsed
+        self.skipped += loaded.skipped
+        self.tallies = {name: t + loaded.tallies[name] for name, t in self.tallies.items()}
 
-    def one_pass(as_text: set[str]) -> Iterator[_Loaded]:
-        work = partial(_load_piece, read, folder and folder.absolute(), as_text)
-        shared = [folder.absolute(), files[0].absolute()] if folder else []
-        return map_parts(work, enumerate(pieces()), "reading", shared)
 
-    parts, parsed = [], set()
-    tallies = {name: Tally() for name in first.names}
-    for loaded in one_pass(set()):
-        parts.append(loaded.part)
-        parsed |= loaded.parsed
-        notes.extend(loaded.notes)
-        tallies = {name: tally + loaded.tallies[name] for name, tally in tallies.items()}
-    if not any(part.rows for part in parts):
-        raise FitlineError(f"{data} has no rows of data.")
-    columns = decide(tallies, read, first)
-    # Rare: one part looked like plain numbers, and another shows that the column's text matters.
-    as_text = {c.name for c in columns if c.keeps_text or not c.is_numeric}
-    if as_text & parsed:
-        parts = [loaded.part for loaded in one_pass(as_text)]
-    return Table(
-        [c for c in columns if not (c.empty and (c.unnamed or not first.has_header))],
-        [part for part in parts if part.rows],
-        read.missing,
-        None if first.has_header else len(first.names),
-        sorted(set(notes)),
+def load(data: object, read: ReadParams, store: Store) -> Table:
+    """`data` is the path of a file or a folder, or a frame."""
+    if isinstance(data, str | PathLike):
+        source, title = open_table(Path(data), read), str(data)
+    else:
+        source, title = open_frame(data), SOURCE
+    one_pass = partial(_one_pass, source, read, store)
+    done, plan = one_pass(_Plan()), _Plan()
+    if not any(part.rows for part in done.parts):
+        raise FitlineError(f"{title} has no rows of data.")
+    if len(totals := done.totals.found()):
+        plan = _Plan(skipped=_by_part(totals, done.parts))
+        done = one_pass(plan)
+    columns = _columns(done.tallies, read, source)
+    # One part may look like plain numbers, while another shows that the column's text matters.
+    as_text = {column.name for column in columns if column.keeps_text or not column.is_numeric}
+    if as_text & done.parsed:
+        done = one_pass(_Plan(as_text, plan.skipped))
+    notes = sorted(set(source.notes))
+    if done.skipped:
+        notes.insert(
+            0, f"Skipped {counted(len(done.skipped), 'row')} of totals: {listed(done.skipped, 4)}."
+        )
+    summary = Summary(
+        title,
+        [c for c in columns if c.problem or not c.empty or (source.has_header and not c.unnamed)],
+        [part for part in done.parts if part.rows],
+        None if source.has_header else len(source.names),
+        sorted(source.encodings),
+        notes,
     )
+    return Table(summary, store)
 
 
-def _load_piece(
-    read: Read, folder: Path | None, as_text: set[str], item: tuple[int, Piece]
+def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
+    done = _Pass({name: Tally() for name in source.names})
+    work = partial(_load_part, read, store, plan)
+    parts = enumerate(gathered(source.spans(source.names)))
+    for loaded in map_parts(work, parts, "reading", store.shared([source.path])):
+        done.add(loaded)
+    return done
+
+
+def _load_part(
+    read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
 ) -> _Loaded:
-    index, piece = item
-    batch = piece.read()
-    notes: list[str] = []
-    if not piece.in_place:
-        batch, notes = without_totals(without_empty_rows(batch), piece.whole_file)
-    tallies, stored = {}, batch.frame.to_dict()
-    for name in stored.keys() - {LINE}:
-        tallies[name], values = examine(batch, name, read.missing)
-        if name not in as_text:
-            stored[name] = values
-    if piece.in_place or not folder:
-        part = piece.in_place or Part(batch.source, batch.frame.height, batch.first, batch.unit)
-        return _Loaded(part, tallies, set(), notes)
-    part = write_part(replace(batch, frame=pl.DataFrame(stored)), folder / f"{index:06}.arrow")
-    parsed = {name for name in tallies if stored[name].dtype != batch.cells(name).dtype}
-    return _Loaded(part, tallies, parsed, notes)
+    index, spans = item
+    whole = read_spans(spans)
+    part = without_empty_rows(whole)
+    totals = plan.skipped.get(index, np.zeros(0, int))
+    skipped = [part.where(row) for row in totals]
+    if skipped:
+        part = part.take(np.delete(np.arange(part.rows), totals))
+    tallies, kept, numbers = {}, {}, {}
+    for name in part.names:
+        tallies[name], values = examine(part, name, read.missing)
+        kept[name] = part.cells(name) if name in plan.as_text else values
+        if meaning := _as_numbers(tallies[name]):
+            numbers[name] = floats(values, meaning)
+    typed = part.with_columns(kept)
+    in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
+    if in_place:
+        stored = structs.replace(in_place, partition=dict(spans[0].partition))
+        parsed = set()
+    else:
+        stored = store.write(typed, f"{index:06}")
+        parsed = {name for name in kept if kept[name].dtype != part.columns[name].dtype}
+    return _Loaded(stored, tallies, parsed, suspects(typed, numbers), skipped)
 
 
-def describe(table: Table, data: str) -> list[str]:
-    header = "" if table.positions is None else " It has no header, so they are x1, x2, …"
-    size = f"{counted(table.rows, 'row')} and {counted(len(table.columns), 'column')}"
-    more = [f"… and {len(table.notes) - 5:,} more such notes."] * (len(table.notes) > 5)
-    return [f"Read {size} from {data}.{header}", *table.notes[:5], *more]
+def _as_numbers(tally: Tally) -> Meaning | None:
+    """As this part alone suggests, if it mostly holds numbers."""
+    unit, tally = tally.measured or ("", tally)
+    spelling = max(NUMBERS, key=lambda spelling: tally.accepted[spelling])
+    return Meaning(spelling, unit=unit) if 2 * tally.accepted[spelling] > tally.filled else None
+
+
+def _by_part(rows: np.ndarray, parts: list[StoredPart]) -> dict[int, np.ndarray]:
+    starts = np.cumsum([0, *(part.rows for part in parts)])
+    places = np.searchsorted(starts, rows, "right") - 1
+    return {int(place): rows[places == place] - starts[place] for place in np.unique(places)}
+
+
+def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> list[Column]:
+    return [
+        structs.replace(
+            column,
+            problem=source.problems.get(column.name, column.problem),
+            unnamed=column.name in source.unnamed
+            or bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name)),
+        )
+        for column in decide(tallies, read, source.separator)
+    ]
+
+
+def describe(table: Table) -> list[str]:
+    summary = table.summary
+    size = f"{counted(summary.rows, 'row')} and {counted(len(summary.columns), 'column')}"
+    encodings = f", in {listed(summary.encodings)}" if summary.encodings else ""
+    lines = [f"Read {size} from {summary.source}{encodings}.", *summary.notes[:MOST_NOTES]]
+    if summary.positions:
+        lines[0] += " It has no header, so they are x1, x2, …"
+    if len(summary.notes) > MOST_NOTES:
+        lines.append(f"… and {len(summary.notes) - MOST_NOTES:,} more such notes.")
+    return lines

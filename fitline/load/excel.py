@@ -1,11 +1,12 @@
 """Excel workbooks. The format can't be streamed, so their size is limited."""
 
-import re
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
@@ -14,50 +15,74 @@ from fitline import names
 from fitline.errors import FitlineError
 from fitline.load.header import find_header
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, names_found, size
-from fitline.load.source import Piece, Source, Wanted, part_rows
-from fitline.params import Read
+from fitline.load.source import EmptyFileError, Frames, Source, Span, Wanted, check_width, part_rows
+from fitline.load.workbook import check_size, uncalculated
 from fitline.table.cells.typed import as_typed, from_objects
-from fitline.table.part import Batch
-
-MAX_MEGABYTES = 500  # unpacked
-MAX_CELLS = 50_000_000  # in the rectangle around a sheet's cells, which is allocated whole
+from fitline.table.params import ReadParams
 
 
-def open_excel(path: Path, read: Read, wanted: Wanted | None) -> Source:
+def open_excel(path: Path, read: ReadParams, wanted: Wanted | None) -> Source:
     title, sheet = _open_sheet(path, read, wanted)
     source = f'{path}, sheet "{title}"'
-    sample = _sample(sheet)
-    header = find_header(sample, read, wanted, source)
+    check_width(sheet.width, source)
+    header = find_header(_sample(sheet), read, wanted, source)
+    left = sheet.start[1] if sheet.start else 0
+    problems = {
+        header.names[column - left]: (
+            f'{source}, row {row}: the formulas of column "{header.names[column - left]}" were '
+            "never calculated. Open the workbook in a spreadsheet program, and save it again."
+        )
+        for column, row in uncalculated(path, title).items()
+        if 0 <= column - left < len(header.names) and row > header.first_data_row
+    }
 
-    def pieces(columns: list[str]) -> Iterator[Piece]:
-        rows = islice(sheet.iter_rows(), header.first_data_row, None)
+    def spans(columns: list[str]) -> Iterator[Span]:
+        rows = _unmerged(sheet, header.first_data_row, left)
         first = header.first_data_row + 1
-        most = part_rows(len(columns))
-        while run := list(islice(rows, most)):
+        while run := list(islice(rows, part_rows(len(columns)))):
             cells = zip(columns, zip(*run, strict=True), strict=False)
             frame = pl.DataFrame(
-                {
-                    name: from_objects([None if v == "" else v for v in values])
-                    for name, values in cells
-                }
+                {name: from_objects([None if v == "" else v for v in row]) for name, row in cells}
             )
-            yield Piece(
-                partial(Batch, frame, source, first, "row"),
-                whole_file=first - 1 == header.first_data_row and len(run) < most,
-            )
+            yield Span(Frames(frame.schema), frame, source, first, len(run))
             first += len(run)
 
+    has_rows = sheet.total_height >= header.first_data_row
     return Source(
-        str(path), header.names, pieces, header.unnamed, header.present, None, header.notes
+        str(path),
+        header.names,
+        spans,
+        has_rows,
+        header.unnamed,
+        header.present,
+        problems=problems,
+        notes=header.notes,
     )
 
 
-def _open_sheet(path: Path, read: Read, wanted: Wanted | None) -> tuple[str, CalamineSheet]:
+def _unmerged(sheet: CalamineSheet, first: int, left: int) -> Iterator[list[Any]]:
+    """The rows from `first` on. A merged cell's value, which its top row has, goes to each."""
+    merged = defaultdict(list)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        if first <= top < bottom and 0 <= column - left < sheet.width:
+            merged[top].append((column - left, bottom))
+    running: dict[int, tuple[object, int]] = {}
+    for index, row in islice(enumerate(sheet.iter_rows()), first, None):
+        for column, bottom in merged.get(index, ()):
+            running[column] = row[column], bottom
+        cells: list[Any] = row
+        for column, (value, bottom) in running.items():
+            if index <= bottom:
+                cells[column] = value
+        yield cells
+
+
+def _open_sheet(path: Path, read: ReadParams, wanted: Wanted | None) -> tuple[str, CalamineSheet]:
     try:
-        _check_size(path)
+        check_size(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        get = partial(book.get_sheet_by_name, load_merged_cells=False)
+        get = partial(book.get_sheet_by_name, load_merged_cells=True)
         if read.sheet:
             title = _title(read.sheet, book.sheet_names)
             return title, get(title)
@@ -71,7 +96,7 @@ def _open_sheet(path: Path, read: Read, wanted: Wanted | None) -> tuple[str, Cal
     ranks = {title: _likeness(_sample(sheet), wanted) for title, sheet in sheets.items()}
     best = [title for title, rank in ranks.items() if rank == max(ranks.values()) and any(rank)]
     if not best:
-        raise FitlineError(f"{path} is empty.")
+        raise EmptyFileError(f"{path} is empty.")
     if len(best) > 1:
         raise FitlineError(
             f"{path} has a table on several sheets: {names.listed(best)}. Set `read.sheet`."
@@ -90,24 +115,6 @@ def _likeness(rows: list[Row], wanted: Wanted | None) -> tuple[int, bool, bool]:
     data_rows = sum(size(row) > 1 and any(map(is_value, row)) for row in rows)
     found = max((names_found(row, wanted) for row in rows), default=0)
     return found, data_rows > 2, any(map(any, rows))
-
-
-def _check_size(path: Path) -> None:
-    unpacked, cells = path.stat().st_size, 0
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            for member in archive.namelist():
-                with archive.open(member) as file:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)"', file.read(2048))
-                if corner:
-                    width = sum((c - 64) * 26**i for i, c in enumerate(reversed(corner[1])))
-                    cells = max(cells, width * int(corner[2]))
-    if unpacked > MAX_MEGABYTES * 1e6 or cells > MAX_CELLS:
-        raise FitlineError(
-            f"{path} is past the limit for a workbook: {MAX_MEGABYTES} MB unpacked, and "
-            f"{MAX_CELLS:,} cells a sheet. Save it as CSV or Parquet, which have no limit."
-        )
 
 
 def _sample(sheet: CalamineSheet) -> list[Row]:

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from fitline.errors import FitlineError
 from fitline.load.sample import Body, Row, is_value, names_found, size, usual_width
-from fitline.load.source import Wanted
+from fitline.load.source import EmptyFileError, Wanted
 from fitline.names import counted, listed, unique_names
-from fitline.params import Read
-from fitline.table.cells.marks import MISSING, spellings
+from fitline.table.cells.marks import MISSING, cases
+from fitline.table.params import ReadParams
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|h|min|years?|days?|[A-Z]{3}|-|"
@@ -23,14 +23,15 @@ class Header:
     present: bool
     first_data_row: int
     notes: list[str]
+    cells: Row  # the names as they were typed
 
 
-def find_header(rows: list[Row], read: Read, wanted: Wanted | None, source: str) -> Header:
+def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source: str) -> Header:
     """`rows` hold unpadded cells; an empty line is a row too."""
     filled = [index for index, row in enumerate(rows) if any(row)]
     if not filled:
-        raise FitlineError(f"{source} is empty.")
-    body = Body([rows[index] for index in filled[1:] or filled], MISSING | spellings(read.missing))
+        raise EmptyFileError(f"{source} is empty.")
+    body = Body([rows[index] for index in filled[1:] or filled], MISSING | cases(read.missing))
     at = max(filled, key=lambda index: names_found(rows[index], wanted))
     present = True
     if not names_found(rows[at], wanted):
@@ -41,17 +42,19 @@ def find_header(rows: list[Row], read: Read, wanted: Wanted | None, source: str)
     skipped = sum(map(any, rows[:start])) - present
     notes = [f"Skipped {counted(skipped, 'line')} above the data in {source}."] if skipped else []
     if not present:
-        return Header(by_position(usual_width(rows[at:]), wanted, source), set(), False, at, notes)
+        return Header(
+            by_position(usual_width(rows[at:]), wanted, source), set(), False, at, notes, []
+        )
     cells = list(rows[at])
     while not cells[-1] and not any(any(row[len(cells) - 1 :]) for row in rows[start:]):
         cells.pop()
     names = unique_names(cells)
     unnamed = {name for name, cell in zip(names, cells, strict=True) if not cell}
-    return Header(names, unnamed, True, start, notes)
+    return Header(names, unnamed, True, start, notes, cells)
 
 
 def _locate(
-    rows: list[Row], filled: list[int], body: Body, read: Read, source: str, expect_none: bool
+    rows: list[Row], filled: list[int], body: Body, read: ReadParams, source: str, expect_none: bool
 ) -> tuple[int, bool]:
     """The row where the table starts, and whether that is a header."""
     is_title = body.is_short if expect_none or read.header is False else body.is_title

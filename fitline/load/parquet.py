@@ -1,45 +1,71 @@
 """Parquet, which is read where it lies."""
 
 import json
+import re
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from fitline.errors import FitlineError
-from fitline.load.source import Piece, Source, part_rows
+from fitline.load.source import EmptyFileError, Frames, Source, Span, check_width, part_rows
 from fitline.names import unique_names
-from fitline.table.store import read_part
-from fitline.table.summary import Part
+from fitline.table.cells.typed import simplified
+from fitline.table.parquet import metadata, read_slice, scanned
+from fitline.table.part import Part
+from fitline.table.summary import Origin, StoredPart
+
+HEAD_ROWS = 1_000
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
+
+
+@dataclass(frozen=True)
+class _Slices:
+    names: list[str]
+    base: Path
+    unit: str = "row"
+
+    def read(self, contents: list[StoredPart], origin: Origin) -> Part:
+        (stored,) = contents
+        return read_slice(stored, self.names, self.base)
 
 
 def open_parquet(path: Path) -> Source:
-    try:
-        scan = pl.scan_parquet(path, glob=False)
-        own = _columns(path, list(scan.collect_schema()))
-        rows = scan.select(pl.len()).collect().item()
-    except pl.exceptions.PolarsError as error:
-        raise FitlineError(f"{path} is a damaged Parquet file: {error}") from None
+    with scanned(path) as scan:
+        check_width(len(scan.collect_schema()), path)
+        head = scan.head(HEAD_ROWS).collect()
+        rows = head.height if head.height < HEAD_ROWS else scan.select(pl.len()).collect().item()
+    own = _columns(path, head.columns)
     if not own:
-        raise FitlineError(f"{path} is empty.")
+        raise EmptyFileError(f"{path} is empty.")
+    size = part_rows(len(own), head.estimated_size() / max(head.height, 1))
+    # These take longer to convert than to read, so that is done once.
+    is_costly = any(kind in (pl.Float32, pl.Decimal, pl.Binary) for kind in head.dtypes)
 
-    def pieces(names: list[str]) -> Iterator[Piece]:
+    def spans(names: list[str]) -> Iterator[Span]:
         aliases = {name: alias for name, alias in zip(names, own, strict=True) if name != alias}
-        size = part_rows(len(names))
         for start in range(0, rows, size):
-            part = Part(str(path), min(size, rows - start), start + 1, "row", aliases=aliases)
-            yield Piece(partial(read_part, part, names, Path.cwd()), part)
+            count = min(size, rows - start)
+            stored = StoredPart(
+                Origin("row", [str(path)], [0], [start + 1]), count, aliases=aliases
+            )
+            in_place = None if is_costly else stored
+            if count == rows == head.height:  # read already, and small enough to share a part
+                frame = pl.DataFrame(
+                    {name: simplified(head[aliases.get(name, name)]) for name in names}
+                )
+                yield Span(Frames(frame.schema), frame, str(path), 1, count, count / size, in_place)
+            else:
+                reader = _Slices(names, Path.cwd())
+                yield Span(reader, stored, str(path), start + 1, count, in_place=in_place)
 
     names = unique_names(own)
     unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
-    return Source(str(path), names, pieces, unnamed)
+    return Source(str(path), names, spans, rows > 0, unnamed)
 
 
 def _columns(path: Path, stored: list[str]) -> list[str]:
     """pandas stores its index last, where it would pass for the target. With no name, it goes."""
-    with path.open("rb") as file:
-        about = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
-    index = about.get("index_columns", [])
-    named = [name for name in stored if not name.startswith("__index_level_")]
+    index = json.loads(metadata(path).get("pandas", "{}")).get("index_columns", [])
+    named = [name for name in stored if not _UNNAMED_INDEX.fullmatch(name)]
     return sorted(named, key=lambda name: name not in index)

@@ -8,18 +8,22 @@ from functools import lru_cache
 from fitline.load.source import Wanted
 from fitline.names import key
 from fitline.table.cells.dates import is_date_or_time
+from fitline.table.cells.durations import is_duration
 from fitline.table.cells.numbers import is_number
 
 SAMPLE_ROWS = 100
+LONGEST_VALUE = 100
 Row = list[str]
 
 
 @lru_cache(1 << 16)
 def value_type(cell: str) -> str | None:
     """None for a word."""
-    if not re.search("[0-9]", cell):
+    if len(cell) > LONGEST_VALUE or not re.search("[0-9]", cell):
         return None
-    return "number" if is_number(cell) else "date" if is_date_or_time(cell) else None
+    if is_number(cell):
+        return "number"
+    return "date" if is_date_or_time(cell) or is_duration(cell) else None
 
 
 def is_value(cell: str) -> bool:

@@ -5,12 +5,13 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from fitline.errors import FitlineError
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, names_found, usual_width
-from fitline.load.source import Wanted
+from fitline.load.source import Wanted, check_width
 from fitline.load.text import single_spaced
-from fitline.params import Read
+from fitline.table.params import ReadParams
 
 SPACES = " "
 ONE_COLUMN = "\x1f"
@@ -20,27 +21,31 @@ _NAMED |= {"comma": ",", "semicolon": ";", "bar": "|"}
 csv.field_size_limit(2**31 - 1)
 
 
-def split_rows(text: bytes, separator: str) -> Iterator[tuple[int, Row]]:
-    """Each row, after the number of lines that come before it."""
+def split_rows(text: bytes, separator: str) -> Iterator[tuple[range, Row]]:
+    """Each row, after the lines that it covers."""
     if separator == SPACES:
         text = single_spaced(text)
     lines = io.StringIO(text.decode(errors="ignore"))  # a sample may end inside a character
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     before = 0
     for row in reader:
-        yield before, [cell.strip() for cell in row]
+        yield range(before, reader.line_num), [cell.strip() for cell in row]
         before = reader.line_num
 
 
-def find_separator(head: bytes, read: Read, wanted: Wanted | None) -> str:
+def find_separator(head: bytes, path: Path, read: ReadParams, wanted: Wanted | None) -> str:
     if read.separator:
         separator = _NAMED.get(read.separator.lower(), read.separator)
         if len(separator.encode()) != 1 or separator in '"\r\n':
             raise FitlineError(
                 f'read.separator must be one character, tab or space, but it is "{separator}".'
             )
+        check_width(_width(head, separator), path)
         return separator
-    trials = [_try(head, mark, wanted) for mark in "\t;|," if mark.encode() in head]
+    marks = [mark for mark in "\t;|," if mark.encode() in head]
+    # Before the trials, which look at every cell.
+    check_width(max(_width(head, mark) for mark in marks or SPACES), path)
+    trials = [_try(head, mark, wanted) for mark in marks]
     spaces, whole = _try(head, SPACES, wanted), _try(head, ONE_COLUMN, wanted)
     if whole.names:
         return ONE_COLUMN
@@ -54,6 +59,11 @@ def find_separator(head: bytes, read: Read, wanted: Wanted | None) -> str:
     more_regular = spaces.values >= best.values and spaces.regular > best.regular + 2
     better = spaces.splits and spaces.names == most and (more_values or more_regular)
     return SPACES if better else best.separator
+
+
+def _width(head: bytes, separator: str) -> int:
+    rows = [row for _, row in islice(split_rows(head, separator), SAMPLE_ROWS) if any(row)]
+    return usual_width(rows) if rows else 0
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,6 @@ def _try(head: bytes, separator: str, wanted: Wanted | None) -> _Trial:
         return _Trial(separator, False, 0, 0, 0)
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]
-    cells = [cell for row in regular[-20:] for cell in row if cell]
+    cells = [cell for row in regular[-20:] for cell in row if cell][-5_000:]
     names = max(names_found(row, wanted) for row in rows)
     return _Trial(separator, width > 1, len(regular), sum(map(is_value, cells)) / len(cells), names)

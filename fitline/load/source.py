@@ -1,43 +1,121 @@
-"""What a file of any format looks like to the rest of `reading`."""
+"""What a file of any format looks like to the rest of `load`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any, Protocol
 
-from fitline.table.part import Batch
-from fitline.table.summary import Part
+import numpy as np
+import polars as pl
+
+from fitline.errors import FitlineError
+from fitline.table.part import Part
+from fitline.table.summary import Origin, StoredPart
 
 PART_CELLS = 2_000_000
+BYTES_A_CELL = 8
+MAX_COLUMNS = 5_000
 
 
-def part_rows(width: int) -> int:
+class EmptyFileError(FitlineError):
+    """In a folder, such a file is passed over."""
+
+
+def part_rows(width: int, bytes_a_row: float = 0) -> int:
     """Wide tables get more cells to a part, as each column of each part has a fixed cost."""
-    return max(PART_CELLS // width, min(16_384, 4 * PART_CELLS // width), 1)
+    rows = max(PART_CELLS // width, min(16_384, 4 * PART_CELLS // width))
+    long_cells = bytes_a_row / (2 * BYTES_A_CELL * width)
+    return max(int(rows / max(long_cells, 1)), 1)
+
+
+def check_width(columns: int, source: object) -> None:
+    if columns > MAX_COLUMNS:
+        raise FitlineError(f"{source} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """The columns that a model needs. They tell where a file's header is, even above one row."""
+    """What a model knows of its table. The names tell where a header is, even above one row."""
 
     names: list[str]
     target: str
     positions: int | None
+    encodings: list[str]
+
+
+class Reader(Protocol):
+    """Turns contents into one part. Files with equal readers can share a part."""
+
+    @property
+    def unit(self) -> str: ...
+
+    def read(self, contents: list[Any], origin: Origin) -> Part: ...
 
 
 @dataclass(frozen=True)
-class Piece:
-    """A part still to be parsed, by any thread or worker."""
+class Span:
+    """Consecutive lines of one file, still to be parsed."""
 
-    read: Callable[[], Batch]
-    in_place: Part | None = None  # for rows that later stages can read where they lie
-    whole_file: bool = False
+    reader: Reader
+    content: Any
+    source: str
+    first: int
+    lines: int
+    share: float = 1  # of a full part
+    in_place: StoredPart | None = None  # for rows that later stages can read where they lie
+    partition: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Source:
     path: str
     names: list[str]
-    pieces: Callable[[list[str]], Iterable[Piece]]  # takes the names to give the columns
+    spans: Callable[[list[str]], Iterable[Span]]  # takes the names to give the columns
+    has_rows: bool = True
     unnamed: set[str] = field(default_factory=set)
     has_header: bool = True
     separator: str | None = None
-    notes: list[str] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)  # by column
+    notes: list[str] = field(default_factory=list)  # these two grow as the spans are read
+    encodings: set[str] = field(default_factory=set)
+    layout: Any = None  # what a format may reuse for the next file of a folder
+
+
+@dataclass(frozen=True)
+class Frames:
+    """The reader of contents that are frames already."""
+
+    schema: pl.Schema
+    unit: str = "row"
+
+    def read(self, contents: list[pl.DataFrame], origin: Origin) -> Part:
+        return Part.of(pl.concat(contents, rechunk=True), origin)
+
+
+def gathered(spans: Iterable[Span]) -> Iterator[list[Span]]:
+    """The spans of each part. Small files share one, as every part has a fixed cost."""
+    held: list[Span] = []
+    share = 0.0
+    for span in spans:
+        if held and (span.reader != held[0].reader or share + span.share > 1):
+            yield held
+            held, share = [], 0.0
+        held.append(span)
+        share += span.share
+    if held:
+        yield held
+
+
+def read_spans(spans: list[Span]) -> Part:
+    reader = spans[0].reader
+    starts = list(accumulate((span.lines for span in spans[:-1]), initial=0))
+    origin = Origin(reader.unit, [s.source for s in spans], starts, [s.first for s in spans])
+    part = reader.read([span.content for span in spans], origin)
+    if not spans[0].partition:
+        return part
+    files = np.searchsorted(starts, part.lines(), "right") - 1
+    columns = {
+        name: pl.Series([span.partition[name] for span in spans], dtype=pl.String).gather(files)
+        for name in spans[0].partition
+    }
+    return part.with_columns(columns | {name: part.cells(name) for name in part.names})

@@ -3,7 +3,8 @@
 import codecs
 import gzip
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,58 +12,79 @@ import numpy as np
 from fitline.errors import FitlineError
 
 BLOCK_BYTES = 1 << 20
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
+MAX_LINE_BYTES = 8_000_000
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
+_LEGACY = ["cp1252", "gb18030"]
 
 
-def blocks(path: Path, encoding: str | None, gzipped: bool) -> Iterator[bytes]:
-    """The file in UTF-8, with a newline at the end of every line."""
-    held = b""
-    for block in _decoded(_raw_blocks(path, gzipped), encoding, path):
-        block, held = held + block, b""
-        if block.endswith(b"\r"):  # its \n may open the next block
-            block, held = block[:-1], b"\r"
-        yield block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+@dataclass
+class TextFile:
+    path: Path
+    gzipped: bool
+    encoding: str | None  # unless given, it is known once a block is more than ASCII
+    usual: Sequence[str]  # the training table's encodings: a few rows can't show a legacy one
 
+    def blocks(self) -> Iterator[bytes]:
+        """The file in UTF-8, with a newline at the end of every line."""
+        held, since_newline = b"", 0
+        for block in self._decoded():
+            block, held = held + block, b""
+            if block.endswith(b"\r"):  # its \n may open the next block
+                block, held = block[:-1], b"\r"
+            if b"\r" in block:
+                block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            end = block.rfind(b"\n")
+            since_newline = len(block) - end + (since_newline if end < 0 else 0)
+            if since_newline > MAX_LINE_BYTES:
+                raise FitlineError(
+                    f"{self.path} has a line of over {MAX_LINE_BYTES // 10**6} MB, which is the limit."
+                )
+            yield block
 
-def _raw_blocks(path: Path, gzipped: bool) -> Iterator[bytes]:
-    try:
-        with gzip.open(path) if gzipped else path.open("rb") as file:
-            while block := file.read(BLOCK_BYTES):
-                yield block + file.readline(BLOCK_BYTES)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise FitlineError(f"{path} is a damaged gzip file: {error}.") from None
+    def _raw_blocks(self) -> Iterator[bytes]:
+        try:
+            with gzip.open(self.path) if self.gzipped else self.path.open("rb") as file:
+                while block := file.read(BLOCK_BYTES):
+                    yield block + file.readline(BLOCK_BYTES)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise FitlineError(f"{self.path} is a damaged gzip file: {error}.") from None
 
+    def _decoded(self) -> Iterator[bytes]:
+        decoder = None
+        try:
+            for block in self._raw_blocks():
+                # ASCII is UTF-8 already, and says nothing about the encoding of what follows.
+                if decoder is None and (self.encoding or not block.isascii() or b"\0" in block):
+                    self.encoding = codecs.lookup(self.encoding or self._detect(block)).name
+                    decoder = codecs.getincrementaldecoder(self.encoding)()
+                if decoder:
+                    block = decoder.decode(block).encode().removeprefix(codecs.BOM_UTF8)
+                yield block
+            if decoder:
+                decoder.decode(b"", final=True)
+        except LookupError:
+            raise FitlineError(f'read.encoding: there is no encoding "{self.encoding}".') from None
+        except UnicodeError as error:
+            raise FitlineError(
+                f"{self.path} is not all in {self.encoding} ({error}). "
+                "Set `read.encoding`, or save it as UTF-8."
+            ) from None
 
-def _decoded(raw: Iterator[bytes], encoding: str | None, path: Path) -> Iterator[bytes]:
-    decoder = None
-    try:
-        for block in raw:
-            # ASCII is UTF-8 already, and says nothing about the encoding of what follows.
-            if decoder is None and (encoding or not block.isascii() or b"\0" in block):
-                encoding = encoding or _detect(block, path)
-                decoder = codecs.getincrementaldecoder(encoding)()
-            yield decoder.decode(block).encode().removeprefix(codecs.BOM_UTF8) if decoder else block
-        if decoder:
-            decoder.decode(b"", final=True)
-    except LookupError:
-        raise FitlineError(f'read.encoding: there is no encoding "{encoding}".') from None
-    except UnicodeError as error:
-        raise FitlineError(
-            f"{path} is not all in {encoding} ({error}). Set `read.encoding`, or save it as UTF-8."
-        ) from None
+    def _detect(self, block: bytes) -> str:
+        import chardet
 
-
-def _detect(block: bytes, path: Path) -> str:
-    import chardet
-
-    if b"\0" not in block:  # rows of digits would drown the few letters that tell
-        block = b"\n".join(line for line in block.splitlines() if not line.isascii())
-    encoding = chardet.detect(block, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise FitlineError(
-            f"{path} is not a table. fitline reads delimited text, Parquet and Excel."
+        legacy = [name for name in self.usual if not name.startswith("utf")] or _LEGACY
+        found = chardet.detect(
+            block,
+            max_bytes=len(block),
+            include_encodings=_UNICODE + legacy,
+            no_match_encoding=legacy[0],
         )
-    return encoding
+        if found["encoding"] is None:
+            raise FitlineError(
+                f"{self.path} is not a table. fitline reads delimited text, Parquet and Excel."
+            )
+        return found["encoding"]
 
 
 def chunks(stream: Iterable[bytes], size: int) -> Iterator[bytes]:

@@ -1,23 +1,35 @@
-"""model.json. docs/model.md describes each key."""
+"""model.json. docs/reference.md describes each key."""
 
-import re
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
-from fitline.effects.design import Category, Encoding
-from fitline.errors import FitlineError
+from fitline.effects.design import Design
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Estimate(Struct, frozen=True):
     name: str
     coefficient: float
     std_error: float | None
+    lower: float | None  # of the 95% confidence interval
+    upper: float | None
     p_value: float | None
     vif: float | None
     sd: float  # of the term over the training rows
+    quotes_a_cell: bool  # its name does, so it stays out of git and of reports
+
+
+class Strength(Struct, frozen=True):
+    """Of one effect, over the training rows."""
+
+    name: str
+    importance: float  # its standard deviation
+    mean: float
+    terms: int
+    p_value: float | None = None  # that all its terms are 0
 
 
 class Training(Struct, frozen=True):
@@ -26,81 +38,68 @@ class Training(Struct, frozen=True):
     solver: str
     scaler: str
     l2: float
+    l1: float = 0.0
+    terms: str = "plain"
+    weight: str | None = None
+    errors: str | None = None  # the kind of standard errors, in words
+    r2: float | None = None
+    adjusted_r2: float | None = None
+    used_freedom: float | None = None
 
 
 class Interval(Struct, frozen=True):
-    """Half-width = quantile · sd · √(1 + |inverse · x|²), for a row's ones and terms x."""
+    """A bound is the fit plus margin · √(1 + |inverse · x|²), for a row's ones and terms x."""
 
     coverage: float
-    quantile: float
-    sd: float
-    inverse: list[list[float]]  # a lower triangle, row by row
+    kind: Literal["calibrated", "classical"]
+    centres: list[float]  # fits, between which the margins are interpolated
+    lower: list[float]
+    upper: list[float]
+    inverse: list[list[float]] | None  # a lower triangle, row by row
+
+    @property
+    def has_width(self) -> bool:
+        return self.lower != self.upper
 
 
 class ModelFile(Struct, frozen=True):
     format: int
     target: str
     terms: list[Estimate]
+    effects: list[Strength]
     left_out: dict[str, str]
     notes: list[str]
+    public_notes: list[str]  # the same, without any cell
     training: Training
-    encoding: Encoding
+    encoding: Design
     weights: list[float]  # of the ones and the centred terms, for the centred target
+    scale: float  # turns a logged target's median into its mean
+    limits: tuple[float, float] | None  # of a prediction
     interval: Interval | None
 
     def to_bytes(self) -> bytes:
-        text = msgspec.json.format(msgspec.json.encode(self))
-        head, key, triangle = text.rpartition(b'"inverse": [')
-        # A row of the triangle on one line, or a wide model would have millions of lines.
-        return head + key + re.sub(rb"\n {8}|\n {6}(?=\])", b"", triangle) + b"\n"
+        """With each row of the triangle on one line, or a wide model would have millions."""
+        rows = self.interval.inverse if self.interval else None
+        if not self.interval or not rows:
+            return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+        bare = msgspec.structs.replace(
+            self, interval=msgspec.structs.replace(self.interval, inverse=[])
+        )
+        head, _, tail = msgspec.json.format(msgspec.json.encode(bare)).rpartition(b"[]")
+        lines = b",\n".join(b"      " + msgspec.json.encode(row) for row in rows)
+        return b"".join([head, b"[\n", lines, b"\n    ]", tail, b"\n"])
 
-    @staticmethod
-    def from_bytes(content: bytes, source: str) -> "ModelFile":
-        try:
-            version = msgspec.json.decode(content, type=_Version).format
-            if version > FORMAT:
-                raise FitlineError(
-                    f"{source} has format {version}, and this fitline reads up to {FORMAT}. "
-                    "Upgrade fitline."
-                )
-            model = msgspec.json.decode(content, type=ModelFile)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise _damaged(source, str(error)) from None
-        if not model._fits_together():
-            raise _damaged(source, "its terms, columns and weights disagree")
-        return model
-
-    def _fits_together(self) -> bool:
-        encoding = self.encoding
-        size = len(encoding.terms) + 1
-        categories = {f.name: f for f in encoding.features if isinstance(f, Category)}
-        codes = {
-            ((name,), code) for name, f in categories.items() for code in range(len(f.levels) + 1)
-        }
-        numbers = set(encoding.centres)
+    def fits_together(self) -> bool:
+        design, interval = self.encoding, self.interval
+        needed = {name for effect in design.effects for name in effect.features}
+        lengths = [*map(len, interval.inverse)] if interval and interval.inverse else None
         return (
-            self.format >= 1
-            and len(self.weights) == size
-            and len(self.terms) == len(encoding.terms) + encoding.intercept
+            len(self.weights) == design.width
+            and needed == {feature.name for feature in design.features}
+            and [effect.name for effect in self.effects] == list(design.groups())
+            and lengths in (None, list(range(1, design.width + 1)))
             and (
-                not self.interval or list(map(len, self.interval.inverse)) == [*range(1, size + 1)]
-            )
-            and all(0 <= f.baseline < len(f.levels) for f in categories.values())
-            and all(
-                term.columns and numbers.issuperset(term.columns)
-                if term.code is None
-                else (term.columns, term.code) in codes
-                for term in encoding.terms
+                not interval
+                or 0 < len(interval.centres) == len(interval.lower) == len(interval.upper)
             )
         )
-
-
-class _Version(Struct):
-    format: int
-
-
-def _damaged(source: str, reason: str) -> FitlineError:
-    return FitlineError(
-        f"{source} is damaged, or is no fitline model ({reason}). Restore it from git, "
-        "or run `dvc repro`."
-    )

@@ -1,31 +1,34 @@
-"""Finding a model's columns in a new table, and how that table spells them."""
+"""Finding a model's columns in another table, and how that table spells them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from msgspec import structs
 
 from fitline import names
-from fitline.effects.design import Number
+from fitline.effects.features import AnyFeature, Calendar, Feature, Number
 from fitline.errors import FitlineError
-from fitline.load.source import Source
 from fitline.model.file import ModelFile
 from fitline.model.predictor import Predictor
-from fitline.params import Read
+from fitline.table.cells.numbers import is_symbol, without_unit
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
-from fitline.table.part import Batch
-from fitline.table.summary import Column
+from fitline.table.params import ReadParams
+from fitline.table.part import Part
+from fitline.table.summary import Column, Meaning, kin
 from fitline.table.tally import examine
+
+F = TypeVar("F", bound=Feature)
 
 
 def match_columns(needed: Sequence[str], present: Sequence[str], source: str) -> dict[str, str]:
     """The table's own name for each column that is needed."""
     # A name that is exactly one feature's can't also stand for another: X is not x.
-    spare = [name for name in present if name not in needed]
-    inexact = [name for name in needed if name not in present]
-    if lacking := [name for name in inexact if not names.matches(name, spare)]:
+    spare = sorted(set(present) - set(needed))
+    inexact = set(needed) - set(present)
+    if lacking := [name for name in needed if name in inexact and not names.matches(name, spare)]:
         raise FitlineError(
             f"{source} lacks {names.counted(len(lacking), 'column')} that the model needs: "
             f"{names.listed(lacking, 50)}. It has: {names.listed(present, 20)}."
@@ -33,45 +36,79 @@ def match_columns(needed: Sequence[str], present: Sequence[str], source: str) ->
     return {name: names.find(name, spare, source) if name in inexact else name for name in needed}
 
 
-def predictor_for(
-    model: ModelFile, found: dict[str, str], sample: Batch, read: Read, source: Source | None = None
+def predictor_of(
+    model: ModelFile, columns: Mapping[str, Column], missing: Sequence[str] = ()
 ) -> Predictor:
-    """Each column keeps the model's type. The sample shows only how numbers and dates are spelt."""
-    encoding = structs.replace(model.encoding, missing=model.encoding.missing + read.missing)
-    # A column that comes with a type has no spelling to work out.
-    spelt = {name for name, kind in sample.frame.schema.items() if kind == pl.String}
-    known = {
-        found[f.name]: f.reading
-        for f in encoding.features
-        if found[f.name] in spelt and f.reading != "text"
+    """For a table that has these in place of the model's columns, and more marks for missing."""
+    features = [adapted(f, columns[f.column], missing) for f in model.encoding.features]
+    target = model.encoding.target
+    if target.column in columns:
+        target = adapted(target, columns[target.column], missing)
+    design = structs.replace(model.encoding, target=target, features=features, complete=[])
+    return Predictor(structs.replace(model, encoding=design))
+
+
+def adapted(feature: F, column: Column, missing: Sequence[str]) -> F:
+    """It keeps its type, unit, zone and century. Only its spelling is the table's."""
+    own, found = feature.meaning, column.meaning.spelling
+    spelling = found if found in kin(own.spelling) else own.spelling
+    meaning = structs.replace(own, spelling=spelling, missing=(*own.missing, *missing))
+    return structs.replace(feature, column=column.name, meaning=meaning)
+
+
+def sampled_columns(
+    features: Sequence[AnyFeature],
+    found: Mapping[str, str],
+    sample: Part,
+    read: ReadParams,
+    separator: str | None,
+) -> dict[str, Column]:
+    """How a sample of new rows spells each feature's column. A typed one has no spelling."""
+    meanings = {found[feature.column]: feature.meaning for feature in features}
+    spelt = {
+        name: meaning
+        for name, meaning in meanings.items()
+        if meaning.spelling != "text" and sample.columns[name].dtype == pl.String
     }
-    tallies = {name: examine(sample, name, encoding.missing)[0] for name in known}
-    decided = {column.name: column for column in decide(tallies, read, source, known)}
-    columns = {name: decided.get(own, Column(own, "text")) for name, own in found.items()}
-    for feature in encoding.features:
+    bare = sample.with_columns({n: without_unit(sample.cells(n), m.unit) for n, m in spelt.items()})
+    tallies = {n: examine(bare, n, [*m.missing, *read.missing])[0] for n, m in spelt.items()}
+    known = {name: meaning.spelling for name, meaning in spelt.items()}
+    decided = {column.name: column for column in decide(tallies, read, separator, known)}
+    return {name: decided.get(own, Column(own, Meaning("text"))) for name, own in found.items()}
+
+
+def check_columns(
+    features: Sequence[AnyFeature], columns: Mapping[str, Column], sample: Part
+) -> None:
+    """Any cell may be a level, but a number or a date must be one, and in the model's unit."""
+    for feature in features:
+        if isinstance(feature, Number | Calendar):
+            columns[feature.column].check()
         if isinstance(feature, Number):
-            columns[feature.name].check()
-            _check_unit(feature, columns[feature.name], sample, encoding.missing)
-    return Predictor(structs.replace(model, encoding=encoding.reading(columns)))
+            _check_unit(feature, columns[feature.column], sample)
 
 
-def _check_unit(feature: Number, column: Column, sample: Batch, missing: list[str]) -> None:
-    if feature.unit and column.unit and feature.unit != column.unit:
+def _check_unit(feature: Number, column: Column, sample: Part) -> None:
+    trained_in, given_in, source = (
+        feature.meaning.unit,
+        column.meaning.unit,
+        sample.origin.sources[0],
+    )
+    if given_in and given_in != trained_in and (trained_in or not is_symbol(given_in)):
         raise FitlineError(
-            f'{sample.source}: column "{column.name}" is in {column.unit}, '
-            f"but the model was trained on {feature.unit}."
+            f'{source}: column "{column.name}" is in {given_in}, '
+            f"but the model was trained on {trained_in or 'bare numbers'}."
         )
-    if {feature.unit, column.unit} != {"", "%"}:
+    if {trained_in, given_in} != {"", "%"}:
         return
     # We read 12% as 12, but a workbook stores it as 0.12.
-    sizes = np.abs(floats(sample.cells(column.name), column.reading, missing))
+    sizes = np.abs(floats(sample.cells(column.name), adapted(feature, column, ()).meaning))
     if not (sizes > 0).any():
         return
-    trained = np.exp(feature.fill) if feature.log else abs(feature.fill)
-    given = sizes[sizes > 0].mean()
-    with_sign, without = (trained, given) if feature.unit else (given, trained)
+    trained, given = abs(feature.back(np.array(feature.fill))), sizes[sizes > 0].mean()
+    with_sign, without = (trained, given) if trained_in else (given, trained)
     if without < min(1, with_sign / 10):
         raise FitlineError(
-            f'{sample.source}: column "{column.name}" is about 100 times off the training values, '
+            f'{source}: column "{column.name}" is about 100 times off the training values, '
             f"whose mean is {trained:.3g}. A cell such as 12% is read as 12, not as 0.12."
         )

@@ -1,6 +1,10 @@
 """The two metrics files."""
 
-from msgspec import UNSET, Struct, UnsetType
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType, to_builtins
+
+FIFTHS = ("lowest", "low", "middle", "high", "highest")  # of the test predictions
 
 
 def rounded(value: float) -> float:
@@ -11,7 +15,7 @@ def rounded(value: float) -> float:
 class TrainMetrics(Struct, frozen=True):
     iterations: int
     converged: bool
-    lr_limit: float
+    lr_limit: float | None
     rss_scaled: float
     rss_optimum: float
     cv_rmse: float | None
@@ -24,9 +28,15 @@ class Scores(Struct, frozen=True):
     mae: float
     r2: float | None
     coverage: float | UnsetType | None = UNSET
+    skipped: int | UnsetType = UNSET  # rows, under `incomplete: skip`
 
 
 class EvaluateMetrics(Struct, frozen=True, kw_only=True):
     train: Scores
     test: Scores | UnsetType = UNSET
+    coverage_by_fifth: dict[str, float] | UnsetType = UNSET
     split: str | None = None
+
+
+def merged(trained: TrainMetrics, evaluated: EvaluateMetrics) -> dict[str, Any]:
+    return to_builtins(trained) | to_builtins(evaluated)

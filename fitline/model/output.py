@@ -1,38 +1,110 @@
-"""Predictions as users get them."""
+"""Predictions as users get them, and what there is to say about them."""
 
-import logging
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
-from fitline.model.predictor import Predictor
-from fitline.names import counted, listed
-from fitline.table.part import Batch
+from fitline import names
+from fitline.model.file import ModelFile
+from fitline.model.matching import (
+    check_columns,
+    match_columns,
+    predictor_of,
+    sampled_columns,
+)
+from fitline.model.predictor import Predictions
+from fitline.table.cells.values import floats
+from fitline.table.params import ReadParams
+from fitline.table.part import Part
 
 OUTPUT = ("prediction", "lower", "upper")
 _FILLED = "Missing values took the training mean"
-_UNLISTED = "Levels that the model doesn't list took the pooled term or the baseline"
+_UNLISTED = "Levels that the model doesn't list took the pooled term, or the average effect"
+_OUTSIDE = "Values lie far outside the training range"
 
 
 @dataclass
-class Substitutions:
-    """What stood in for values that the model could not use, counted by column."""
+class Remarks:
+    """The counts are of rows, by column."""
 
     filled: Counter[str] = field(default_factory=Counter)
     unlisted: Counter[str] = field(default_factory=Counter)
+    outside: Counter[str] = field(default_factory=Counter)
+    scored: int = 0  # rows that came with a target
+    rss: float = 0.0
+    covered: int = 0
 
-    def __add__(self, other: "Substitutions") -> "Substitutions":
-        return Substitutions(self.filled + other.filled, self.unlisted + other.unlisted)
+    def __add__(self, other: "Remarks") -> "Remarks":
+        return Remarks(
+            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
-    def log(self) -> None:
-        for what, counts in ((_FILLED, self.filled), (_UNLISTED, self.unlisted)):
-            if counts:
-                where = (f"{name} ({counted(count, 'row')})" for name, count in counts.items())
-                logging.getLogger("fitline").warning("%s: %s", what, listed(where))
+    def warnings(self) -> list[str]:
+        kinds = (_FILLED, self.filled), (_UNLISTED, self.unlisted), (_OUTSIDE, self.outside)
+        return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
+
+    def scores(self, model: ModelFile) -> list[str]:
+        if not self.scored:
+            return []
+        line = f"RMSE {np.sqrt(self.rss / self.scored):.6g} on the {names.counted(self.scored, 'row')} with a {model.target}."
+        if model.interval:
+            line += f" The {100 * model.interval.coverage:g}% intervals' coverage is {self.covered / self.scored:.1%}."
+        return [line]
 
 
-def predict_batch(predictor: Predictor, batch: Batch) -> tuple[pl.DataFrame, Substitutions]:
-    result = predictor(batch)
-    frame = pl.DataFrame({name: getattr(result, name) for name in OUTPUT}, nan_to_null=True)
-    return frame, Substitutions(result.matrix.filled, result.matrix.unlisted)
+def _by_column(counts: Mapping[str, int]) -> str:
+    return names.listed(f"{name} ({names.counted(count, 'row')})" for name, count in counts.items())
+
+
+class Applied:
+    """A model, matched to one new table. `sample` is its first part."""
+
+    def __init__(
+        self,
+        model: ModelFile,
+        present: Sequence[str],
+        sample: Part,
+        read: ReadParams,
+        separator: str | None,
+    ) -> None:
+        design = model.encoding
+        found = match_columns(design.columns, present, sample.origin.sources[0])
+        spare = [name for name in sample.names if name not in found.values()]
+        target = next(iter(names.matches(model.target, spare)), None)
+        targets = {design.target.column: target} if target else {}
+        features = [*design.features, design.target] if targets else design.features
+        columns = sampled_columns(features, found | targets, sample, read, separator)
+        check_columns(design.features, columns, sample)
+        self.predictor = predictor_of(model, columns, read.missing)
+        self._is_scored = bool(target) and not columns[design.target.column].problem
+
+    def __call__(self, part: Part, bounds: bool, effects: bool) -> tuple[list[pl.Series], Remarks]:
+        found = self.predictor(part)
+        remarks = self._remarks(found)
+        columns: list[tuple[str, np.ndarray]] = []
+        if bounds:
+            lower, upper = self.predictor.bounds(found)
+            columns += zip(OUTPUT, (found.prediction, lower, upper), strict=True)
+        if bounds and self._is_scored:
+            target = self.predictor.design.target
+            actual = floats(part.cells(target.column), target.meaning)
+            remarks.scored = int(np.count_nonzero(~np.isnan(actual)))
+            remarks.rss = float(np.nansum((actual - found.prediction) ** 2))
+            remarks.covered = int(np.count_nonzero((lower <= actual) & (actual <= upper)))
+        if effects:
+            columns += self.predictor.explain(found).items()
+        return [pl.Series(name, values, nan_to_null=True) for name, values in columns], remarks
+
+    def _remarks(self, found: Predictions) -> Remarks:
+        inputs, outside = found.inputs, Counter[str]()
+        for number in self.predictor.design.numbers:
+            if number.range and inputs.rows:
+                (low, high), values = number.range, inputs[number.name]
+                low, high = low - (high - low), high + (high - low)
+                if values.min() < low or values.max() > high:
+                    outside[number.name] = int(np.count_nonzero((values < low) | (values > high)))
+        filled = Counter({name: int(gaps.sum()) for name, gaps in inputs.gaps.items()})
+        return Remarks(filled, +inputs.unlisted, outside)

@@ -1,98 +1,123 @@
-"""The second pass over the training rows: one triangle of [1 X y] for each fold."""
+"""The pass that condenses each fold's rows of [1 X y]."""
 
-from dataclasses import dataclass
-from functools import partial, reduce
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from fitline.algebra.block import Block, Products
+from fitline.algebra.squares import Gram, Squares, Triangle, total
 from fitline.algebra.triangle import triangle
-from fitline.effects.design import Encoding
-from fitline.effects.inputs import Matrix
+from fitline.effects.design import Design
+from fitline.effects.features import Inputs
+from fitline.effects.matrix import Matrix
 from fitline.errors import FitlineError
+from fitline.normalise.fitted import Fitted, is_fitted, needed_columns
 from fitline.split.dataset import Dataset, Rows
-from fitline.split.rule import FOLDS
+from fitline.split.keys import FOLDS
+
+# In rows × terms². Up to QUICK, triangles take no time to speak of. Past SLOW they take long, and
+# for sparse rows a hundred times as long as their products.
+QUICK, SLOW = 2e8, 2e11
 
 
-@dataclass
-class Condensed:
-    """All that is kept of some rows. The arrays have an entry for each column of a triangle."""
+def condense(
+    dataset: Dataset, design: Design, mean_weight: float, is_penalised: bool
+) -> tuple[list[Squares], list[int]]:
+    """Each fold's squares and rows. Gram matrices if they are accurate enough, or else triangles."""
+    matrix = Matrix(design.effects)
+    one_pass = partial(_one_pass, dataset, design, matrix, mean_weight)
+    work = dataset.split.train_rows * matrix.width**2
+    if is_penalised or work > QUICK:
+        products, rows = one_pass(products_of)
+        grams: list[Squares] = [gram(fold, matrix.width + 1) for fold in products]
+        whole = total(grams)
+        assert isinstance(whole, Gram)
+        _check_finite(design, whole.matrix.diagonal())
+        if is_penalised or (matrix.is_sparse and work > SLOW) or whole.is_accurate():
+            return grams, rows
+    triangles, rows = one_pass(_triangle_of)
+    folds: list[Squares] = [
+        fold or Triangle(np.zeros((matrix.width + 1,) * 2)) for fold in triangles
+    ]
+    with np.errstate(over="ignore"):
+        _check_finite(design, sum(np.sum(fold.matrix**2, axis=0) for fold in folds))
+    return folds, rows
 
-    folds: np.ndarray
-    fold_rows: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
-    absolute: np.ndarray  # Σ|x| with the centre put back
-    squared_size: np.ndarray  # Σx² with the centre put back; for a product, Σ(Σ|x·∂term/∂x|)²
 
-    def __add__(self, other: "Condensed") -> "Condensed":
-        return Condensed(
-            np.stack([_merged(a, b) for a, b in zip(self.folds, other.folds, strict=True)]),
-            self.fold_rows + other.fold_rows,
-            np.minimum(self.low, other.low),
-            np.maximum(self.high, other.high),
-            self.absolute + other.absolute,
-            self.squared_size + other.squared_size,
-        )
+def gram(products: Products | None, width: int) -> Gram:
+    return Gram(products.matrix() if products else np.zeros((width, width)))
 
 
-def condense(dataset: Dataset, encoding: Encoding) -> Condensed:
-    parts = dataset.map(partial(_condense_part, encoding), "factoring", encoding.columns)
-    whole = reduce(Condensed.__add__, parts)
-    if not np.isfinite(whole.squared_size).all():
-        names = ["", *(term.name for term in encoding.terms), encoding.target.name]
-        name = names[np.isfinite(whole.squared_size).argmin()]
-        raise FitlineError(
-            f'The values of "{name}" are too large to square. Use a larger unit, or `log`.'
-        )
+def products_of(block: Block) -> Products:
+    return block.products()
+
+
+def _triangle_of(block: Block) -> Triangle:
+    return Triangle(triangle(block.dense().T))
+
+
+def summed(
+    condensed: Callable[[Block], Any],
+    matrix: Matrix,
+    inputs: Inputs,
+    target: np.ndarray,
+    roots: np.ndarray | None,
+) -> Any:
+    """Over all the blocks of some rows. None for no rows."""
+    whole = None
+    for rows, block in matrix.blocks(inputs, target):
+        whole = _plus(whole, condensed(block if roots is None else block.scaled(roots[rows])))
     return whole
 
 
-def centres(encoding: Encoding) -> np.ndarray:
-    """What was subtracted from each column of a triangle."""
-    by_column: dict[tuple[str, ...], float] = {(n,): c for n, c in encoding.centres.items()}
-    return np.array(
-        [0, *(by_column.get(term.columns, 0) for term in encoding.terms), encoding.target.centre]
-    )
+def _plus(one: Any, other: Any) -> Any:
+    return one + other if one and other else one or other
 
 
-def _merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return triangle(first, second) if first.any() and second.any() else first + second
+def _one_pass(
+    dataset: Dataset,
+    design: Design,
+    matrix: Matrix,
+    mean_weight: float,
+    condensed: Callable[[Block], Any],
+) -> tuple[list[Any], list[int]]:
+    folds, rows = [None] * FOLDS, np.zeros(FOLDS, int)
+    work = partial(_condense_part, design, matrix, mean_weight, condensed)
+    for found, counts in dataset.map(work, "factoring", needed_columns(design)):
+        folds, rows = list(map(_plus, folds, found)), rows + counts
+    return folds, rows.tolist()
 
 
-@np.errstate(over="ignore", invalid="ignore")  # `condense` names the column
-def _condense_part(encoding: Encoding, rows: Rows) -> Condensed:
-    matrix = Matrix(encoding, rows.batch)
-    target = matrix.centred(encoding.target)
-    width = len(encoding.terms) + 2
-    shifts = centres(encoding)[:, None]
-    part = Condensed(
-        np.zeros((FOLDS, width, width)),
-        np.zeros(FOLDS, int),
-        np.full(width, np.inf),
-        np.full(width, -np.inf),
-        np.zeros(width),
-        np.zeros(width),
-    )
-    for fold in range(FOLDS):
-        for chosen, block in matrix.blocks(np.flatnonzero(rows.labels == fold)):
-            block[-1] = target[chosen]
-            part.folds[fold] = triangle(part.folds[fold], block.T)
-            part.fold_rows[fold] += block.shape[1]
-            part.low = np.minimum(part.low, block.min(axis=1))
-            part.high = np.maximum(part.high, block.max(axis=1))
-            sizes = np.abs(block + shifts)
-            part.absolute += sizes.sum(axis=1)
-            _size_products(encoding, block, sizes)
-            part.squared_size += np.einsum("ij,ij->i", sizes, sizes)
-    return part
+@np.errstate(over="ignore", invalid="ignore")  # `_check_finite` names the column
+def _condense_part(
+    design: Design,
+    matrix: Matrix,
+    mean_weight: float,
+    condensed: Callable[[Block], Any],
+    rows: Rows,
+) -> tuple[list[Any], np.ndarray]:
+    chosen = np.flatnonzero(is_fitted(rows, design.complete))
+    chosen = chosen[np.argsort(rows.labels[chosen], kind="stable")]
+    fitted = Fitted.of(rows, chosen, design, mean_weight)
+    counts = np.bincount(rows.labels[chosen], minlength=FOLDS)
+    folds = []
+    for own in fold_slices(counts):
+        roots = None if fitted.roots is None else fitted.roots[own]
+        folds.append(summed(condensed, matrix, fitted.inputs.take(own), fitted.target[own], roots))
+    return folds, counts
 
 
-def _size_products(encoding: Encoding, block: np.ndarray, sizes: np.ndarray) -> None:
-    """Rounding an input x moves a product by ε·|x·∂term/∂x|. Sum that by the product rule."""
-    line = {
-        term.columns: index for index, term in enumerate(encoding.terms, 1) if term.code is None
-    }
-    for columns, index in line.items():
-        if len(columns) > 1:
-            rest, last = line[columns[:-1]], line[columns[-1:]]
-            sizes[index] = sizes[rest] * np.abs(block[last]) + np.abs(block[rest]) * sizes[last]
+def fold_slices(counts: np.ndarray) -> Iterator[slice]:
+    """Of rows that are sorted by fold."""
+    return (slice(end - count, end) for count, end in zip(counts, counts.cumsum(), strict=True))
+
+
+def _check_finite(design: Design, squares: Any) -> None:
+    if not np.isfinite(squares).all():
+        names = ["*".join(factor.label for factor in term) for term in design.terms()]
+        name = [*names, design.target.name][np.isfinite(squares).argmin()]
+        raise FitlineError(
+            f'The values of "{name}" are too large to square. Use a larger unit, or `log`.'
+        )

@@ -1,72 +1,110 @@
-"""From the training rows to what `train` needs, in two passes."""
+"""From the training rows to what `train` needs."""
 
-from collections import defaultdict
-
-import numpy as np
-
-from fitline.effects.design import Category, Number, Prepared
-from fitline.names import counted, listed
+from fitline.algebra.squares import Gram, total
+from fitline.effects.design import Design
+from fitline.effects.features import Number
+from fitline.errors import FitlineError
+from fitline.normalise.chosen import (
+    MAX_TERMS,
+    check_size,
+    chosen_effects,
+    count_products,
+    with_curves,
+)
 from fitline.normalise.condense import condense
-from fitline.normalise.features import check_size, count_products, encode
+from fitline.normalise.features import features, number
 from fitline.normalise.notes import column_notes
-from fitline.normalise.profile import profile
-from fitline.normalise.roles import assign_roles
+from fitline.normalise.params import NormaliseParams
+from fitline.normalise.profile import Profile, profile
+from fitline.normalise.record import Prepared, Searched, Terms
+from fitline.normalise.roles import Roles, assign_roles
+from fitline.normalise.sample import draw
 from fitline.normalise.scalers import scaling
-from fitline.params import NormaliseParams
+from fitline.normalise.search import MOST_PLAIN_TERMS, search
+from fitline.normalise.statistics import Statistics
 from fitline.split.dataset import Dataset
-from fitline.table.summary import DATE_READINGS
 
 
-def prepare(dataset: Dataset, params: NormaliseParams) -> tuple[Prepared, np.ndarray]:
-    """The encoding and scaling, and the triangle of each fold."""
+def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
+    is_auto, target = params.terms == "auto", dataset.split.target
+    if is_auto and not params.intercept:
+        raise FitlineError(
+            "`terms: auto` needs an intercept. Set `intercept: true`, or `terms: plain`."
+        )
     roles = assign_roles(dataset, params)
     check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
-    found = profile(dataset, roles)
-    train_rows = found.numbers[dataset.rule.target.name].count
-    encoding = encode(dataset, roles, found, train_rows, params)
-    condensed = condense(dataset, encoding)
-    offsets, scales = scaling(params.scaler, encoding, condensed)
-    used = {name for term in encoding.terms for name in term.columns}
-    single = [name for name in encoding.columns if name not in used]  # categories of one level
-    prepared = Prepared(
-        encoding,
-        params.scaler,
-        offsets.tolist(),
-        scales.tolist(),
-        np.sqrt(condensed.squared_size).tolist(),
-        condensed.fold_rows.tolist(),
-        dataset.table.rows - sum(dataset.counts),
-        roles.left_out | dict.fromkeys(single, "constant"),
-        column_notes(roles, found, encoding, train_rows),
+    complete = _must_be_complete(roles, params)
+    found = profile(dataset, roles, complete, roles.logged | ({target.name} if is_auto else set()))
+    if not found.rows:
+        raise FitlineError(
+            "`incomplete: skip` leaves no training row. `drop` the columns with most gaps."
+        )
+    mean_weight = float(found.weight / found.rows)
+
+    columns = features(roles, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
+    summary = dataset.table.summary
+    own_target = number(target, found, target.name in roles.logged, params.intercept)
+    design = Design(
+        own_target,
+        columns.features,
+        [],
+        params.intercept,
+        complete,
+        summary.positions,
+        summary.encodings,
     )
-    return prepared, condensed.folds
+    mains, searched = columns.mains, None
+    if is_auto or params.curves:
+        sample = draw(dataset, design, found.rows, mean_weight)
+        mains = with_curves(mains, design.features, params.curves, sample.inputs)
+    design = design.with_effects(chosen_effects(mains, params))
+    constant = [f.name for f in columns.features if f not in design.features]
+    left_out = roles.left_out | dict.fromkeys(constant, "constant")
+    if is_auto:
+        before = design.columns
+        design, penalties = search(
+            design, sample, dataset.split.kind, _targets(dataset, design, found)
+        )
+        left_out |= {name: "no effect found" for name in before if name not in design.columns}
+        searched = Searched(penalties, _limits(found.numbers[target.name].range, design.target))
+
+    folds, fold_rows = condense(dataset, design, mean_weight, is_auto)
+    statistics = Statistics(dataset, design, total(folds), found.rows)
+    offsets, scales = scaling(params.scaler, statistics, params.intercept)
+    prepared = Prepared(
+        design=design,
+        scaler=params.scaler,
+        offsets=offsets.tolist(),
+        scales=scales.tolist(),
+        noises=statistics.noises.tolist(),
+        fold_rows=fold_rows,
+        are_grams=isinstance(folds[0], Gram),
+        mean_weight=mean_weight,
+        errors_by=roles.errors_by,
+        searched=searched,
+        left_out=left_out,
+        notes=columns.notes + column_notes(roles, found, target.meaning.missing),
+    )
+    return Terms(prepared, folds)
 
 
-def describe(prepared: Prepared) -> list[str]:
-    encoding = prepared.encoding
-    groups = defaultdict(list)
-    for feature in encoding.features:
-        if isinstance(feature, Number):
-            groups["Dates, as days" if feature.reading in DATE_READINGS else "Numbers"].append(
-                feature.label
-            )
-        elif feature.name not in prepared.left_out:
-            groups["Categories"].append(
-                f"{feature.name} ({counted(len(feature.levels) + feature.pooled, 'level')})"
-            )
-    for name, reason in prepared.left_out.items():
-        groups[f"Left out ({reason})"].append(name)
-    for feature in encoding.features:
-        if isinstance(feature, Number) and feature.filled:
-            groups["Filled with the training mean"].append(
-                f"{feature.name} ({counted(feature.filled, 'row')})"
-            )
-        elif isinstance(feature, Category) and feature.pooled:
-            groups["Pooled as (other)"].append(
-                f"{feature.name} ({counted(feature.pooled, 'rare level')})"
-            )
-    return [
-        f"Made {counted(len(encoding.terms), 'term')}; scaler: {prepared.scaler}.",
-        *(f"{title}: {listed(names, 40)}" for title, names in groups.items()),
-        *(f"Note: {note}" for note in prepared.notes),
-    ]
+def _must_be_complete(roles: Roles, params: NormaliseParams) -> list[Number]:
+    columns = roles.numbers if params.incomplete == "skip" else []
+    return [Number(column.name, column.name, column.meaning) for column in columns if column.gaps]
+
+
+def _targets(dataset: Dataset, design: Design, found: Profile) -> list[Number]:
+    """The target as it is, and its logarithm if the search may try that."""
+    column, target = dataset.split.target, design.target
+    if target.log or not column.is_quantity or found.numbers[column.name].range[0] < 0:
+        return [target]
+    return [target, number(column, found, log=True, intercept=True)]
+
+
+def _limits(seen: tuple[float, float], target: Number) -> tuple[float, float]:
+    """One range past each end of the training targets, but not below 0 if none of them is."""
+    low, high = seen
+    lowest = low - (high - low)
+    if target.log and not target.shift:  # 0 has no logarithm to explain it by
+        return max(lowest, low / 1000), high + (high - low)
+    return max(lowest, 0.0) if low >= 0 else lowest, high + (high - low)

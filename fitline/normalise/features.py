@@ -1,119 +1,102 @@
-"""Choosing the terms: a baseline and levels for each category, and products of the numbers."""
+"""From the profile of the training rows to each column's feature and main effect."""
 
-import math
-from collections import Counter
-from itertools import combinations_with_replacement
+from dataclasses import dataclass
 
-import polars as pl
-from msgspec import structs
+import numpy as np
 
-from fitline.effects.design import INTERCEPT, Category, Encoding, Number, Term
-from fitline.errors import FitlineError
-from fitline.names import unique_names
+from fitline.effects.features import AnyFeature, Number
+from fitline.model.notes import Note
+from fitline.names import listed, unique_names
+from fitline.normalise import categories
+from fitline.normalise.chosen import MAX_TERMS, Main, count_products, line
+from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
-from fitline.params import NormaliseParams
-from fitline.split.dataset import Dataset
-from fitline.table.cells.values import level_keys
 from fitline.table.summary import Column
 
-MAX_TERMS = 2_500
-MAX_LEVELS = 100
+KNOTS = 8  # the most terms that a chosen curve has
 
 
-def count_products(numbers: int, degree: int) -> int:
-    return math.comb(numbers + degree, degree) - 1
+@dataclass(frozen=True)
+class Features:
+    features: list[AnyFeature]
+    mains: dict[str, Main]
+    notes: list[Note]
 
 
-def check_size(terms: int) -> None:
-    if terms > MAX_TERMS:
-        raise FitlineError(
-            f"The model would have {terms:,} terms, and the limit is {MAX_TERMS:,}. "
-            "Lower `degree`, or `drop` some columns."
-        )
+def number(column: Column, profile: Profile, log: bool, intercept: bool) -> Number:
+    found = profile.numbers[column.name]
+    shift = float(log and found.range[0] == 0)
+    moments = found.moments[shift if log else None]
+    plain = Number(column.name, column.name, column.meaning, log, shift)
+    low, high = plain.forward(np.array(found.range)).tolist() if moments.count else (0.0, 0.0)
+    centre = moments.mean if intercept else 0.0
+    filled = profile.rows - moments.count
+    return Number(
+        column.name,
+        column.name,
+        column.meaning,
+        log,
+        shift,
+        moments.mean,
+        centre,
+        filled,
+        moments.sd,
+        (low, high),
+    )
 
 
-def encode(
-    dataset: Dataset, roles: Roles, profile: Profile, rows: int, params: NormaliseParams
-) -> Encoding:
-    def number(column: Column) -> Number:
-        found = profile.numbers[column.name]
-        mean = found.mean if found.count else 0.0
-        centre = mean if params.intercept else 0.0
-        logged, filled = column.name in roles.logged, rows - found.count
-        return Number(column.name, column.reading, logged, mean, centre, filled, column.unit)
-
-    features = [
-        _category(column, profile.levels[column.name], rows)
-        if column.name in roles.categories
-        else number(column)
-        for column in roles.features
+def features(
+    roles: Roles, profile: Profile, params: NormaliseParams, most_terms: int = MAX_TERMS
+) -> Features:
+    counted = _categories(roles, profile)
+    categories.set_baselines(counted, params.baseline)
+    poolable = [
+        c for c in counted.values() if not c.period and c.name not in roles.named_categories
     ]
-    terms = _terms(features, params)
-    if not terms and not params.intercept:
-        raise FitlineError(
-            "No feature is left, and with `intercept: false` there is nothing to fit."
+    for category in poolable if params.terms == "plain" else ():  # a penalty copes with rare ones
+        category.pool_rare()
+    terms = count_products(len(roles.numbers), params.degree) + KNOTS * len(params.curves)
+    terms += sum(category.terms for category in counted.values())
+    notes = []
+    if squeezed := categories.pool_to_fit(poolable, terms - most_terms):
+        notes.append(
+            Note(
+                f"To stay within {most_terms:,} terms, the rarest levels of {listed(squeezed)} are pooled."
+            )
         )
-    table = dataset.table
-    return Encoding(
-        number(dataset.rule.target),
-        features,
-        terms,
-        params.intercept,
-        table.missing,
-        table.positions,
-    )
+    found: list[AnyFeature] = []
+    mains: dict[str, Main] = {}
+    for column in _counters_last(roles):
+        if column.name not in roles.categories:
+            own = number(column, profile, column.name in roles.logged, params.intercept)
+            found.append(own)
+            mains[own.name] = line(own)
+        for category in (c for c in counted.values() if c.column.name == column.name):
+            found.append(category.feature())
+            mains[category.name] = category.effect()
+    return Features(found, mains, notes)
 
 
-def _category(column: Column, spellings: Counter[str], rows: int) -> Category:
-    by_use = sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling))
-    counts, shown = Counter[str](), dict[str, str]()
-    for spelling, key in zip(
-        by_use, level_keys(pl.Series(by_use), column.level_reading), strict=True
-    ):
-        counts[key] += spellings[spelling]
-        shown.setdefault(key, spelling)
-    top = sorted(counts, key=lambda key: (-counts[key], key))[:MAX_LEVELS]
-    # Not simply the most frequent, which would change with the seed when two are close.
-    baseline = min(key for key in top if 5 * counts[key] >= 4 * counts[top[0]])
-    kept = sorted(
-        key for key in top if counts[key] >= 5 or 20 * counts[key] >= rows or key == baseline
-    )
-    levels = [shown[key] for key in kept]
-    return Category(
-        column.name, column.level_reading, levels, kept.index(baseline), len(counts) - len(kept)
-    )
+def _categories(roles: Roles, profile: Profile) -> dict[str, categories.Counted]:
+    found = {}
+    taken = [column.name for column in roles.features]
+    for column in roles.features:
+        if column.name in roles.categories:
+            found[column.name] = categories.of_column(
+                column, profile.levels[column.name], profile.rows
+            )
+        for period in roles.calendar.get(column.name, []):
+            name = unique_names([*taken, f"{column.name}.{period}"])[-1]
+            counted = categories.of_period(
+                name, column, period, profile.periods[column.name, period]
+            )
+            if len(counted.counts.keys() - {""}) > 1:  # a date with no time has no hour
+                found[name] = counted
+    return found
 
 
-def _terms(features: list[Number | Category], params: NormaliseParams) -> list[Term]:
-    terms = []
-    has_constant = params.intercept
-    for feature in features:
-        if isinstance(feature, Number):
-            terms.append(Term(feature.label, (feature.name,)))
-            continue
-        labels = [level or "(missing)" for level in feature.levels] + ["(other)"] * bool(
-            feature.pooled
-        )
-        terms += [
-            Term(f"{feature.name}={label}", (feature.name,), code)
-            for code, label in enumerate(labels)
-            if code != feature.baseline or not has_constant
-        ]
-        has_constant = True  # all the levels of one category add up to it
-    numbers = [feature for feature in features if isinstance(feature, Number)]
-    check_size(len(terms) - len(numbers) + count_products(len(numbers), params.degree))
-    for degree in range(2, params.degree + 1):
-        terms += map(_product, combinations_with_replacement(numbers, degree))
-    if params.degree > 1:
-        # Levels have no products, so they must not be the reason that a number is left out.
-        terms.sort(key=lambda term: term.code is not None)
-    # The table may have a column called x^2 already.
-    names = unique_names([INTERCEPT, *(term.name for term in terms)])[1:]
-    return [structs.replace(term, name=name) for term, name in zip(terms, names, strict=True)]
-
-
-def _product(factors: tuple[Number, ...]) -> Term:
-    powers = Counter(factors).items()
-    name = "*".join(factor.label + (f"^{power}" if power > 1 else "") for factor, power in powers)
-    return Term(name, tuple(factor.name for factor in factors))
+def _counters_last(roles: Roles) -> list[Column]:
+    """Of two terms that determine each other the later goes, and a date says more than a counter."""
+    has_date = any(column.is_date for column in roles.numbers)
+    return sorted(roles.features, key=lambda column: has_date and column.counts_rows)

@@ -3,113 +3,152 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import polars as pl
 
+from fitline.effects.features import PERIODS, Number, no_logarithm, period_places
+from fitline.normalise.fitted import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.split.dataset import Dataset, Rows
-from fitline.split.rule import TEST
 from fitline.table.cells.checks import number_values
-from fitline.table.cells.values import levels
+from fitline.table.cells.levels import levels
 from fitline.table.summary import Column
 
-MOST_COUNTED = 10_000  # levels of one column; only the 100 most frequent get terms
+MOST_COUNTED = 10_000  # levels of one column, which is far more than can get terms
 _DATE_CODES = {2932896.0: "9999-12-31", -25567.0: "1900-01-01"}  # by days since 1970
 _LIKE_CODE = re.compile(r"-?9{2,}(\.9+)?|-9|-1|-[1-9]0{2,}|-?(77+|88+)[78]")
 
 
 @dataclass(frozen=True)
-class NumberProfile:
+class Moments:
     count: int = 0
-    total: float = 0.0
-    low: float = np.inf  # of the values that aren't suspects
-    high: float = -np.inf
-    suspects: Counter[float] = field(default_factory=Counter)  # extremes that look like codes
+    mean: float = 0.0
+    spread: float = 0.0  # the sum of squares about the mean
+
+    @staticmethod
+    def of(values: np.ndarray) -> "Moments":
+        if not len(values):
+            return Moments()
+        # Measured from the first value, so that a constant's mean is exactly that constant.
+        shifted = values - values[0]
+        mean = shifted.mean()
+        return Moments(
+            len(values), float(values[0] + mean), float(shifted @ shifted - len(values) * mean**2)
+        )
+
+    def __add__(self, other: "Moments") -> "Moments":
+        if not self.count or not other.count:
+            return self if self.count else other
+        count, shift = self.count + other.count, other.mean - self.mean
+        between = shift * shift * self.count * other.count / count
+        return Moments(
+            count, self.mean + shift * other.count / count, self.spread + other.spread + between
+        )
 
     @property
-    def mean(self) -> float:
-        """Kept within the range, so that a constant's mean is exactly that constant."""
-        low, high = min([self.low, *self.suspects]), max([self.high, *self.suspects])
-        return min(max(self.total / self.count, low), high)
+    def sd(self) -> float:
+        return float(np.sqrt(max(self.spread, 0) / (self.count or 1)))
+
+
+@dataclass(frozen=True)
+class NumberProfile:
+    moments: dict[float | None, Moments]  # of x, and of log(shift + x) by the shift
+    low: float  # of the values that aren't suspects
+    high: float
+    suspects: Counter[float]  # extremes that look like codes for "missing"
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return min([self.low, *self.suspects]), max([self.high, *self.suspects])
 
     def __add__(self, other: "NumberProfile") -> "NumberProfile":
         return NumberProfile(
-            self.count + other.count,
-            self.total + other.total,
+            {shift: own + other.moments[shift] for shift, own in self.moments.items()},
             min(self.low, other.low),
             max(self.high, other.high),
             self.suspects + other.suspects,
         )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Profile:
-    numbers: dict[str, NumberProfile]
-    levels: dict[str, Counter[str]]  # by spelling
+    rows: int
+    weight: float
+    numbers: dict[str, NumberProfile] = field(default_factory=dict)
+    levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
+    periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
+
+    def merge(self, other: "Profile") -> "Profile":
+        self.rows, self.weight = self.rows + other.rows, self.weight + other.weight
+        for name, found in other.numbers.items():
+            self.numbers[name] += found
+        for key, tally in other.periods.items():
+            self.periods[key] += tally
+        for name, counts in other.levels.items():
+            self.levels[name].update(counts)
+            if len(self.levels[name]) > 4 * MOST_COUNTED:
+                self.levels[name] = Counter(dict(self.levels[name].most_common(2 * MOST_COUNTED)))
+        return self
 
 
-def profile(dataset: Dataset, roles: Roles) -> Profile:
-    numbers = [*roles.numbers, dataset.rule.target]
-    categories = [column for column in roles.features if column.name in roles.categories]
-    whole = Profile(
-        {c.name: NumberProfile() for c in numbers}, {c.name: Counter() for c in categories}
+def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[str]) -> Profile:
+    """`logged` may hold more than the roles do: those whose logarithm may yet be wanted."""
+    work = partial(_profile_part, roles, complete, logged)
+    return reduce(Profile.merge, dataset.map(work, "profiling", [c.name for c in roles.features]))
+
+
+@np.errstate(over="ignore", invalid="ignore", divide="ignore")  # what overflows is named later
+def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: Rows) -> Profile:
+    chosen = np.flatnonzero(is_fitted(rows, complete))
+    part = rows.part.take(chosen)
+    found = Profile(
+        len(chosen), len(chosen) if rows.weights is None else rows.weights[chosen].sum()
     )
-    work = partial(_profile_part, numbers, categories, roles.logged)
-    for part in dataset.map(work, "profiling", [column.name for column in roles.features]):
-        for name, found in part.numbers.items():
-            whole.numbers[name] += found
-        for name, counts in part.levels.items():
-            whole.levels[name].update(counts)
-            if len(whole.levels[name]) > 4 * MOST_COUNTED:
-                whole.levels[name] = Counter(dict(whole.levels[name].most_common(2 * MOST_COUNTED)))
-    return whole
-
-
-def _profile_part(
-    numbers: list[Column], categories: list[Column], logged: set[str], rows: Rows
-) -> Profile:
-    batch, missing = rows.batch, rows.rule.missing
-    training = np.flatnonzero(rows.labels != TEST)
-    found = Profile({}, {})
-    for column in numbers:
-        log = column.name in logged
-        values = number_values(batch, column.name, column.reading, log, missing)
-        found.numbers[column.name] = _profile_number(values[training], log)
-    for column in categories:
-        found.levels[column.name] = _count_levels(
-            batch.cells(column.name)[training], column, missing
-        )
+    for column in [*roles.numbers, rows.split.target]:
+        values = number_values(part, column.name, column.meaning)
+        if column.name in roles.logged and (values < 0).any():
+            raise no_logarithm(part, column.name, values, values < 0)
+        found.numbers[column.name] = _profile_number(values, column.name in logged)
+        for period in roles.calendar.get(column.name, []):
+            places = period_places(values, column.meaning, period)
+            found.periods[column.name, period] = np.bincount(
+                places, minlength=len(PERIODS[period]) + 1
+            )
+    for column in roles.features:
+        if column.name in roles.categories:
+            found.levels[column.name] = _count_levels(part.cells(column.name), column)
     return found
 
 
-def as_code(value: float, log: bool) -> str | None:
+def as_code(value: float) -> str | None:
     """The value as it was typed, if it is one that people use for "missing"."""
-    text = f"{np.exp(value) if log else value:.12g}"
+    text = f"{value:.12g}"
     return _DATE_CODES.get(value, text if _LIKE_CODE.fullmatch(text) else None)
 
 
 def _profile_number(values: np.ndarray, log: bool) -> NumberProfile:
-    total = float(values.sum())
-    if np.isnan(total):
+    if np.isnan(values.min(initial=0)):
         values = values[~np.isnan(values)]
-        total = float(values.sum())
-    count, suspects = len(values), Counter[float]()
+    moments: dict[float | None, Moments] = {None: Moments.of(values)}
+    if log:
+        moments |= {0: Moments.of(np.log(values)), 1: Moments.of(np.log1p(values))}
+    suspects = Counter[float]()
     low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
     for extreme in {low, high}:
-        if as_code(extreme, log):
+        if as_code(extreme):
             suspects[extreme] = int(np.count_nonzero(values == extreme))
             values = values[values != extreme]
             low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
-    return NumberProfile(count, total, low, high, suspects)
+    return NumberProfile(moments, low, high, suspects)
 
 
-def _count_levels(cells: pl.Series, column: Column, missing: list[str]) -> Counter[str]:
+def _count_levels(cells: pl.Series, column: Column) -> Counter[str]:
     top = cells.value_counts().sort("count", "cell", descending=[True, False]).head(MOST_COUNTED)
     counts = Counter[str]()
     for level, count in zip(
-        levels(top["cell"], column.level_reading, missing), top["count"], strict=True
+        levels(top["cell"], column.as_levels).to_list(), top["count"].to_list(), strict=True
     ):
         counts[level] += count
     return counts

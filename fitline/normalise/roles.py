@@ -1,30 +1,36 @@
 """Whether each column is a number, a category or left out."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
-import polars as pl
 from msgspec import structs
 
-from fitline.effects.design import DROPPED
+from fitline.effects.features import PERIODS, Period
 from fitline.errors import FitlineError
-from fitline.params import NormaliseParams
+from fitline.model.notes import DROPPED
+from fitline.names import matches
+from fitline.normalise.params import NormaliseParams
 from fitline.split.dataset import Dataset
-from fitline.split.rule import TEST
-from fitline.table.cells.values import level_keys, levels
-from fitline.table.summary import NUMBER_READINGS, Column
+from fitline.split.keys import TEST
+from fitline.table.cells.levels import distinct_keys
+from fitline.table.cells.numbers import unit_of
+from fitline.table.summary import Column, Meaning, Summary
 
+IDENTIFIER = "identifier"
 IDENTIFIER_SAMPLE = 100_000
-_QUANTITY = r"^[-+]?[0-9][0-9.,]* ?[a-z°µ/²³]{1,5}$"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Roles:
-    features: list[Column]
-    categories: set[str]
-    logged: set[str]
-    left_out: dict[str, str]
-    quantities: dict[str, str]  # identifiers that look like "5 kg", with an example
+    features: list[Column] = field(default_factory=list)
+    categories: set[str] = field(default_factory=set)
+    named_categories: set[str] = field(default_factory=set)
+    logged: set[str] = field(default_factory=set)
+    calendar: dict[str, list[Period]] = field(default_factory=dict)
+    errors_by: Column | None = None
+    left_out: dict[str, str] = field(default_factory=dict)
+    quantities: dict[str, str] = field(default_factory=dict)  # text such as "5 kg", by column
 
     @property
     def numbers(self) -> list[Column]:
@@ -32,70 +38,119 @@ class Roles:
 
 
 def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
-    table, rule = dataset.table, dataset.rule
-    dropped, categorical, logged = (
-        {table.column(name, param).name for name in getattr(params, param)}
-        for param in ("drop", "categorical", "log")
+    table, target = dataset.table.summary, dataset.split.target
+    dropped, categorical, logged, curved = (
+        _named(table, params, param) for param in ("drop", "categorical", "log", "curves")
     )
     for param, chosen in (("drop", dropped), ("categorical", categorical)):
-        if rule.target.name in chosen:
+        if target.name in chosen:
             raise FitlineError(
-                f'{param}: "{rule.target.name}" is the target. Take it off the list, '
+                f'{param}: "{target.name}" is the target. Take it off the list, '
                 "or set another `target`."
             )
-    left_out = {}
+    roles = Roles(named_categories=categorical, logged=logged)
+    roles.errors_by = table.column(params.errors_by, "errors_by") if params.errors_by else None
+    as_numbers = logged | curved  # whatever their names suggest
     for column in table.columns:
         if column.name in dropped:
-            left_out[column.name] = DROPPED
-        elif column == rule.target:
+            roles.left_out[column.name] = DROPPED
+        elif column == target:
             continue
-        elif rule.method == "group" and column == rule.by:
-            left_out[column.name] = "groups the split"
-        elif column.empty:
-            left_out[column.name] = "empty"
-        elif column.name not in categorical and column.is_row_number:
-            left_out[column.name] = "identifier"
-    candidates = [c for c in table.columns if c.name not in left_out and c != rule.target]
-    texts = [c for c in candidates if c.reading == "text" and c.name not in categorical]
-    samples = _samples(dataset, texts)
-    left_out |= {name: "identifier" for name, keys in samples.items() if _mostly_unique(keys)}
-    quantities = {
-        name: keys[0]
-        for name, keys in samples.items()
-        if name in left_out and keys.str.contains(_QUANTITY).all()
-    }
-    features = [
-        structs.replace(c, reading="text") if c.name in categorical and c.reading == "time" else c
-        for c in candidates
-        if c.name not in left_out
+        elif reason := _reason_to_leave_out(column, dataset, roles, column.name in as_numbers):
+            roles.left_out[column.name] = reason
+        else:
+            _add_feature(roles, column, is_code=column.is_code and column.name not in as_numbers)
+    _leave_out_identifiers(dataset, roles)
+    quantities = {column.name for column in [*roles.numbers, target] if column.is_quantity}
+    for name in sorted(logged - quantities):
+        raise FitlineError(f'log: "{name}" is not used as a number, so it has no logarithm.')
+    roles.calendar = _calendar(table, roles, params)
+    return roles
+
+
+def _named(table: Summary, params: NormaliseParams, param: str) -> set[str]:
+    return {table.column(name, param).name for name in getattr(params, param)}
+
+
+def _reason_to_leave_out(
+    column: Column, dataset: Dataset, roles: Roles, is_number: bool
+) -> str | None:
+    if column == dataset.split.kind.no_feature:
+        return "groups the split"
+    if column == dataset.split.weight:
+        return "holds the weights"
+    if column.empty:
+        column.check()
+        return "empty"
+    if column.name in roles.named_categories:
+        return None
+    if column == roles.errors_by:
+        return "clusters the errors"
+    columns = dataset.table.summary.columns
+    is_index = (
+        column.unnamed and column.whole and all(c.unnamed for c in columns[: columns.index(column)])
+    )
+    return IDENTIFIER if (is_index or column.is_row_number) and not is_number else None
+
+
+def _add_feature(roles: Roles, column: Column, is_code: bool) -> None:
+    is_named = column.name in roles.named_categories
+    if is_named and column.meaning.spelling == "time":  # each time is a level, and not each hour
+        column = structs.replace(column, meaning=Meaning("text", column.meaning.missing))
+    if not is_named and not is_code:
+        column.check()
+    if is_named or is_code or not column.is_numeric:
+        roles.categories.add(column.name)
+    roles.features.append(column)
+
+
+def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
+    """Those with mostly unique values in the first training rows, so that memory is bounded."""
+    guessed = roles.categories - roles.named_categories
+    columns = [
+        c
+        for c in roles.features
+        if c.name in guessed and c.meaning.spelling not in ("time", "flag")
     ]
-    categories = {c.name for c in features if c.name in categorical or not c.is_numeric}
-    for column in [*features, rule.target]:
-        if column.name not in categorical:
-            column.check()
-        if column.name in logged and (
-            column.name in categories or column.reading not in NUMBER_READINGS
-        ):
-            raise FitlineError(
-                f'log: "{column.name}" is not used as a number, so it has no logarithm.'
-            )
-    return Roles(features, categories, logged, left_out, quantities)
-
-
-def _samples(dataset: Dataset, columns: list[Column]) -> dict[str, pl.Series]:
-    """The filled levels of the first training rows, so that memory is bounded."""
-    heads: dict[str, list[pl.Series]] = {column.name: [] for column in columns}
+    hashes: dict[str, list[np.ndarray]] = {column.name: [] for column in columns}
     room = IDENTIFIER_SAMPLE
-    for rows in dataset.parts(list(heads)) if columns else ():
-        training = np.flatnonzero(rows.labels != TEST)[:room]
-        for name, head in heads.items():
-            head.append(levels(rows.batch.cells(name)[training], "text", rows.rule.missing))
-        room -= len(training)
+    for rows in dataset.parts(list(hashes)) if columns else ():
+        part = rows.part.take(np.flatnonzero(rows.labels != TEST)[:room])
+        for column in columns:
+            keys, places = distinct_keys(part.cells(column.name), column.as_levels)
+            hashes[column.name].append(
+                keys.hash().to_numpy()[places[(keys != "").to_numpy()[places]]]
+            )
+            if room == IDENTIFIER_SAMPLE and _are_quantities(keys.filter(keys != "")[:50]):
+                roles.quantities[column.name] = keys.filter(keys != "")[0]
+        room -= part.rows
         if not room:
             break
-    keys = {name: level_keys(pl.concat(head), "text") for name, head in heads.items()}
-    return {name: found.filter(found != "") for name, found in keys.items()}
+    for name, found in hashes.items():
+        counts = np.unique(np.concatenate(found), return_counts=True)[1]
+        singles, rows = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
+        if 2 * singles > max(counts.sum(), min(rows, 20)):  # a few filled cells show nothing
+            roles.left_out[name] = IDENTIFIER
+    roles.features = [column for column in roles.features if column.name not in roles.left_out]
 
 
-def _mostly_unique(keys: pl.Series) -> bool:
-    return 2 * keys.is_unique().sum() > len(keys)
+def _are_quantities(keys: Iterable[str]) -> bool:
+    units = [unit_of(key) for key in keys]
+    return len(units) >= 20 and all(units)
+
+
+def _calendar(table: Summary, roles: Roles, params: NormaliseParams) -> dict[str, list[Period]]:
+    """The periods to count, for the dates in `calendar` and those whose parts `pairs` names."""
+    dates = [column.name for column in roles.numbers if column.is_date]
+    whole = _named(table, params, "calendar")
+    for name in sorted(whole - set(dates)):
+        raise FitlineError(f'calendar: "{name}" is not used as a date.')
+    paired = [name for pair in params.pairs for name in pair]
+    return {
+        date: [
+            period
+            for period in PERIODS
+            if date in whole or params.terms == "auto" or matches(f"{date}.{period}", paired)
+        ]
+        for date in dates
+    }

@@ -1,7 +1,8 @@
 """Writing files so that they are whole or absent."""
 
+import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -14,14 +15,18 @@ Record = TypeVar("Record")
 
 
 @contextmanager
-def staged(path: Path) -> Iterator[Path]:
+def staged(path: Path, is_folder: bool = False) -> Iterator[Path]:
     """A place to write a file or a folder, which takes the name `path` if all goes well."""
-    partial = path.with_name(f".{path.name}.partial")
+    # Two programs may write one file at once. A folder is a stage's, which DVC runs one at a time.
+    owner = "" if is_folder else f".{os.urandom(4).hex()}"
+    partial = path.with_name(f".{path.name}{owner}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove(partial)  # left by a run that was killed
+    if is_folder:
+        _remove(partial)  # left by a run that was killed
+        partial.mkdir()
     try:
         yield partial
-        if partial.is_dir():
+        if is_folder:
             _remove(path)
         partial.replace(path)
     finally:
@@ -46,7 +51,7 @@ def to_json(record: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(record)) + b"\n"
 
 
-def to_json_rows(rows: list[dict[str, object]]) -> bytes:
+def to_json_rows(rows: Sequence[object]) -> bytes:
     """A list with one object a line, for short diffs."""
     return b"[\n" + b",\n".join(msgspec.json.encode(row) for row in rows) + b"\n]\n"
 

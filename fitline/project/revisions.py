@@ -4,86 +4,64 @@ import json
 import subprocess
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fitline.errors import FitlineError
+from fitline.model import open_model
 from fitline.model.file import ModelFile
 from fitline.names import listed
-from fitline.params import flattened, parse_yaml
 from fitline.project import paths
+from fitline.project.declared import check_project
+from fitline.project.git import commit_of, in_dvc, in_git
 
-_RESULTS = (paths.MODEL, paths.EVALUATE_METRICS, paths.TRAIN_METRICS, paths.PARAMS)
-
-
-@dataclass(frozen=True)
-class Revision:
-    model: ModelFile
-    metrics: dict[str, Any]  # of both files, by keys such as test.rmse
-    params: dict[str, Any]
+Reader = Callable[[Path], bytes | None]  # takes a path from the project's folder
 
 
-def git(*arguments: str, cwd: Path | None = None) -> str | None:
-    """What git prints, or None if it fails."""
-    done = subprocess.run(["git", *arguments], cwd=cwd, capture_output=True)
-    return None if done.returncode else done.stdout.decode(errors="replace").removesuffix("\n")
+def reader(project: Path, rev: str | None) -> Reader:
+    """Of the workspace, if there is no `rev`."""
+    if rev is None:
+        return lambda path: (project / path).read_bytes() if (project / path).is_file() else None
+    commit = commit_of(rev, project)
+    return partial(_committed, commit, project) if commit else lambda _: None
 
 
-def in_workspace() -> Revision:
-    return _revision(Path.read_bytes, "")
+def _committed(commit: str, project: Path, path: Path) -> bytes | None:
+    return in_git(commit, project, path) or in_dvc(commit, project, path)
 
 
-def at_revision(name: str) -> Revision | None:
-    """None if it has no model yet."""
-    commit = _commit(name)
-    if commit is None:
-        return None
-    contents = {path: git("show", f"{commit}:./{path.as_posix()}") for path in _RESULTS}
-    if contents[paths.MODEL] is None:
-        return None
-    return _revision(lambda path: (contents[path] or "{}").encode(), f"{name}:")
-
-
-def _commit(name: str) -> str | None:
-    if commit := git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"):
-        return commit
-    if name == "HEAD":  # nothing is committed yet
-        return None
-    listing = git("for-each-ref", "--format=%(objectname) %(refname)", "refs/exps") or ""
-    refs = {
-        ref: commit
-        for commit, ref in map(str.split, listing.splitlines())
-        if ref.endswith(f"/{name}")
-    }
-    head = git("rev-parse", "HEAD") or ""
-    commits = [refs[ref] for ref in refs if head[2:] in ref] or list(refs.values())
-    if len(commits) != 1:
-        problem = (
-            "names experiments on several commits; give its hash"
-            if commits
-            else "is no git revision or DVC experiment here"
-        )
-        raise FitlineError(f'"{name}" {problem}.')
-    return commits[0]
-
-
-def _revision(read: Callable[[Path], bytes], prefix: str) -> Revision:
-    model, evaluated, trained, params = map(read, _RESULTS)
+def metrics_of(read: Reader) -> dict[str, Any]:
     try:
-        metrics = json.loads(evaluated) | json.loads(trained)
+        trained, evaluated = (
+            json.loads(read(p) or "{}") for p in (paths.TRAIN_METRICS, paths.EVALUATE_METRICS)
+        )
+        return trained | evaluated
     except (ValueError, TypeError):
-        raise FitlineError(f"{prefix}{paths.TRAIN_METRICS.parent} holds a damaged file.") from None
-    return Revision(
-        ModelFile.from_bytes(model, f"{prefix}{paths.MODEL}"),
-        flattened(metrics),
-        flattened(parse_yaml(params, f"{prefix}{paths.PARAMS}")),
-    )
+        raise FitlineError(f"{paths.TRAIN_METRICS.parent} holds a damaged file.") from None
+
+
+def model_at(path: Path, rev: str | None) -> tuple[ModelFile, dict[str, Any]]:
+    """With its project's metrics, if it is a project's."""
+    is_projects = path.absolute().parts[-2:] == paths.MODEL.parts
+    inside = paths.MODEL if is_projects else Path(path.name)
+    read = reader(path.absolute().parents[len(inside.parts) - 1], rev)
+    content = read(inside)
+    if content is None and rev is None:
+        raise FitlineError(
+            f"There is no model at {path}. Run `dvc pull` or `dvc repro`, or give its path."
+        )
+    if content is None:
+        raise FitlineError(f"{path} at {rev} is not in git, in DVC's cache or in its remote.")
+    return open_model(content, f"{rev}:{path}" if rev else str(path)), metrics_of(
+        read
+    ) if is_projects else {}
 
 
 def check_fresh() -> None:
-    if not Path("dvc.yaml").is_file():
+    if not paths.PIPELINE.is_file():
         raise FitlineError("There is no dvc.yaml here. Run this in a fitline project's folder.")
+    check_project()
     command = [sys.executable, "-m", "dvc", "status", "--json", "evaluate", "--with-deps"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
@@ -91,9 +69,8 @@ def check_fresh() -> None:
     stale = [
         stage for stage, changes in json.loads(done.stdout or "{}").items() if _is_stale(changes)
     ]
-    if stale or not all(
-        path.exists() for path in (*_RESULTS, paths.SUMMARY, paths.SPLIT, paths.PREDICTIONS)
-    ):
+    needed = paths.MODEL, paths.EVALUATE_METRICS, paths.SUMMARY, paths.SPLIT, paths.PREDICTIONS
+    if stale or not all(path.exists() for path in needed):
         raise FitlineError(
             f"The results are stale ({listed(stale) or 'missing'}). Run `dvc repro` first."
         )

@@ -8,14 +8,13 @@ from typing import Any
 
 import yaml
 
-import fitline
 from fitline.errors import FitlineError
-from fitline.params import defaults, flattened
+from fitline.params import flattened
+from fitline.project.paths import TEMPLATE
 
-_PACKAGE = Path(fitline.__file__).parent
-_SOURCE = _PACKAGE / "template" if (_PACKAGE / "template").is_dir() else _PACKAGE.parent
 _COPIED = ["stages/*.py", "plots/templates/*.json", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
-_PLAIN = r"(?!(?i:null)$)[A-Za-z][\w./-]*|(0|[1-9]\d*)(\.\d+)?"
+_NEEDS_NO_QUOTES = r"(?!(?i:null|true|false|yes|no|on|off)$)[A-Za-z][\w./-]*"
+_OWN = "\n# Only in fitline's own"
 
 CI_NEEDS = (
     "CI needs a DVC remote that holds the data, "
@@ -41,12 +40,13 @@ python -m venv .venv && . .venv/bin/activate   # unless fitline is installed and
 pip install -r requirements.txt
 
 dvc repro                  # train and evaluate; commit the results
-dvc exp run -S l2=auto     # try a change
+dvc exp run -S terms=auto  # try a change: search for curves and interactions
 fitline report             # better, worse, or luck?
+fitline summary --out model.html
 fitline predict new.csv --out predictions.csv
 ```
 
-The data is tracked by DVC, never by git. To share it, run `dvc remote add -d storage URL` and
+The data and the model are tracked by DVC, never by git. To share them, run `dvc remote add -d storage URL` and
 `dvc push`; others then run `dvc pull`. A cloud remote needs its plugin, such as `dvc-s3`, in
 `requirements.txt`.
 
@@ -57,16 +57,17 @@ The review workflow reproduces each pull request and reports on it.
 
 def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path, str]:
     copied = [
-        path.relative_to(_SOURCE).as_posix()
+        path.relative_to(TEMPLATE).as_posix()
         for pattern in _COPIED
-        for path in sorted(_SOURCE.glob(pattern))
+        for path in sorted(TEMPLATE.glob(pattern))
     ]
     files = {name: _read(name) for name in copied} | {
         "params.yaml": params(values),
         "dvc.yaml": re.sub(
             r"( +- )fitline/.*\n(\1fitline/.*\n)*", r"\1requirements.txt\n", _read("dvc.yaml")
         ),
-        ".gitignore": _read(".gitignore").split("\n# Only in fitline's own")[0],
+        ".gitignore": _read(".gitignore").split(_OWN)[0],
+        ".gitattributes": _read(".gitattributes").split(_OWN)[0],
         "requirements.txt": f"fitline @ {_installed_from()}\n",
         "README.md": _README,
     }
@@ -75,7 +76,7 @@ def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path
 
 def params(values: dict[str, Any]) -> str:
     """The checkout's keys and comments. Its values may be those of an experiment, so none stays."""
-    values = flattened(defaults()) | values
+    values = flattened(values)
     lines = []
     for line in _read("params.yaml").splitlines():
         found = re.fullmatch(r"( *)(\w+):.*?(?:\s+(# [^#]*))?", line)
@@ -91,7 +92,7 @@ def params(values: dict[str, Any]) -> str:
 def _yaml(value: Any) -> str:
     if isinstance(value, float):  # PyYAML needs the point in 1.0e-10
         return yaml.safe_dump(value).splitlines()[0].removesuffix(".0")
-    is_plain = isinstance(value, str) and re.fullmatch(_PLAIN, value)
+    is_plain = isinstance(value, str) and re.fullmatch(_NEEDS_NO_QUOTES, value)
     return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
@@ -114,7 +115,7 @@ def _installed_from() -> str:
     try:
         origin = json.loads(distribution("fitline").read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
-        origin = {"url": _SOURCE.as_uri()}
+        origin = {"url": TEMPLATE.as_uri()}
     if "url" not in origin:
         raise FitlineError(
             "pip did not record where this fitline came from, and the project must name that. "
@@ -127,4 +128,4 @@ def _installed_from() -> str:
 
 
 def _read(name: str) -> str:
-    return (_SOURCE / name).read_text(encoding="utf-8")
+    return (TEMPLATE / name).read_text(encoding="utf-8")

@@ -7,52 +7,70 @@ from typing import Any
 
 from scipy.special import bdtr
 
+from fitline.model.file import ModelFile
+from fitline.model.metrics import FIFTHS
 from fitline.names import counted, listed
-from fitline.project.revisions import Revision
-from fitline.review.pairing import UNITS
-from fitline.review.verdict import Verdict
+from fitline.review.pairing import Comparison
+from fitline.review.revision import Revision
+from fitline.review.verdict import MUCH_WORSE
 
+Figures = dict[str, float]
 MOST_MOVED = 5
 _SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.coverage", "test.rows"]
 _SHOWN += ["cv_rmse", "train.rmse", "train.rows", "iterations", "converged"]
 
 
-def render(name: str, before: Revision | None, now: Revision, outcome: Verdict | str | None) -> str:
+def render(
+    name: str,
+    before: Revision | None,
+    now: Revision,
+    outcome: Comparison | str | None,
+    notes: Sequence[str] = (),
+) -> str:
+    """It goes to pull requests, so it names lines and columns, and never a cell."""
+    assert now.model
     base = code(name)
     if before is None:
+        rows = ([key, _number(now.metrics[key])] for key in _SHOWN if key in now.metrics)
         sections = [
             f"## First model\n\n{base} has no model yet, so this is the workspace alone.",
-            _table(
-                "Metrics",
-                ["metric", "workspace"],
-                ([k, _number(now.metrics[k])] for k in _SHOWN if k in now.metrics),
-            ),
+            _table("Metrics", ["metric", "workspace"], rows),
+            _fifths({"workspace": now}),
         ]
     else:
         assert outcome
-        sections = [
-            _headline(base, before, now, outcome),
-            _params(before, now),
-            _metrics(before, now),
-            _coefficients(before, now),
-        ]
-    if concerns := [*now.model.notes, *_coverage(now)]:
+        sections = [_headline(base, outcome), _params(before, now), _metrics(before, now)]
+        sections.append(_fifths({"base": before, "workspace": now}))
+        if before.model:
+            sections += [_effects(before.model, now.model), _coefficients(before.model, now.model)]
+    if concerns := [*now.model.public_notes, *notes, *_coverage(now)]:
         sections.append(
             "### Needs a look\n\n" + "\n".join(f"- {_sentence(note)}" for note in concerns)
         )
     return "\n\n".join(filter(None, sections))
 
 
-def _headline(base: str, before: Revision, now: Revision, outcome: Verdict | str) -> str:
+def _headline(base: str, outcome: Comparison | str) -> str:
     if isinstance(outcome, str):
         return f"## No verdict\n\n{_sentence(outcome)} The base is {base}."
-    rmse = " → ".join(_number(revision.metrics["test.rmse"]) for revision in (before, now))
-    units = counted(outcome.units, f"test {UNITS[now.params['split'].strip().lower()]}")
-    return (
-        f"## Verdict: **{outcome.word}**\n\n"
-        f"Test RMSE {rmse} against {base}: **{_percent(outcome.change)}** "
-        f"(95% interval {_percent(outcome.low)} to {_percent(outcome.high)}, from {units})."
+    verdict, rmse = outcome.verdict, " → ".join(map(_number, outcome.rmse))
+    text = (
+        f"## Verdict: **{verdict.word}**\n\n"
+        f"Test RMSE {rmse} against {base}: **{_percent(verdict.change)}** "
+        f"(95% interval {_percent(verdict.low)} to {_percent(verdict.high)}, "
+        f"from {counted(verdict.units, f'test {outcome.unit}')})."
     )
+    if outcome.after_appending:
+        text += (
+            "\n\nRows have been appended, so both models are scored on the "
+            f"{counted(outcome.rows, 'row')} of today's test set that the base never trained on."
+        )
+    if verdict.word == MUCH_WORSE:
+        text += (
+            "\n\nThe interval includes 0, so this may be chance. But these rows got far worse: "
+            f"{listed(map(code, outcome.worst))}."
+        )
+    return text
 
 
 def _params(before: Revision, now: Revision) -> str:
@@ -60,7 +78,7 @@ def _params(before: Revision, now: Revision) -> str:
         key: (before.params.get(key), now.params.get(key)) for key in before.params | now.params
     }
     rows = [
-        [code(key), *map(_param, pair)]
+        [code(key), *(code(_typed(value)) for value in pair)]
         for key, pair in pairs.items()
         if _value(pair[0]) != _value(pair[1])
     ]
@@ -72,19 +90,15 @@ def _params(before: Revision, now: Revision) -> str:
 def _value(typed: Any) -> Any:
     """DVC rewrites 1.0e-10 as 1e-10, which is no change."""
     try:
-        return float(typed)
-    except (TypeError, ValueError):
-        return typed
+        return float(str(typed))
+    except ValueError:
+        return {"true": True, "false": False}.get(str(typed), typed)
 
 
-def _param(value: Any) -> str:
-    return code(
-        f"[{', '.join(map(str, value))}]"
-        if isinstance(value, list)
-        else "null"
-        if value is None
-        else str(value)
-    )
+def _typed(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_typed, value))}]"
+    return "null" if value is None else str(value)
 
 
 def _metrics(before: Revision, now: Revision) -> str:
@@ -101,36 +115,71 @@ def _metrics(before: Revision, now: Revision) -> str:
 
 
 def _logged(revision: Revision) -> bool:
-    return revision.model.encoding.target.log
+    return bool(revision.model and revision.model.encoding.target.log)
 
 
-def _coefficients(before: Revision, now: Revision) -> str:
-    if _logged(before) != _logged(now):
-        return "Only one target is logged, so the coefficients can't be compared."
-    old, new = ({term.name: term.coefficient for term in r.model.terms} for r in (before, now))
-    spreads = {term.name: term.sd for r in (before, now) for term in r.model.terms}
-    # Times the term's spread, so that units don't decide the ranking.
-    moves = {
-        name: abs(new.get(name, 0) - old.get(name, 0)) * spread for name, spread in spreads.items()
-    }
-    moved = [
-        name for name in moves if _number(old.get(name)) != _number(new.get(name)) and moves[name]
+def _fifths(revisions: dict[str, Revision]) -> str:
+    rows = [
+        [name, *(f"{revision.metrics[f'coverage_by_fifth.{fifth}']:.0%}" for fifth in FIFTHS)]
+        for name, revision in revisions.items()
+        if f"coverage_by_fifth.{FIFTHS[0]}" in revision.metrics
     ]
-    ranked = sorted(moved, key=lambda name: -moves[name])[:MOST_MOVED]
-    rows = [[code(name), _number(old.get(name)), _number(new.get(name))] for name in ranked]
-    table = _table("Coefficients that moved most", ["term", "base", "workspace"], rows)
-    for title, names in (
+    return _table("Coverage by fifth of the predictions", ["model", *FIFTHS], rows)
+
+
+def _effects(before: ModelFile, now: ModelFile) -> str:
+    old, new = (
+        {effect.name: effect.importance for effect in model.effects} for model in (before, now)
+    )
+    title, scores = (
+        "Effects whose importance moved most",
+        _moves(old, new, dict.fromkeys(old | new, 1)),
+    )
+    if before.encoding.target.log != now.encoding.target.log:
+        title, scores = "Strongest effects (not comparable: only one target is logged)", new
+    text = _ranked(title, "effect", old, new, scores)
+    for word, names in (
         ("New", [n for n in new if n not in old]),
         ("Gone", [n for n in old if n not in new]),
     ):
-        table += f"\n\n{title}: {listed(map(code, names), 6)}." if names else ""
-    return table.strip()
+        text += f"\n\n{word}: {listed(map(code, names), 6)}." if names else ""
+    return text.strip()
+
+
+def _coefficients(before: ModelFile, now: ModelFile) -> str:
+    """Of the numbers, where they can be read one by one."""
+    effects = before.encoding.effects + now.encoding.effects
+    if before.encoding.target.log != now.encoding.target.log or not all(
+        e.is_plain for e in effects
+    ):
+        return ""
+    old, new = (
+        {t.name: t.coefficient for t in model.terms if not t.quotes_a_cell}
+        for model in (before, now)
+    )
+    # Times the term's spread, so that units don't decide the ranking.
+    spreads = {t.name: t.sd for model in (before, now) for t in model.terms if not t.quotes_a_cell}
+    return _ranked("Coefficients that moved most", "term", old, new, _moves(old, new, spreads))
+
+
+def _moves(old: Figures, new: Figures, factors: Figures) -> Figures:
+    return {
+        name: abs(new.get(name, 0) - old.get(name, 0)) * factor
+        for name, factor in factors.items()
+        if factor and _number(old.get(name)) != _number(new.get(name))
+    }
+
+
+def _ranked(title: str, noun: str, old: Figures, new: Figures, scores: Figures) -> str:
+    ranked = sorted(scores, key=lambda name: -scores[name])[:MOST_MOVED]
+    rows = [[code(name), _number(old.get(name)), _number(new.get(name))] for name in ranked]
+    return _table(title, [noun, "base", "workspace"], rows)
 
 
 def _coverage(now: Revision) -> list[str]:
     """Only a miss that chance would seldom give, and that is large enough to matter."""
-    held, interval = now.metrics.get("test.coverage"), now.model.interval
-    if held is None or interval is None:
+    held, interval = now.metrics.get("test.coverage"), now.model and now.model.interval
+    if held is None or not interval:
         return []
     rows, promised = now.metrics["test.rows"], interval.coverage
     inside = round(held * rows)

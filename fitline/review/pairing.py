@@ -1,110 +1,111 @@
-"""Scoring two models on today's test rows."""
+"""Scoring two models on those of today's test rows that neither has trained on."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from msgspec import structs
 
-from fitline import names
+from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
+from fitline.model.notes import FEW, public_place
 from fitline.model.predictor import Predictor
-from fitline.project.revisions import Revision
-from fitline.review.verdict import MIN_UNITS, SAME, Differences, Verdict, decide
-from fitline.split.cuts import keys_at
-from fitline.split.dataset import Dataset, Rows
-from fitline.split.keys import GROUP_BITS, labels
-from fitline.split.rule import TEST, Key
+from fitline.names import counted
+from fitline.review.revision import NoVerdictError, Revision, applied_today
+from fitline.review.verdict import MIN_UNITS, Differences, Verdict, decide
+from fitline.split import Dataset
+from fitline.split.dataset import Rows
+from fitline.split.keys import TEST
+from fitline.split.kinds import Kind
 
-BLOCKS = 8
-UNITS = {"random": "row", "group": "group", "ordered": "block"}
+
+@dataclass(frozen=True)
+class Comparison:
+    verdict: Verdict
+    rmse: tuple[float, float]  # the base's, and today's
+    unit: str
+    rows: int
+    after_appending: bool
+    worst: list[str]  # where the rows are that got worse by most
 
 
 @dataclass(frozen=True)
 class _Scored:
-    base_rss: float
-    squares: float  # of the target
-    rows: Differences  # with each row as a unit
-    clusters: tuple[np.ndarray, np.ndarray, np.ndarray] | None  # each one's number, rows and total
+    sums: np.ndarray  # of 1 and, weighted, of the base's squared errors and the squared targets
+    by_row: Differences
+    by_unit: tuple[np.ndarray, np.ndarray] | None
+    worst: list[tuple[float, str]]
 
 
-def judge(dataset: Dataset, before: Revision, now: Revision) -> Verdict | str:
-    """The verdict, or the reason why there is none."""
+def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str:
+    """The comparison, or the reason why there is none."""
     if "test.rows" not in now.metrics:
         return "There are no test rows."
-    if before.metrics.get("split") != now.metrics["split"]:
-        return "The test rows differ, and the base may have trained on today's test rows."
-    by_name = {column.name: column for column in dataset.table.columns}
-    found = {name: names.matches(name, list(by_name)) for name in before.model.encoding.columns}
-    if lacking := [name for name, own in found.items() if not own]:
-        return f"Today's table lacks {names.listed(lacking)}, which the base needs."
-    encoding = before.model.encoding.reading({name: by_name[own[0]] for name, own in found.items()})
-    base = Predictor(structs.replace(before.model, encoding=encoding))
+    assert now.model
     try:
-        sums, base_mse, mean_square = _differences(
-            dataset, base, Predictor(now.model), now.metrics["test.rows"]
+        base, own = applied_today(before, now, dataset)
+        return _compare(dataset, base, Predictor(now.model), own)
+    except NoVerdictError as reason:
+        return str(reason)
+    except FitlineError:  # its message would quote the cell
+        return (
+            "The base cannot score today's table. `fitline predict` with its model names the cell."
         )
-    except FitlineError as error:
-        return f"The base cannot score today's table: {error}"
-    negligible = 1e-18 * mean_square
-    if not math.isclose(
-        base_mse, before.metrics["test.rmse"] ** 2, rel_tol=SAME, abs_tol=negligible
+
+
+def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) -> Comparison:
+    kind, old_kind = dataset.split.kind, own.split.kind
+    columns = base.design.columns + new.design.columns + ([old_kind.by.name] if old_kind.by else [])
+    sums, by_row, worst = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0)), []
+    units = UnitTotals(2, dataset.split.test_rows if kind.has_units else 0)
+    for part in dataset.map(
+        partial(_score_part, base, new, old_kind, own.split.rows), "comparing", columns
     ):
-        return (
-            "The base's columns hold other values today: "
-            f"it gets a test RMSE of {math.sqrt(base_mse):.6g} "
-            f"on them, and got {before.metrics['test.rmse']:.6g} on its own."
+        sums, by_row = sums + part.sums, by_row + part.by_row
+        worst = sorted(worst + part.worst, reverse=True)[:FEW]
+        if part.by_unit:
+            units.add(*part.by_unit)
+    differences = Differences.of(*units.sums.T) if kind.has_units else by_row
+    appended = own.split.rows < dataset.split.rows
+    if differences.units < MIN_UNITS:
+        which = " that the base never trained on" if appended else ""
+        raise NoVerdictError(
+            f"The test set has {counted(differences.units, kind.unit)}{which}, and a verdict needs {MIN_UNITS}."
         )
-    if sums.units < MIN_UNITS:
-        unit = UNITS[dataset.rule.method]
-        return (
-            f"The test set has {names.counted(sums.units, unit)}, and a verdict needs {MIN_UNITS}."
-        )
-    return decide(sums, base_mse, negligible)
+    base_mse, mean_square = sums[1:] / by_row.n
+    rmse = float(np.sqrt(base_mse)), float(np.sqrt(max(base_mse + by_row.d / by_row.n, 0)))
+    places = [public_place(where) for rise, where in worst if rise > worst[0][0] / 100]
+    return Comparison(
+        decide(differences, base_mse, 1e-18 * mean_square),
+        rmse,
+        kind.unit,
+        int(sums[0]),
+        appended,
+        places,
+    )
 
 
-def _differences(
-    dataset: Dataset, base: Predictor, new: Predictor, rows: int
-) -> tuple[Differences, float, float]:
-    blocks = []
-    if dataset.rule.method == "ordered":
-        first = sum(dataset.counts) - rows
-        blocks = keys_at(dataset, [first + rows * block // BLOCKS for block in range(1, BLOCKS)])
-    columns = base.encoding.columns + new.encoding.columns
-    by_row = Differences.of(np.zeros(0), np.zeros(0))
-    counts, totals = np.zeros((2, 1 << GROUP_BITS))
-    base_rss = squares = 0.0
-    for part in dataset.map(partial(_score_part, base, new, blocks), "comparing", columns):
-        base_rss, squares, by_row = (
-            base_rss + part.base_rss,
-            squares + part.squares,
-            by_row + part.rows,
-        )
-        if part.clusters:
-            numbers, count, total = part.clusters
-            counts[numbers] += count
-            totals[numbers] += total
-    sums = Differences.of(counts[counts > 0], totals[counts > 0]) if counts.any() else by_row
-    return sums, base_rss / rows, squares / rows
-
-
-def _score_part(base: Predictor, new: Predictor, blocks: list[Key], rows: Rows) -> _Scored:
-    is_test = rows.labels == TEST
-    batch, actual = rows.batch.filter(is_test), rows.target[is_test]
-    unbounded = np.zeros(len(actual), bool)
+def _score_part(
+    base: Predictor, new: Predictor, old_kind: Kind, old_rows: int, rows: Rows
+) -> _Scored:
+    old_keys = old_kind.keys(rows.positions, rows.part)
+    chosen = np.flatnonzero(
+        (rows.labels == TEST) & old_kind.unseen(old_keys, rows.positions >= old_rows)
+    )
+    part, actual = rows.part.take(chosen), rows.target[chosen]
+    weights = np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
     old_errors, new_errors = (
-        (actual - model(batch, unbounded).prediction) ** 2 for model in (base, new)
+        weights * (actual - model(part).prediction) ** 2 for model in (base, new)
     )
-    differences = new_errors - old_errors
-    scored = _Scored(
-        float(old_errors.sum()),
-        float(np.sum(actual**2)),
-        Differences.of(np.ones(len(actual)), differences),
-        None,
+    rises, by_unit = new_errors - old_errors, None
+    if rows.split.kind.has_units:
+        ids, places = np.unique(rows.units()[chosen], return_inverse=True)
+        by_unit = (
+            ids,
+            np.column_stack([np.bincount(places, line, len(ids)) for line in (weights, rises)]),
+        )
+    return _Scored(
+        np.array([len(chosen), old_errors.sum(), weights @ actual**2]),
+        Differences.of(weights, rises),
+        by_unit,
+        [(float(rises[row]), part.where(row)) for row in np.argsort(-rises)[:FEW]],
     )
-    if rows.rule.method == "random":
-        return scored
-    units = rows.keys if rows.rule.method == "group" else labels(rows.keys, rows.positions, blocks)
-    numbers, places, counts = np.unique(units[is_test], return_inverse=True, return_counts=True)
-    return replace(scored, clusters=(numbers, counts, np.bincount(places, differences)))

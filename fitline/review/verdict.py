@@ -7,11 +7,13 @@ from scipy.special import stdtrit
 
 MIN_UNITS = 5
 SAME = 1e-4  # relative change of RMSE
+RUINOUS = 0.25  # a rise of RMSE that must not pass for "no clear difference"
+MUCH_WORSE = "much worse, on a few rows"
 
 
 @dataclass(frozen=True)
 class Differences:
-    """Sums over units, each with a count of rows n and a total d of new − base squared errors."""
+    """Sums over units, each with a weight of rows n and a total d of new − base squared errors."""
 
     units: int
     n: float
@@ -53,5 +55,13 @@ def decide(sums: Differences, base_mse: float, negligible_mse: float = 0) -> Ver
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = 1 + np.array([mean, mean - margin, mean + margin]) / base_mse
     change, low, high = (float(value) for value in np.sqrt(np.fmax(ratios, 0)) - 1)
-    word = "worse" if low > 0 else "better" if high < 0 else "no clear difference"
-    return Verdict("same" if abs(change) <= SAME else word, change, low, high, sums.units)
+    return Verdict(_word(change, low, high), change, low, high, sums.units)
+
+
+def _word(change: float, low: float, high: float) -> str:
+    if abs(change) <= SAME:
+        return "same"
+    if low > 0 or high < 0:
+        return "worse" if low > 0 else "better"
+    # A few huge errors widen the interval as fast as they raise the RMSE.
+    return MUCH_WORSE if change > RUINOUS else "no clear difference"

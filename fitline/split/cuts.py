@@ -1,58 +1,60 @@
 """Finding where to cut the sorted keys, without sorting or even holding them."""
 
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fitline.errors import FitlineError
-from fitline.split.dataset import Dataset, Rows
-from fitline.split.keys import GROUP_BITS
-from fitline.split.rule import FOLDS, Key
+from fitline.split.keys import FOLDS, GROUP_BITS
 
-_DIGIT_BITS = 16
-_DIGITS = 128 // _DIGIT_BITS
+Scan = Callable[[Callable[[np.ndarray], Any]], Iterator[Any]]  # maps over each part's keys
 Counts = tuple[np.ndarray, np.ndarray]  # distinct values, and how often each occurs
+_DIGIT_BITS = 16
 
 
-def keys_at(dataset: Dataset, ranks: list[int]) -> list[Key]:
-    """For each rank, a key with exactly that many rows below it.
+class Cut(NamedTuple):
+    key: int
+    below: int  # rows with a lower key
+
+
+def around(scan: Scan, ranks: list[int]) -> list[tuple[Cut, Cut]]:
+    """For each rank, the cuts just below and above it. They differ only where keys are equal.
 
     Radix selection: each pass counts the next digit among the keys that share the digits so far.
     """
-    if dataset.rule.method == "ordered" and dataset.rule.by is None:
-        return [(0, rank) for rank in ranks]
-    prefixes, remaining = [0] * len(ranks), list(ranks)
-    depth = 0
-    while any(remaining):
+    prefixes, below, tied = [0] * len(ranks), [0] * len(ranks), [0] * len(ranks)
+    known = 0
+    while below != ranks and known < 64:
         totals = {prefix: np.zeros(1 << _DIGIT_BITS, np.int64) for prefix in prefixes}
-        for found in dataset.map(partial(_next_digits, list(totals), depth), "splitting"):
+        for found in scan(partial(_next_digits, list(totals), known)):
             for total, (digits, counts) in zip(totals.values(), found, strict=True):
                 total[digits] += counts
         for index, prefix in enumerate(prefixes):
-            below = np.concatenate([[0], totals[prefix].cumsum()])
-            digit = int(np.searchsorted(below, remaining[index], "right")) - 1
-            remaining[index] -= int(below[digit])
+            before = below[index] + np.append(0, totals[prefix].cumsum())
+            digit = int(np.searchsorted(before, ranks[index], "right")) - 1
+            below[index], tied[index] = int(before[digit]), int(totals[prefix][digit])
             prefixes[index] = prefix << _DIGIT_BITS | digit
-        depth += 1
-    return [divmod(prefix << _DIGIT_BITS * (_DIGITS - depth), 1 << 64) for prefix in prefixes]
+        known += _DIGIT_BITS
+    cuts = [Cut(prefix << 64 - known, rows) for prefix, rows in zip(prefixes, below, strict=True)]
+    return [
+        (cut, cut if cut.below == rank else Cut(cut.key + 1, cut.below + ties))
+        for cut, rank, ties in zip(cuts, ranks, tied, strict=True)
+    ]
 
 
-def _next_digits(prefixes: list[int], depth: int, rows: Rows) -> list[Counts]:
-    in_second_word, known = divmod(_DIGIT_BITS * depth, 64)
-    found = []
-    for prefix in prefixes:
-        words = rows.positions[rows.keys == prefix >> known] if in_second_word else rows.keys
-        if known:
-            words = words[words >> 64 - known == prefix % (1 << known)]
-        digits = (words >> 64 - known - _DIGIT_BITS).astype(np.uint16)
-        found.append(np.unique(digits, return_counts=True))
-    return found
+def _next_digits(prefixes: list[int], known: int, keys: np.ndarray) -> list[Counts]:
+    heads = keys >> 64 - known
+    sharing = (keys[heads == prefix] if known else keys for prefix in prefixes)
+    digits = ((some >> 64 - known - _DIGIT_BITS).astype(np.uint16) for some in sharing)
+    return [np.unique(some, return_counts=True) for some in digits]
 
 
-def between_groups(dataset: Dataset, train_rows: int) -> tuple[list[Key], int]:
+def between_groups(scan: Scan, train_rows: int) -> tuple[list[int], int]:
     """Cuts as near to the wanted sizes as whole groups allow, and the training rows they give."""
     sizes = np.zeros(1 << GROUP_BITS, np.int64)
-    for keys, counts in dataset.map(_group_sizes, "splitting"):
+    for keys, counts in scan(partial(np.unique, return_counts=True)):
         sizes[keys] += counts
     groups = sizes.nonzero()[0]
     below = np.concatenate([[0], sizes[groups].cumsum()])
@@ -69,9 +71,5 @@ def between_groups(dataset: Dataset, train_rows: int) -> tuple[list[Key], int]:
     for fold in range(1, FOLDS):  # no fold is empty while there are groups enough
         room = max(trained - FOLDS + fold, min(fold, trained))
         ends.append(nearest(below[trained] * fold / FOLDS, ends[-1] + 1, room))
-    cuts = [(int(groups[end]), 0) for end in [*ends[1:], trained] if end < len(groups)]
+    cuts = [int(groups[end]) for end in [*ends[1:], trained] if end < len(groups)]
     return cuts, int(below[trained])
-
-
-def _group_sizes(rows: Rows) -> Counts:
-    return np.unique(rows.keys, return_counts=True)

@@ -1,4 +1,4 @@
-"""Passes over the rows that have a target.
+"""Passes over the rows that the split covers.
 
 What reads cells is imported on use: a random split reads none, and would mostly wait for Polars.
 """
@@ -7,92 +7,107 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
+from msgspec import structs
 
-from fitline.project import paths
-from fitline.project.files import read_json
-from fitline.split.keys import keys_by_position, labels
-from fitline.split.rule import Rule, Split
+from fitline.once import once
+from fitline.split.keys import labels
+from fitline.split.record import Split
 from fitline.table.passes import map_parts
-from fitline.table.summary import Part, Table
+from fitline.table.store import Store, Table
+from fitline.table.summary import StoredPart
 
 if TYPE_CHECKING:
-    from fitline.table.part import Batch
+    from fitline.table.part import Part
 
 Result = TypeVar("Result")
-Place = tuple[Part, int, int]  # a part, the position of its first row, and how many have a target
+
+
+class Place(NamedTuple):
+    number: int  # of the part
+    stored: StoredPart
+    start: int  # the position of its first row
+    rows: int
 
 
 class Rows:
-    """Those of one part. With neither `columns` nor `split_by`, it has no `batch` or `target`."""
+    """Those of one part. Their cells are read when they are first asked for."""
 
-    batch: "Batch"
-    target: np.ndarray
+    def __init__(self, split: Split, store: Store, columns: Sequence[str], place: Place) -> None:
+        self.split, self.place = split, place
+        self._store, self._columns = store, columns
 
-    def __init__(
-        self, rule: Rule, project: Path, columns: Sequence[str] | None, place: Place
-    ) -> None:
-        part, start, count = place
-        self.rule = rule
-        if columns is not None or rule.by:
-            self._read(part, project, [*(columns or ()), *([rule.by.name] if rule.by else [])])
-            count = len(self.target)
-        self.positions = np.arange(start, start + count, dtype=np.uint64)
-        if rule.by:
-            from fitline.split.column_keys import keys_by_column
+    @once
+    def part(self) -> "Part":
+        from fitline.split.covered import covered
 
-            self.keys = keys_by_column(rule, rule.by, self.batch)
-        else:
-            self.keys = keys_by_position(rule, start, count)
-        self.labels = labels(self.keys, self.positions, rule.cuts)  # each row's fold, or TEST
+        split = self.split
+        own = [column.name for column in (split.target, split.weight, split.kind.by) if column]
+        part = self._store.read(self.place.stored, list(dict.fromkeys([*self._columns, *own])))
+        part = covered(part, split)
+        return part.take(np.arange(self.place.rows)) if part.rows > self.place.rows else part
 
-    def _read(self, part: Part, project: Path, columns: list[str]) -> None:
+    @once
+    def target(self) -> np.ndarray:
         from fitline.table.cells.values import floats
-        from fitline.table.store import read_part
 
-        target = self.rule.target
-        self.batch = read_part(part, list(dict.fromkeys([*columns, target.name])), project)
-        self.target = floats(self.batch.cells(target.name), target.reading, self.rule.missing)
-        if target.gaps:
-            known = ~np.isnan(self.target)
-            self.batch, self.target = self.batch.filter(known), self.target[known]
+        return floats(self.part.cells(self.split.target.name), self.split.target.meaning)
+
+    @once
+    def weights(self) -> np.ndarray | None:
+        from fitline.table.cells.values import floats
+
+        weight = self.split.weight
+        return floats(self.part.cells(weight.name), weight.meaning) if weight else None
+
+    @once
+    def positions(self) -> np.ndarray:
+        return np.arange(self.place.start, self.place.start + self.place.rows, dtype=np.uint64)
+
+    @once
+    def keys(self) -> np.ndarray:
+        kind = self.split.kind
+        return kind.keys(self.positions, self.part if kind.by else None)
+
+    @once
+    def labels(self) -> np.ndarray:
+        """Each row's fold, or TEST."""
+        return labels(self.keys, self.split.kind.cuts)
+
+    def units(self) -> np.ndarray:
+        return self.split.kind.units(self.keys, self.part)
 
 
 @dataclass(frozen=True)
 class Dataset:
     table: Table
-    rule: Rule
-    counts: Sequence[int]  # rows with a target in each part
-    project: Path
+    split: Split
 
-    @staticmethod
-    def open(project: Path = Path()) -> "Dataset":
-        """What `load` and `split` wrote."""
-        table, split = (
-            read_json(project / paths.SUMMARY, Table),
-            read_json(project / paths.SPLIT, Split),
-        )
-        return Dataset(table, split.rule, split.counts, project.absolute())
-
-    def parts(self, columns: Sequence[str] | None = None) -> Iterator[Rows]:
+    def parts(self, columns: Sequence[str] = ()) -> Iterator[Rows]:
         """One after another, in this thread."""
-        return (Rows(self.rule, self.project, columns, place) for place in self._places())
+        return map(self._reader(columns), self._places())
 
     def map(
-        self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] | None = None
+        self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] = ()
     ) -> Iterator[Result]:
-        shared = [self.project / part.path for part in (self.table.parts[0], self.table.parts[-1])]
-        work = partial(_apply, function, partial(Rows, self.rule, self.project, columns))
-        return map_parts(work, self._places(), label, shared)
+        parts = self.table.summary.parts
+        in_place = [part.origin.sources[0] for part in (parts[0], parts[-1]) if not part.name]
+        work = partial(_apply, function, self._reader(columns))
+        return map_parts(work, self._places(), label, self.table.store.shared(in_place))
+
+    def where(self, part: int, line: int) -> str:
+        return self.table.summary.parts[part].origin.where(line)
+
+    def _reader(self, columns: Sequence[str]) -> Callable[[Place], Rows]:
+        # Without the counts, which would travel with every task.
+        return partial(Rows, structs.replace(self.split, counts=[]), self.table.store, columns)
 
     def _places(self) -> list[Place]:
-        places = zip(
-            self.table.parts, accumulate(self.counts, initial=0), self.counts, strict=False
-        )
-        return [(part, start, count) for part, start, count in places if count]
+        counts = self.split.counts
+        places = zip(self.table.summary.parts, accumulate(counts, initial=0), counts, strict=False)
+        return [Place(number, *place) for number, place in enumerate(places) if place[-1]]
 
 
 def _apply(

@@ -1,80 +1,73 @@
 """Dividing the rows into five training folds and a test set."""
 
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from fractions import Fraction
-from pathlib import Path
+from functools import partial
+from typing import Any
 
+import numpy as np
 from msgspec import structs
 
 from fitline.errors import FitlineError
 from fitline.names import counted
-from fitline.params import SplitParams
-from fitline.split.cuts import between_groups, keys_at
 from fitline.split.dataset import Dataset, Rows
-from fitline.split.rule import FOLDS, Rule, Split
-from fitline.split.target import choose_target
-from fitline.table.summary import Column, Table
+from fitline.split.kinds import KINDS
+from fitline.split.params import SplitParams
+from fitline.split.record import Split
+from fitline.split.target import choose_target, choose_weight
+from fitline.table.store import Table
 
 
-def split_rows(table: Table, params: SplitParams) -> Split:
-    target = choose_target(table, params.target)
-    rule = Rule(target, table.missing, params.split, params.seed, split_column(table, params))
-    dataset = Dataset(table, rule, [part.rows for part in table.parts], Path.cwd())
-    if target.gaps:
-        dataset = replace(dataset, counts=list(dataset.map(_with_target, "counting", columns=[])))
-    rows = sum(dataset.counts)
+def split(table: Table, params: SplitParams, first: int | None = None) -> Dataset:
+    """With `first`, as if the table ended after so many rows with a target."""
+    summary = table.summary
+    target = choose_target(summary, params.target)
+    by = None if params.split_by is None else summary.column(params.split_by, "split_by")
+    kind = KINDS[params.split](params.seed, by)
+    kind.check()
+    weight = choose_weight(summary, params.weight, target)
+    uncut = Split(target, weight, kind, [part.rows for part in summary.parts])
+    if target.gaps or weight:
+        uncut = structs.replace(uncut, counts=list(Dataset(table, uncut).map(_count, "counting")))
+    if first is not None:
+        ends = np.minimum(np.cumsum(uncut.counts), first)
+        uncut = structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist())
+
+    def scan(function: Callable[[np.ndarray], Any]) -> Iterator[Any]:
+        return Dataset(table, uncut).map(partial(_of_keys, function), "splitting")
+
+    kind, train_rows = kind.cut(scan, uncut.rows, _train_rows(uncut, params.train_fraction))
+    return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
+
+
+def _train_rows(uncut: Split, fraction: float) -> int:
+    if not uncut.rows:
+        weighted = " with a weight above 0" if uncut.weight else ""
+        raise FitlineError(f'The target, "{uncut.target.name}", has no values{weighted}.')
+    rows = int(uncut.rows * Fraction(str(fraction)))  # 100 × 0.29 is 29, not 28.99…
     if not rows:
-        raise FitlineError(f'The target, "{target.name}", has no values.')
-    train_rows = int(rows * Fraction(str(params.train_fraction)))  # 100 × 0.29 is 29, not 28.99…
-    if not train_rows:
         raise FitlineError(
-            "train_fraction: "
-            f"{params.train_fraction} of {counted(rows, 'row')} leaves none to train on."
+            f"train_fraction: {fraction} of {counted(uncut.rows, 'row')} leaves none to train on."
         )
-    if params.split == "group":
-        cuts, train_rows = between_groups(dataset, train_rows)
-    else:
-        ranks = [train_rows * fold // FOLDS for fold in range(1, FOLDS + 1)]
-        cuts = keys_at(dataset, [rank for rank in ranks if rank < rows])
-    return Split(structs.replace(rule, cuts=cuts), list(dataset.counts), train_rows)
+    return rows
 
 
-def split_column(table: Table, params: SplitParams) -> Column | None:
-    if params.split == "group" and params.split_by is None:
-        raise FitlineError(
-            "`split: group` needs `split_by`: the column that names each row's group."
-        )
-    if params.split_by is None:
-        return None
-    if params.split == "random":
-        raise FitlineError(
-            "`split_by` needs `split: group` or `split: ordered`. Set one, or `split_by: null`."
-        )
-    column = table.column(params.split_by, "split_by")
-    if params.split == "ordered":
-        if not column.is_numeric:
-            raise FitlineError(
-                f'split_by: "{column.name}" holds neither numbers nor dates, so it gives no order.'
-            )
-        column.check()
-    return column
+def _count(rows: Rows) -> int:
+    return rows.part.rows
 
 
-def _with_target(rows: Rows) -> int:
-    return len(rows.target)
+def _of_keys(function: Callable[[np.ndarray], Any], rows: Rows) -> Any:
+    return function(rows.keys)
 
 
-def describe(split: Split, table: Table) -> list[str]:
-    rule = split.rule
-    how = {
-        "random": f"at random (seed {rule.seed})",
-        "group": f"by groups of {rule.by and rule.by.name} (seed {rule.seed})",
-        "ordered": f"in order of {rule.by.name if rule.by else 'the file'}",
-    }[rule.method]
+def describe(dataset: Dataset) -> list[str]:
+    split = dataset.split
+    weighted = f", weighted by {split.weight.name}" if split.weight else ""
     lines = [
-        f"Target: {rule.target.name}. Split {how}: {counted(split.train_rows, 'row')} to train, "
-        f"{split.test_rows:,} to test."
+        f"Target: {split.target.name}{weighted}. Split {split.kind.describe()}: "
+        f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
-    if without := table.rows - sum(split.counts):
-        lines.append(f"Set aside {counted(without, 'row')} with no target.")
+    if without := dataset.table.summary.rows - split.rows:
+        why = "no target or a weight of 0" if split.weight else "no target"
+        lines.append(f"Set aside {counted(without, 'row')} with {why}.")
     return lines

@@ -1,29 +1,37 @@
 """Rows are split by sorting them on a key, and cutting."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from fitline.split.rule import Key, Rule
-
+FOLDS = 5
+TEST = FOLDS  # the label after those of the folds
 GROUP_BITS = 20  # groups are counted in a fixed array; two that collide just stay together
+_SIGN_BIT = np.uint64(1 << 63)
 
 
-def keys_by_position(rule: Rule, start: int, count: int) -> np.ndarray:
-    """For a split with no `split_by`; column_keys.py has the others."""
-    if rule.method == "ordered":
-        return np.zeros(count, np.uint64)  # all tie, so position decides
-    # NumPy keeps this stream stable across versions, and a row's key depends on its position
-    # alone: rows that are appended only nudge the cuts.
-    return np.random.PCG64(rule.seed).advance(start).random_raw(count)
-
-
-def labels(keys: np.ndarray, positions: np.ndarray, cuts: list[Key]) -> np.ndarray:
+def labels(keys: np.ndarray, cuts: Sequence[int]) -> np.ndarray:
     """How many of the cuts each row has reached."""
     reached = np.zeros(len(keys), np.uint8)
-    for key, position in cuts:
-        reached += (
-            (keys > key) | ((keys == key) & (positions >= position)) if position else keys >= key
-        )
+    for cut in cuts:
+        reached += keys >= np.uint64(cut)
     return reached
+
+
+def sortable(values: np.ndarray) -> np.ndarray:
+    """Keys that sort as these floats do."""
+    bits = (values + 0.0).view(np.uint64)  # -0 becomes 0
+    return np.where(values < 0, ~bits, bits | _SIGN_BIT)
+
+
+def ranks(positions: np.ndarray, seed: int = 0) -> np.ndarray:
+    """A fixed shuffle of the rows."""
+    return scrambled(positions + 1 + np.uint64(seed % 2**32 << 32))
+
+
+def sampled(ranks: np.ndarray, wanted: int, rows: int) -> np.ndarray:
+    """About `wanted` of so many rows, or all. Each part can tell by itself which are its own."""
+    return ranks <= np.uint64(min(2**64 * wanted // max(rows, 1), 2**64 - 1))
 
 
 def scrambled(words: np.ndarray) -> np.ndarray:

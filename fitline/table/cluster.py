@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-import fitline
 from fitline.errors import FitlineError
+from fitline.version import __version__
 
 PATIENCE_SECONDS = 5
 _OPT_OUT = "or unset DASK_SCHEDULER_ADDRESS to run on this machine."
@@ -22,10 +23,10 @@ _SETTINGS = {
 
 @contextmanager
 def workers(address: str, shared: Sequence[Path]) -> Iterator[tuple[Callable[..., Any], int]]:
-    """A way to submit a task, and how many tasks can run at once."""
+    """A way to start a task, and how many tasks can run at once."""
     try:
         import dask
-        from distributed import Client, KilledWorker
+        from distributed import Client
     except ImportError:
         raise FitlineError(
             f"Dask is missing. Install fitline's `cluster` extra, {_OPT_OUT}"
@@ -40,24 +41,51 @@ def workers(address: str, shared: Sequence[Path]) -> Iterator[tuple[Callable[...
         with client:
             check = partial(_check, _version(), {path: _stamp(path) for path in shared})
             _check_all(client, address, check)
-            try:
-                yield (
-                    partial(client.submit, _task, check, pure=False),
-                    sum(client.nthreads().values()),
-                )
-            except KilledWorker:
-                raise FitlineError(
-                    "Dask workers keep dying on one part. Give them more memory."
-                ) from None
+
+            def start(function: Callable[[Any], Any], item: Any) -> Callable[[], Any]:
+                with _explained(client, address):
+                    future = client.submit(_task, check, function, item, pure=False)
+                return partial(_result, client, address, future)
+
+            yield start, sum(client.nthreads().values())
 
 
-def _check_all(client: Any, address: str, check: Callable[[], None]) -> None:
+def _result(client: Any, address: str, future: Any) -> Any:
+    """Dask would wait for ever for another worker."""
+    with _explained(client, address):
+        while True:
+            with suppress(TimeoutError):
+                return future.result(timeout=PATIENCE_SECONDS)
+            _wait_for_a_worker(client, address)
+
+
+@contextmanager
+def _explained(client: Any, address: str) -> Iterator[None]:
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker:
+        raise FitlineError("Dask workers keep dying on one part. Give them more memory.") from None
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise FitlineError(
+            f"The Dask scheduler at {address} has gone. Start it again, {_OPT_OUT}"
+        ) from None
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
     try:
         client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
     except TimeoutError:
         raise FitlineError(
             f"The Dask scheduler at {address} has no workers. Start one, {_OPT_OUT}"
         ) from None
+
+
+def _check_all(client: Any, address: str, check: Callable[[], None]) -> None:
+    _wait_for_a_worker(client, address)
     for worker, error in client.run(check, on_error="return").items():
         if isinstance(error, FitlineError):
             raise FitlineError(f"{worker}: {error}")
@@ -91,9 +119,10 @@ def _check(version: str, stamps: dict[Path, object]) -> None:
 @cache
 def _version() -> str:
     """With a digest of the code, since an edit doesn't change the version number."""
-    files = sorted(Path(fitline.__file__).parent.glob("*/*.py"))
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-    return f"{fitline.__version__} ({digest[:8]})"
+    files = sorted(Path(__file__).parent.parent.glob("*/**/*.py"))
+    files = [path for path in files if "template" not in path.parts[-3:]]  # only a wheel has it
+    digest = hashlib.sha256("".join(path.read_text("utf-8") for path in files).encode()).hexdigest()
+    return f"{__version__} ({digest[:8]})"
 
 
 def _stamp(path: Path) -> object:

@@ -1,15 +1,19 @@
-"""Deciding each column's type from the tallies of all its rows."""
+"""Deciding what each column holds, from the tallies of all its rows."""
 
+import re
 from collections.abc import Mapping
 
-from fitline.load.source import Source
-from fitline.params import Read
+from fitline import names
 from fitline.table.cells.checks import bad_cell
+from fitline.table.cells.dates import first_year
+from fitline.table.params import ReadParams
 from fitline.table.part import Cell
-from fitline.table.summary import DATE_READINGS, NUMBER_READINGS, Column, Reading, kin
+from fitline.table.summary import DATES, DURATIONS, NUMBERS, Column, Meaning, Spelling, kin
 from fitline.table.tally import Tally
 
-_ALL: tuple[Reading, ...] = (*NUMBER_READINGS, *DATE_READINGS, "time", "flag")
+_ALL: tuple[Spelling, ...] = (*NUMBERS, *DATES, "time", *DURATIONS, "flag")
+_LIKE_DURATION = re.compile(r"duration|elapsed|took|taken|spent|length|runtime|wait|lap\b|pace\b")
+_SMALL_HOURS = 4 / 24  # a column of clock times that never passes 04:00 holds durations
 _MARK_DOUBT = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
 _DAY_DOUBT = "the day or the month may come first. Set `read.dates` to day-first or month-first"
 _YEAR_DOUBT = "the year may come first. If so, write it in full; if not, set `read.dates`"
@@ -17,81 +21,87 @@ _YEAR_DOUBT = "the year may come first. If so, write it in full; if not, set `re
 
 def decide(
     tallies: Mapping[str, Tally],
-    read: Read,
-    source: Source | None,
-    known: Mapping[str, Reading] = {},
+    read: ReadParams,
+    separator: str | None,
+    known: Mapping[str, Spelling] = {},
 ) -> list[Column]:
-    """`known` holds the readings of a model's columns: their type is not guessed anew."""
-    allowed = _allowed(read)
-    separator = source.separator if source else None
-    fits = {
-        name: _best(
-            tally, [r for r in allowed if name not in known or r in kin(known[name])], name in known
-        )
-        for name, tally in tallies.items()
-    }
+    """`known` holds the spellings of a model's columns: their type is not guessed anew."""
+    numbers = {name: t.measured.tally if t.measured else t for name, t in tallies.items()}
+    fits = {name: _fitting(name, tally, read, known.get(name)) for name, tally in numbers.items()}
     # A file spells its numbers and dates one way, so a clear column settles a doubtful one.
     proven = {
-        readings[0]
-        for name, readings in fits.items()
-        if len(readings) == 1 and not tallies[name].first_rejected(readings[0])
+        spellings[0]
+        for name, spellings in fits.items()
+        if len(spellings) == 1 and not numbers[name].first_rejected(spellings[0])
     }
     columns = []
-    for name, tally in tallies.items():
-        reading = _choose(fits[name], tally.two_ways, proven, known.get(name), separator)
-        if reading:
-            problem = _problem(name, tally, reading)
+    for name, tally in numbers.items():
+        measured = tallies[name].measured
+        spelling = _choose(fits[name], tally.two_ways, proven, known.get(name), separator)
+        meaning = Meaning(
+            spelling or fits[name][0],
+            tuple(map(str, read.missing)),
+            measured.unit if measured else max(tally.units, default=""),
+            tally.zone,
+            first_year(tally.short_years),
+        )
+        if spelling is None:
+            doubt = _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
+            problem = _doubt(name, tally.two_ways, doubt)
         else:
-            problem = _doubt(
-                name, tally.two_ways, _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
-            )
-        if tally.year_first and not problem and not read.dates and name not in known:
+            problem = _problem(name, tally, meaning)
+        if not problem and not read.dates and name not in known:
             problem = _doubt(name, tally.year_first, _YEAR_DOUBT)
+        is_number = meaning.spelling in NUMBERS
         column = Column(
             name,
-            reading or fits[name][0],
+            meaning,
             problem,
-            keeps_text=bool(problem) or (tally.is_code and reading in NUMBER_READINGS),
+            keeps_text=bool(problem or measured) or (tally.has_padding and is_number),
             empty=not tally.filled,
-            gaps=tally.filled < tally.rows or bool(read.missing),
+            gaps=tally.filled < tallies[name].rows or bool(read.missing),
+            whole=is_number and not tally.has_fractions and not meaning.unit,
             counts_rows=bool(tally.run and tally.run[0] in (0, 1) and tally.rows > 2),
-            unit=max(tally.units, default=""),
-            unnamed=bool(source and name in source.unnamed),
         )
         columns.append(column)
     return columns
 
 
-def _allowed(read: Read) -> list[Reading]:
+def _fitting(name: str, tally: Tally, read: ReadParams, known: Spelling | None) -> list[Spelling]:
+    """The spellings, all of one type, that accept the most cells."""
     ruled_out = {
         {".": "comma", ",": "point", None: ""}[read.decimal],
         {"day-first": "month-first", "month-first": "day-first", None: ""}[read.dates],
     }
-    return [reading for reading in _ALL if reading not in ruled_out]
-
-
-def _best(tally: Tally, readings: list[Reading], is_known: bool) -> list[Reading]:
-    """The readings, all of one type, that accept the most cells."""
-    most = max((tally.accepted[reading] for reading in readings), default=0)
-    best = [reading for reading in readings if tally.accepted[reading] == most]
-    if not best or (
-        not is_known and (2 * most <= tally.filled or (best == ["flag"] and most < tally.filled))
-    ):
+    allowed = [
+        spelling for spelling in (kin(known) if known else _ALL) if spelling not in ruled_out
+    ]
+    most = max(tally.accepted[spelling] for spelling in allowed)
+    best = [spelling for spelling in allowed if tally.accepted[spelling] == most]
+    if not known and (2 * most <= tally.filled or (best == ["flag"] and most < tally.filled)):
         return ["text"]
-    return [reading for reading in best if reading in kin(best[0])]
+    if best[0] == "time" and len(best) > 1 and _seems_a_duration(name, tally):
+        del best[0]
+    return [spelling for spelling in best if spelling in kin(best[0])]
+
+
+def _seems_a_duration(name: str, tally: Tally) -> bool:
+    return tally.longest < _SMALL_HOURS or bool(_LIKE_DURATION.search(names.words(name)))
 
 
 def _choose(
-    fits: list[Reading],
+    fits: list[Spelling],
     two_ways: Cell | None,
-    proven: set[Reading],
-    known: Reading | None,
+    proven: set[Spelling],
+    known: Spelling | None,
     separator: str | None,
-) -> Reading | None:
-    """One of the readings that fit equally well, or None if that would be a guess."""
-    shown = [reading for reading in fits if reading in proven and reading != "date"]
+) -> Spelling | None:
+    """One of the spellings that fit equally well, or None if that would be a guess."""
+    shown = [spelling for spelling in fits if spelling in proven and spelling != "date"]
     if len(fits) == 1 or not two_ways:  # no value depends on the choice
-        return shown[0] if len(shown) == 1 else known if known in fits else fits[0]
+        if len(shown) == 1:
+            return shown[0]
+        return known if known in fits else fits[0]
     has_point = fits[0] == "point" and "." in two_ways.text
     if has_point and separator == ",":
         return None if "comma" in shown else "point"
@@ -103,13 +113,13 @@ def _choose(
     return "point" if has_point and not seems_european else None
 
 
-def _problem(name: str, tally: Tally, reading: Reading) -> str | None:
-    if reading == "text":
+def _problem(name: str, tally: Tally, meaning: Meaning) -> str | None:
+    if meaning.spelling == "text":
         return None
-    if cell := tally.first_rejected(reading):
-        return bad_cell(name, cell, reading)
+    if cell := tally.first_rejected(meaning.spelling):
+        return bad_cell(name, cell, meaning)
     units = set(tally.units)
-    if reading in NUMBER_READINGS and (len(units - {""}) > 1 or units == {"", "%"}):
+    if meaning.spelling in NUMBERS and (len(units - {""}) > 1 or units == {"", "%"}):
         one, other = (tally.units[unit] for unit in sorted(units)[-2:])
         return (
             f'{other.where}: column "{name}" has "{other.text}", '
@@ -119,6 +129,7 @@ def _problem(name: str, tally: Tally, reading: Reading) -> str | None:
     return None
 
 
-def _doubt(name: str, cell: Cell | None, doubt: str) -> str:
-    assert cell
+def _doubt(name: str, cell: Cell | None, doubt: str) -> str | None:
+    if cell is None:
+        return None
     return f'{cell.where}: column "{name}" has "{cell.text}", and no cell settles it: {doubt}.'

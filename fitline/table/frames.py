@@ -1,23 +1,17 @@
 """Polars and pandas frames in and out, without importing pandas."""
 
+import sys
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from fitline.names import unique_names
 from fitline.table.cells.typed import from_objects, simplified
 
 
-def column_names(table: Any) -> list[str]:
-    is_pandas = hasattr(table, "iloc") and table.ndim == 2
-    if not is_pandas and not isinstance(table, pl.DataFrame):
-        raise TypeError(f"predict takes a Polars or pandas DataFrame, not {type(table).__name__}")
-    return unique_names([str(name) for name in table.columns])
-
-
-def to_polars(table: Any, places: dict[str, int]) -> pl.DataFrame:
-    return pl.DataFrame({name: simplified(_column(table, place)) for name, place in places.items()})
+def is_frame(table: object) -> bool:
+    pandas = sys.modules.get("pandas")
+    return isinstance(table, pl.DataFrame) or bool(pandas and isinstance(table, pandas.DataFrame))
 
 
 def like(table: Any, result: pl.DataFrame) -> Any:
@@ -26,13 +20,22 @@ def like(table: Any, result: pl.DataFrame) -> Any:
     return type(table)({cells.name: cells.to_numpy() for cells in result}, index=table.index)
 
 
-def _column(table: Any, index: int) -> pl.Series:
+def column(table: Any, index: int) -> pl.Series:
+    """Polars converts pandas' own types only through PyArrow, which may not be installed."""
     if isinstance(table, pl.DataFrame):
-        return table.to_series(index)
+        return simplified(table.to_series(index))
     cells = table.iloc[:, index]
+    if hasattr(cells.dtype, "freq"):
+        cells = cells.dt.to_timestamp()
+    if zone := getattr(getattr(cells.dtype, "tz", None), "key", None):
+        utc = _from_numpy(cells.dt.tz_convert(None).to_numpy())
+        return utc.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O":
-        values = cells.to_numpy()
-        kind = values.dtype.kind  # pandas may count time in seconds, which Polars lacks
-        return pl.Series(values.astype(f"{kind}8[us]") if kind in "mM" else values)
-    # Polars converts pandas' own types only through PyArrow, which may not be installed.
-    return from_objects(cells.astype(object).where(cells.notna(), None).tolist())
+        return _from_numpy(cells.to_numpy())
+    places, distinct = cells.factorize()  # a missing value has the place -1, the last
+    return from_objects([*distinct.tolist(), None]).gather(places)
+
+
+def _from_numpy(values: np.ndarray) -> pl.Series:
+    kind = values.dtype.kind  # pandas may count time in seconds, which Polars lacks
+    return simplified(pl.Series(values.astype(f"{kind}8[us]") if kind in "mM" else values))

@@ -7,8 +7,6 @@ rounds correctly, so it gives back the very float that the text gave; `pack` che
 import numpy as np
 import polars as pl
 
-from fitline.table.cells.typed import simplified
-
 _POWERS = 10.0 ** np.arange(10)
 
 
@@ -29,10 +27,8 @@ def pack(values: pl.Series) -> tuple[pl.Series, int | None]:
     return packed.set(values.is_null(), None) if values.has_nulls() else packed, decimals
 
 
-def unpack(stored: pl.Series, decimals: int | None) -> pl.Series:
-    if decimals is None:
-        return simplified(stored)
+def unpack(stored: pl.Series, decimals: int, rows: np.ndarray | None = None) -> pl.Series:
+    whole = stored.to_numpy()
     # Not in Polars, which would multiply by the reciprocal and so change last bits.
-    return pl.Series(
-        stored.name, stored.to_numpy() / _POWERS[decimals], nan_to_null=stored.has_nulls()
-    )
+    numbers = (whole if rows is None else whole.take(rows)) / _POWERS[decimals]
+    return pl.Series(stored.name, numbers, nan_to_null=stored.has_nulls())

@@ -1,10 +1,14 @@
-"""Some rows of a file, which know where they came from."""
+"""Some rows of a table, in memory, which know where they came from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+
+from fitline.table.packing import unpack
+from fitline.table.summary import Origin
 
 LINE = ""  # no column of a user's has this name
 
@@ -15,24 +19,48 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Batch:
-    """Rows are numbered from `first`, unless the frame has a LINE column."""
+class Part:
+    """A row lies on the line of its own index, unless there is a column LINE."""
 
-    frame: pl.DataFrame
-    source: str
-    first: int
-    unit: str = "line"
+    columns: Mapping[str, pl.Series]
+    rows: int
+    origin: Origin
+    decimals: Mapping[str, int] = field(default_factory=dict)  # of the packed columns
+    chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
+
+    @staticmethod
+    def of(frame: pl.DataFrame, origin: Origin) -> "Part":
+        return Part(frame.to_dict(), frame.height, origin)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name in self.columns if name != LINE]
 
     def cells(self, name: str) -> pl.Series:
         """Without its name, as Polars takes one such as `*` or `^a$` for a pattern."""
-        return self.frame[name].alias("cell")
+        cells = self.columns[name].alias("cell")
+        if name in self.decimals:
+            return unpack(cells, self.decimals[name], self.chosen)
+        return cells if self.chosen is None else cells.gather(self.chosen)
+
+    def lines(self) -> np.ndarray:
+        if LINE in self.columns:
+            return self.cells(LINE).to_numpy()
+        return np.arange(self.rows) if self.chosen is None else self.chosen
 
     def where(self, row: int) -> str:
-        number = self.frame[LINE][int(row)] if LINE in self.frame else self.first + row
-        return f"{self.source}, {self.unit} {number}"
+        is_plain = self.chosen is None and LINE not in self.columns
+        return self.origin.where(int(row if is_plain else self.lines()[row]))
 
-    def filter(self, keep: np.ndarray) -> "Batch":
-        if keep.all():
-            return self
-        frame = self.frame if LINE in self.frame else self.frame.with_row_index(LINE, self.first)
-        return replace(self, frame=frame.filter(pl.Series(keep)))
+    def take(self, rows: np.ndarray) -> "Part":
+        chosen = rows if self.chosen is None else self.chosen[rows]
+        return replace(self, rows=len(rows), chosen=chosen)
+
+    def filter(self, keep: np.ndarray) -> "Part":
+        return self if keep.all() else self.take(np.flatnonzero(keep))
+
+    def with_columns(self, columns: Mapping[str, pl.Series]) -> "Part":
+        """The same rows, with these columns in place of its own."""
+        if self.chosen is not None or LINE in self.columns:
+            columns = {**columns, LINE: pl.Series(self.lines())}
+        return Part(columns, self.rows, self.origin)

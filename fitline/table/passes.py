@@ -6,20 +6,18 @@ whatever runs the parts: one thread, many, or a cluster.
 
 import os
 import sys
-import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from fitline.table.blas import one_blas_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Submit = Callable[..., Future[Any]]
+Start = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]  # gives a way to wait
 
 QUIET_SECONDS = 2
 
@@ -38,43 +36,35 @@ def map_parts(
         workers = cluster.workers(address, shared)
     else:
         workers = _threads()
-    with workers as (submit, count):
-        results = _in_order(submit, function, items, ahead=2 * count)
+    with workers as (start, count):
+        results = _in_order(start, function, items, ahead=count + 1)
         total = len(items) if isinstance(items, Sequence) else None
         yield from _with_progress(results, label, total)
 
 
 @contextmanager
-def _threads() -> Iterator[tuple[Submit, int]]:
+def _threads() -> Iterator[tuple[Start, int]]:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     count = int(os.environ.get("POLARS_MAX_THREADS", cores))
-    with _blas().limit(limits=1), ThreadPoolExecutor(count) as pool:
-        yield pool.submit, count
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    """Finding the libraries takes longer than predicting a thousand rows."""
-    return ThreadpoolController()
+    with one_blas_thread(), ThreadPoolExecutor(count) as pool:
+        yield lambda function, item: pool.submit(function, item).result, count
 
 
 def _in_order(
-    submit: Submit, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+    start: Start, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
-    running: deque[Future[Result]] = deque()
+    running: deque[Callable[[], Result]] = deque()
     for item in items:
-        running.append(submit(function, item))
+        running.append(start(function, item))
         if len(running) >= ahead:
-            yield running.popleft().result()
+            yield running.popleft()()
     while running:
-        yield running.popleft().result()
+        yield running.popleft()()
 
 
-def _with_progress(results: Iterator[Result], label: str, total: int | None) -> Iterator[Result]:
-    start = time.monotonic()
-    for done, result in enumerate(results, 1):
-        yield result
-        if time.monotonic() - start > QUIET_SECONDS:
-            from tqdm import tqdm  # a short pass is spared the import
+def _with_progress(results: Iterator[Result], label: str, total: int | None) -> Iterable[Result]:
+    if not sys.stderr.isatty():
+        return results
+    from tqdm import tqdm
 
-            yield from tqdm(results, label, total, False, initial=done, unit="part", disable=None)
+    return tqdm(results, label, total, leave=False, unit="part", delay=QUIET_SECONDS)

@@ -1,55 +1,67 @@
-"""Storing and reading the rows of one part."""
+"""Where a table's parts are kept: in a folder, in memory, or where a Parquet file has them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
-import polars as pl
+from fitline.table.summary import StoredPart, Summary
 
-from fitline.errors import FitlineError
-from fitline.table.cells.typed import simplified
-from fitline.table.packing import pack, unpack
-from fitline.table.part import LINE, Batch
-from fitline.table.summary import Part
-
-_PREFIX = ":"  # or Polars would take a name such as `*` for a pattern
+if TYPE_CHECKING:
+    from fitline.table.part import Part
 
 
-def write_part(batch: Batch, path: Path) -> Part:
-    packed = {name: pack(batch.cells(name)) for name in batch.frame.columns}
-    frame = pl.DataFrame({_PREFIX + name: cells for name, (cells, _) in packed.items()}).rechunk()
-    with path.open("wb") as file:
-        # One batch in the oldest layout has one buffer a column, whatever Polars' threads did.
-        frame.write_ipc(
-            file, compat_level=pl.CompatLevel.oldest(), record_batch_size=max(1, frame.height)
-        )
-    decimals = {name: count for name, (_, count) in packed.items() if count is not None}
-    return Part(
-        batch.source, frame.height, batch.first, batch.unit, path.name, LINE in packed, decimals
-    )
+class Store(Protocol):
+    def write(self, part: "Part", name: str) -> StoredPart: ...
+
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part": ...
+
+    def shared(self, sources: Sequence[str]) -> list[Path]:
+        """What a cluster's workers must see. With nothing, the passes stay on this machine."""
 
 
-def read_part(part: Part, names: Sequence[str], project: Path) -> Batch:
-    if part.stored:
-        names = [*names, *[LINE] * part.numbered]
-        with (project / part.path).open("rb") as file:
-            stored = pl.read_ipc(file, columns=[_PREFIX + name for name in names])
-        frame = pl.DataFrame(
-            {name: unpack(stored[_PREFIX + name], part.decimals.get(name)) for name in names}
-        )
-    else:
-        frame = _read_in_place(part, names, project / part.path)
-    return Batch(frame, part.source, part.first, part.unit)
+@dataclass(frozen=True)
+class Table:
+    summary: Summary
+    store: Store
 
 
-def _read_in_place(part: Part, names: Sequence[str], path: Path) -> pl.DataFrame:
-    """Polars decodes only the row groups and pages that the slice touches."""
-    try:
-        scan = pl.scan_parquet(path, glob=False).slice(part.first - 1, part.rows)
-        order = {name: index for index, name in enumerate(scan.collect_schema())}
-        # By position, as Polars would take a name such as `*` for a pattern.
-        frame = scan.select(
-            pl.nth([order[part.aliases.get(name, name)] for name in names])
-        ).collect()
-    except pl.exceptions.PolarsError as error:
-        raise FitlineError(f"{part.source} is a damaged Parquet file: {error}") from None
-    return pl.DataFrame(dict(zip(names, map(simplified, frame), strict=True)))
+@dataclass(frozen=True)
+class Folder:
+    """Polars is imported on use: a random split reads no cell, and would mostly wait for it."""
+
+    path: Path
+    base: Path  # where the relative paths of Parquet files start
+
+    def write(self, part: "Part", name: str) -> StoredPart:
+        from fitline.table.arrow import write_arrow
+
+        return write_arrow(part, self.path / f"{name}.arrow")
+
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part":
+        from fitline.table.arrow import read_arrow
+        from fitline.table.parquet import read_slice
+
+        if stored.name is None:
+            return read_slice(stored, columns, self.base)
+        return read_arrow(stored, columns, self.path / stored.name)
+
+    def shared(self, sources: Sequence[str]) -> list[Path]:
+        return [self.path, *(self.base / source for source in sources)]
+
+
+@dataclass(frozen=True)
+class Memory:
+    parts: dict[str, "Part"] = field(default_factory=dict)
+
+    def write(self, part: "Part", name: str) -> StoredPart:
+        self.parts[name] = part
+        return StoredPart(part.origin, part.rows, name)
+
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part":
+        from fitline.table.parquet import read_slice
+
+        return self.parts[stored.name] if stored.name else read_slice(stored, columns, Path())
+
+    def shared(self, sources: Sequence[str]) -> list[Path]:
+        return []

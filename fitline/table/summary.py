@@ -1,85 +1,134 @@
-"""What `load` knows about a table."""
+"""What is known about a table without reading a row."""
 
 import re
-from pathlib import Path
+from bisect import bisect_right
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fitline import names
 from fitline.errors import FitlineError
-from fitline.project import paths
 
-# How a column's text is read. "point" and "comma" are numbers, by their decimal mark;
-# "date" is for dates that leave no doubt about day and month; "flag" is yes/no.
-Reading = Literal["point", "comma", "date", "day-first", "month-first", "time", "flag", "text"]
-NUMBER_READINGS: tuple[Reading, ...] = ("point", "comma")
-DATE_READINGS: tuple[Reading, ...] = ("date", "day-first", "month-first")
+# How a column's text is spelt. "point" and "comma" are numbers, by their decimal mark; "date" is
+# for dates that leave no doubt about day and month; "duration" has seconds and "hours" has none;
+# "time" is a time of day; "flag" is yes/no.
+Spelling = Literal[
+    "point",
+    "comma",
+    "date",
+    "day-first",
+    "month-first",
+    "time",
+    "duration",
+    "hours",
+    "flag",
+    "text",
+]
+NUMBERS: tuple[Spelling, ...] = ("point", "comma")
+DATES: tuple[Spelling, ...] = ("date", "day-first", "month-first")
+DURATIONS: tuple[Spelling, ...] = ("duration", "hours")
+USUAL_FIRST_YEAR = 1969  # as in POSIX
 
-_LIKE_ID = re.compile(
-    r"(.*[ _.-])?(id|no|nr|index|idx)\.?|(row|record|obs|case|serial|line)[ _]?(id|no|num|number)?"
-    r"|num|number|unnamed: \d+|#|n°|№|序号|编号"
+_LIKE_COUNTER = re.compile(
+    r"(.*[ _.-])?(no|nr|index|idx)\.?|(row|record|obs|case|serial|line)[ _]?(id|no|num|number)?"
+    r"|num|number|#|n°|№|序号|编号"
+)
+_LIKE_CODE = re.compile(
+    r"(.*[ _.-])?(id|(zip|post|postal|pin)?code|zip5?|postal|plz|fips|sku)\.?|(id|zip)[ _.-].*"
 )
 
 
-def kin(reading: Reading) -> tuple[Reading, ...]:
-    """The readings that give the same type of value."""
-    return next((kin for kin in (NUMBER_READINGS, DATE_READINGS) if reading in kin), (reading,))
+def kin(spelling: Spelling) -> tuple[Spelling, ...]:
+    """The spellings that give the same type of value."""
+    return next((kin for kin in (NUMBERS, DATES, DURATIONS) if spelling in kin), (spelling,))
+
+
+class Meaning(Struct, frozen=True, omit_defaults=True):
+    """All that it takes to turn a column's cells into values."""
+
+    spelling: Spelling
+    missing: tuple[str, ...] = ()  # the user's own marks for "no value"
+    unit: str = ""  # such as $, % or kg; 12% is read as 12
+    zone: str = ""  # of a time that names none
+    first_year: int = USUAL_FIRST_YEAR  # of the hundred that two digits stand for
 
 
 class Column(Struct, frozen=True):
     name: str
-    reading: Reading
+    meaning: Meaning
     problem: str | None = None  # a bad cell or an ambiguity, raised if the values are used
     keeps_text: bool = False  # parsing would lose something, as with `007`
     empty: bool = False
     gaps: bool = False  # may have missing values
+    whole: bool = False  # holds whole numbers alone
     counts_rows: bool = False
     unnamed: bool = False
-    unit: str = ""  # a currency or percent sign; 12% is read as 12
+
+    @property
+    def is_date(self) -> bool:
+        return self.meaning.spelling in DATES
+
+    @property
+    def is_quantity(self) -> bool:
+        return self.meaning.spelling in NUMBERS + DURATIONS
 
     @property
     def is_numeric(self) -> bool:
-        return self.reading in NUMBER_READINGS + DATE_READINGS
+        return self.is_quantity or self.is_date
+
+    @property
+    def is_code(self) -> bool:
+        """Whole numbers that name things, such as a zip code."""
+        return self.whole and bool(_LIKE_CODE.fullmatch(names.words(self.name)))
 
     @property
     def is_row_number(self) -> bool:
-        words = names.key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.name))  # CustomerId
-        return self.counts_rows and (self.unnamed or bool(_LIKE_ID.fullmatch(words)))
+        named_so = self.is_code or _LIKE_COUNTER.fullmatch(names.words(self.name))
+        return self.counts_rows and (self.unnamed or bool(named_so))
 
     @property
-    def level_reading(self) -> Reading:
+    def as_levels(self) -> Meaning:
         """How the column is read as a category."""
-        return "text" if self.keeps_text else self.reading
+        if self.keeps_text and not self.is_date:
+            return structs.replace(self.meaning, spelling="text")
+        return self.meaning
 
     def check(self) -> None:
         if self.problem:
             raise FitlineError(self.problem)
 
 
-class Part(Struct, frozen=True):
-    """A run of rows: an Arrow file beside the summary, or a slice of the user's Parquet file."""
+class Origin(Struct, frozen=True):
+    """Where a part's lines came from. Those of several small files are counted on, from 0."""
 
-    source: str
+    unit: str  # "line" or "row"
+    sources: list[str]
+    starts: list[int]  # where each source begins in the part
+    firsts: list[int]  # and that line's number in the source
+
+    def where(self, line: int) -> str:
+        at = bisect_right(self.starts, line) - 1
+        return f"{self.sources[at]}, {self.unit} {self.firsts[at] + line - self.starts[at]}"
+
+
+class StoredPart(Struct, frozen=True):
+    """Where to find a run of rows: in a store, or as a slice of the user's Parquet file."""
+
+    origin: Origin
     rows: int
-    first: int  # the source's line or row number of the first row
-    unit: str
-    stored: str | None = None
-    numbered: bool = False  # stored with a line number for each row
+    name: str | None = None  # in the store
+    numbered: bool = False  # stored with a line for each row
     decimals: dict[str, int] = {}  # of the columns that are stored as scaled integers
     aliases: dict[str, str] = {}  # a Parquet file's own spelling of a column's name
-
-    @property
-    def path(self) -> Path:
-        """From the project's folder."""
-        return paths.TABLE / self.stored if self.stored else Path(self.source)
+    partition: dict[str, str | None] = {}  # the columns that the file's folders give
 
 
-class Table(Struct, frozen=True):
+class Summary(Struct, frozen=True):
+    source: str
     columns: list[Column]
-    parts: list[Part]
-    missing: list[str]
+    parts: list[StoredPart]
     positions: int | None  # for a table with no header, how many cells a row has
+    encodings: list[str]  # of its text files
     notes: list[str]
 
     @property

@@ -4,19 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from fitline.table.cells.dates import MAYBE_DATE
-from fitline.table.cells.marks import FLAGS, spellings, without_marks
-from fitline.table.cells.numbers import PATTERNS, UNIT, parse_bare
-from fitline.table.cells.values import parse
-from fitline.table.part import Batch, Cell
-from fitline.table.summary import DATE_READINGS, NUMBER_READINGS, Reading
+from fitline.table.cells.dates import MAYBE_DATE, WITH_OFFSET, short_years
+from fitline.table.cells.durations import MAYBE_DURATION
+from fitline.table.cells.marks import FLAGS, cases, without_marks
+from fitline.table.cells.numbers import (
+    PATTERNS,
+    SYMBOL,
+    parse_bare,
+    same_unit,
+    unit_of,
+    without_unit,
+)
+from fitline.table.cells.values import floats, parse
+from fitline.table.part import Cell, Part
+from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, Spelling
 
 _EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+(e-?[0-9]+)?)")
 _MAYBE_YEAR_FIRST = r"^[0-9]{2}[-/](0[1-9]|1[0-2])[-/]([0-2][0-9]|3[01])$"
+_MAYBE_SHORT_YEAR = r"^(?:[^0-9]|[0-9]{1,2}[^0-9])"
 _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 
 
@@ -25,16 +35,21 @@ class Tally:
     rows: int = 0
     filled: int = 0
     first: Cell | None = None
-    accepted: Counter[Reading] = field(default_factory=Counter)
-    rejected: dict[Reading, Cell] = field(default_factory=dict)  # the first, if any was accepted
+    accepted: Counter[Spelling] = field(default_factory=Counter)
+    rejected: dict[Spelling, Cell] = field(default_factory=dict)  # the first, if any was accepted
     two_ways: Cell | None = None  # the first that has two values, such as 1,234
     units: dict[str, Cell] = field(default_factory=dict)  # the first with each of $, €, % or none
     year_first: Cell | None = None  # of dates such as 24-03-01, if the last number varies most
-    is_code: bool = False
+    has_padding: bool = False  # or other digits that a float would not give back
+    has_fractions: bool = False
+    short_years: set[int] = field(default_factory=set)
+    zone: str = ""  # the first that a cell names
+    longest: float = 0  # of the cells that could be durations, in days
+    measured: "Measured | None" = None
     run: tuple[float, float] | None = None  # first and last value, if they count up by one
 
-    def first_rejected(self, reading: Reading) -> Cell | None:
-        return self.rejected.get(reading) if self.accepted[reading] else self.first
+    def first_rejected(self, spelling: Spelling) -> Cell | None:
+        return self.rejected.get(spelling) if self.accepted[spelling] else self.first
 
     def __add__(self, later: "Tally") -> "Tally":
         if not self.rows or not later.rows:
@@ -49,41 +64,66 @@ class Tally:
             self.filled + later.filled,
             self.first or later.first,
             accepted,
-            {reading: cell for reading, cell in firsts.items() if cell},
+            {spelling: cell for spelling, cell in firsts.items() if cell},
             self.two_ways or later.two_ways,
             later.units | self.units,
             self.year_first or later.year_first,
-            self.is_code or later.is_code,
+            self.has_padding or later.has_padding,
+            self.has_fractions or later.has_fractions,
+            self.short_years | later.short_years,
+            self.zone or later.zone,
+            max(self.longest, later.longest),
+            _both_measured(self, later),
             run,
         )
 
 
-def examine(batch: Batch, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Series]:
+class Measured(NamedTuple):
+    """For cells that all end in one unit, such as kg: the tally of what comes before it."""
+
+    unit: str
+    tally: Tally
+
+
+def _both_measured(one: Tally, later: Tally) -> Measured | None:
+    if not one.filled or not later.filled:
+        return one.measured or later.measured
+    if one.measured and later.measured and same_unit(one.measured.unit, later.measured.unit):
+        return Measured(one.measured.unit, one.measured.tally + later.measured.tally)
+    return None
+
+
+def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Series]:
     """A column's tally, and its cells: typed if this part leaves no doubt, or else as they came."""
-    cells = batch.cells(name)
-    column = _Cells(batch, cells)
+    cells = part.cells(name)
+    column = _Cells(part, cells)
     if cells.dtype != pl.String:
         return column.typed(), cells
     if found := column.plain():
         return found
-    column = _Cells(batch, without_marks(cells, missing) if cells.count() else cells)
+    column = _Cells(part, without_marks(cells, missing) if cells.count() else cells)
     # Parsed from the cells as they came: `read.missing` is applied when values are used.
     tally, values = column.plain() or (column.spelt_out(), None)
-    whole = [r for r in NUMBER_READINGS + DATE_READINGS if tally.accepted[r] == tally.filled]
-    if not tally.filled or not whole or tally.two_ways or tally.is_code or tally.accepted["time"]:
+    fitting = [s for s in NUMBERS + DATES if tally.accepted[s] == tally.filled]
+    if not fitting:
+        tally.measured = column.measured()
+    in_doubt = tally.two_ways or tally.has_padding or tally.short_years or tally.accepted["time"]
+    if not tally.filled or not fitting or in_doubt or (tally.zone and not column.all_have_zones()):
         return tally, cells
-    return tally, values if values is not None and not missing else parse(cells, whole[0])
+    return tally, values if values is not None and not missing else parse(
+        cells, Meaning(fitting[0])
+    )
 
 
 @dataclass(frozen=True)
 class _Cells:
-    """One column of one batch, in which null means missing."""
+    """One column of one part, in which null means missing."""
 
-    batch: Batch
+    part: Part
     cells: pl.Series
 
     def cell(self, row: int) -> Cell:
-        return Cell(self.batch.where(row), str(self.cells[row]))
+        return Cell(self.part.where(row), str(self.cells[row]))
 
     def first(self, where: pl.Series) -> Cell | None:
         row = where.arg_max()
@@ -95,93 +135,130 @@ class _Cells:
             len(self.cells), self.cells.count(), first or self.first(self.cells.is_not_null())
         )
 
-    def count(self, tally: Tally, reading: Reading, accepted: pl.Series) -> None:
-        tally.accepted[reading] = int(accepted.sum())
-        if 0 < tally.accepted[reading] < tally.filled:
+    def count(self, tally: Tally, spelling: Spelling, accepted: pl.Series) -> None:
+        tally.accepted[spelling] = int(accepted.sum())
+        if 0 < tally.accepted[spelling] < tally.filled:
             cell = self.first(self.cells.is_not_null() & ~accepted.fill_null(False))
-            tally.rejected |= {reading: cell} if cell else {}
+            tally.rejected |= {spelling: cell} if cell else {}
 
     def typed(self) -> Tally:
-        if self.cells.dtype == pl.Datetime:
+        kind = self.cells.dtype
+        if kind.is_temporal():
             tally = self.start()
-            tally.accepted.update(dict.fromkeys(DATE_READINGS, tally.filled))
+            tally.accepted.update(
+                dict.fromkeys(DATES if kind == pl.Datetime else DURATIONS, tally.filled)
+            )
+            tally.zone = getattr(kind, "time_zone", None) or ""
             return tally
         finite = self.cells.is_finite()
-        column = self if finite.all() else _Cells(self.batch, self.cells.fill_nan(None))
+        column = self if finite.all() else _Cells(self.part, self.cells.fill_nan(None))
         tally = column.start()
-        for reading in NUMBER_READINGS:
-            column.count(tally, reading, finite)
-        tally.run = _run(self.cells)
+        for spelling in NUMBERS:
+            column.count(tally, spelling, finite)
+        tally.run, tally.has_fractions = _run(self.cells), _has_fractions(self.cells)
         return tally
+
+    def measured(self) -> Measured | None:
+        head = self.cells.drop_nulls().head(16)
+        unit = next(filter(None, map(unit_of, head)), "")
+        if not unit:
+            return None
+        numbers = without_marks(without_unit(self.cells, unit), ())
+        if ((numbers == self.cells) & (self.cells != "0")).any():  # 0 needs no unit
+            return None
+        tally = _Cells(self.part, numbers).spelt_out()
+        return Measured(unit, tally) if tally.filled in map(tally.accepted.get, NUMBERS) else None
+
+    def all_have_zones(self) -> bool:
+        return self.cells.str.contains(WITH_OFFSET).all()
 
     def plain(self) -> tuple[Tally, pl.Series] | None:
         """The quick way, for a column of bare numbers such as 12, 1.5 or 1,5."""
         sample = (
             (self.cells.drop_nulls() if self.cells.has_nulls() else self.cells).head(16).to_list()
         )
-        reading: Reading = "comma" if "," in "".join(sample) else "point"
-        values = parse_bare(self.cells, reading)
+        spelling: Spelling = "comma" if "," in "".join(sample) else "point"
+        values = parse_bare(self.cells, spelling)
         if not 0 < values.count() == self.cells.count() or not values.is_finite().all():
             return None
         tally = self.start()
-        tally.accepted[reading] = tally.filled
-        if all(map(_EITHER_MARK.fullmatch, sample)):  # so the other reading isn't ruled out
+        tally.accepted[spelling] = tally.filled
+        if all(map(_EITHER_MARK.fullmatch, sample)):  # so the other spelling isn't ruled out
             whole = self.cells.cast(pl.Int64, strict=False)
             if whole.count() < tally.filled:
                 return None
-            tally.accepted = Counter(dict.fromkeys(NUMBER_READINGS, tally.filled))
-            tally.is_code = self.cells.str.contains("^0[0-9]").any()
+            tally.accepted = Counter(dict.fromkeys(NUMBERS, tally.filled))
+            tally.has_padding = self.cells.str.contains("^0[0-9]").any()
             values = whole
         bare = tally.first if values[0] else self.first(values != 0)
         tally.units, tally.run = {"": bare} if bare else {}, _run(values)
-        return tally, self.cells if tally.is_code else values
+        tally.has_fractions = _has_fractions(values)
+        return tally, self.cells if tally.has_padding else values
 
     def spelt_out(self) -> Tally:
         tally = self.start()
         if not self.cells.str.contains("[0-9]").any():
-            self.count(tally, "flag", self.cells.is_in(list(spellings(FLAGS))))
+            self.count(tally, "flag", self.cells.is_in(list(cases(FLAGS))))
             return tally
         self._count_numbers(tally)
-        if (
-            tally.filled not in tally.accepted.values()
-            and self.cells.str.contains(MAYBE_DATE).any()
-        ):
-            self._count_dates(tally)
+        if tally.filled not in tally.accepted.values():
+            if self.cells.str.contains(MAYBE_DATE).any():
+                self._count_dates(tally)
+            if self.cells.str.contains(MAYBE_DURATION).any():
+                self._count_durations(tally)
         return tally
 
     def _count_numbers(self, tally: Tally) -> None:
-        point, comma = (self.cells.str.contains(PATTERNS[reading]) for reading in NUMBER_READINGS)
+        point, comma = (self.cells.str.contains(PATTERNS[spelling]) for spelling in NUMBERS)
         self.count(tally, "point", point)
         self.count(tally, "comma", comma)
         if not tally.accepted.total():
             return
         if tally.accepted["point"] == tally.accepted["comma"]:
             tally.two_ways = self.first(point & comma & self.cells.str.contains("[.,]"))
-        tally.is_code = self.cells.str.contains(_CODE).any()
-        marked = self.cells.str.contains(UNIT) & (point | comma)
+        tally.has_padding = self.cells.str.contains(_CODE).any()
+        tally.has_fractions = self.cells.str.contains("[.,]0*[1-9]").any()
+        marked = self.cells.str.contains(SYMBOL) & (point | comma)
         bare = self.first(~marked & (point | comma) & self.cells.str.contains("[1-9]"))
         tally.units = {"": bare} if bare else {}
         while cell := self.first(marked):
-            unit = re.findall(UNIT, cell.text)[0]
+            unit = re.findall(SYMBOL, cell.text)[0]
             tally.units[unit] = cell
             marked &= ~self.cells.str.contains(unit, literal=True)
 
     def _count_dates(self, tally: Tally) -> None:
-        clear = parse(self.cells, "date")
+        clear = parse(self.cells, Meaning("date"))
         day_first = month_first = clear
         if clear.count() < tally.filled:
             day_first, month_first = (
-                parse(self.cells, "day-first"),
-                parse(self.cells, "month-first"),
+                parse(self.cells, Meaning("day-first")),
+                parse(self.cells, Meaning("month-first")),
             )
-            self.count(tally, "time", parse(self.cells, "time").is_not_null())
-        for reading, dates in zip(DATE_READINGS, (clear, day_first, month_first), strict=True):
-            self.count(tally, reading, dates.is_not_null())
+            self.count(tally, "time", parse(self.cells, Meaning("time")).is_not_null())
+        for spelling, dates in zip(DATES, (clear, day_first, month_first), strict=True):
+            self.count(tally, spelling, dates.is_not_null())
         if day_first.count() == month_first.count():
             tally.two_ways = self.first(day_first != month_first)
+        if self.cells.str.contains(_MAYBE_SHORT_YEAR).any():
+            tally.short_years = short_years(self.cells)
+        if zoned := self.first(self.cells.str.contains(WITH_OFFSET)):
+            tally.zone = re.findall(WITH_OFFSET, zoned.text)[0].upper().lstrip("ZUTCGM") or "UTC"
         if self.cells.str.contains(_MAYBE_YEAR_FIRST).all():
             first, last = (self.cells.str.slice(at, 2).n_unique() for at in (0, 6))
             tally.year_first = tally.first if 2 * first < last else None
+
+    def _count_durations(self, tally: Tally) -> None:
+        for spelling in DURATIONS:
+            days = pl.Series(floats(self.cells, Meaning(spelling)), nan_to_null=True)
+            self.count(tally, spelling, days.is_not_null())
+            tally.longest = max(tally.longest, np.nanmax(days.to_numpy(), initial=0))
+
+
+def _has_fractions(values: pl.Series) -> bool:
+    if values.dtype == pl.Int64:
+        return False
+    # The first few nearly always tell.
+    return any((some.floor() < some).any() for some in (values.head(16), values))
 
 
 def _run(values: pl.Series) -> tuple[float, float] | None:

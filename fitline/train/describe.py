@@ -1,44 +1,54 @@
 """What `train` prints."""
 
-from fitline.effects.design import INTERCEPT, Prepared
+from fitline.model.file import ModelFile
+from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
-from fitline.train.entry import Fit
+from fitline.normalise.record import Terms
+from fitline.train.record import Trained
 
-MOST_TERMS = 15
+MOST_LINES = 15
 
 
-def describe(fit: Fit, prepared: Prepared) -> list[str]:
-    model, metrics = fit.model, fit.metrics
-    outcome = "Solved exactly"
-    if model.training.solver == "gd":
-        outcome = "Converged" if metrics.converged else "Stopped"
-        outcome += f" after {counted(metrics.iterations, 'step')}"
-    penalty = f" with l2 = {model.training.l2:g}" if model.training.l2 else ""
+def describe(trained: Trained, terms: Terms) -> list[str]:
+    model, prepared = trained.model, terms.prepared
+    lines = [_outcome(trained)]
+    if left_out := [
+        f"{n} ({why})" for n, why in model.left_out.items() if n not in prepared.left_out
+    ]:
+        lines.append(f"Left out: {listed(left_out)}")
+    lines += (
+        coefficients_table(model)
+        if _has_readable_terms(model)
+        else effects_table(model, MOST_LINES)
+    )
+    lines.append(f"Standard errors: {model.training.errors or _why_no_errors(trained)}.")
+    return lines + [f"Note: {note}" for note in model.notes[len(prepared.notes) :]]
+
+
+def _outcome(trained: Trained) -> str:
+    metrics, training = trained.metrics, trained.model.training
+    outcome = "Solved directly"
+    if training.solver == "gd":
+        outcome = f"{'Converged' if metrics.converged else 'Stopped'} after {counted(metrics.iterations, 'step')}"
+    penalties = [
+        f"{name} = {value:g}" for name, value in (("l1", training.l1), ("l2", training.l2)) if value
+    ]
+    if penalties:
+        outcome += f" with {' and '.join(penalties)}"
     validated = "" if metrics.cv_rmse is None else f" Cross-validated RMSE: {metrics.cv_rmse:.4g}."
-    left_out = [
-        f"{name} ({why})" for name, why in model.left_out.items() if name not in prepared.left_out
-    ]
-    return [
-        f"{outcome}{penalty}.{validated}",
-        *([f"Left out: {listed(left_out)}"] if left_out else []),
-        *_table(fit),
-        *(f"Note: {note}" for note in model.notes if note not in prepared.notes),
-    ]
+    return f"{outcome}.{validated}"
 
 
-def _table(fit: Fit) -> list[str]:
-    terms = fit.model.terms
-    strongest = {INTERCEPT, *fit.strongest[: MOST_TERMS - 1]}
-    shown = [term for term in terms if term.name in strongest]
-    lines = [f"{'coefficient':>13}{'std error':>11}{'p':>10}{'VIF':>9}  term"]
-    for term in shown:
-        error, p, vif = (
-            "-" if v is None else f"{v:.3g}" for v in (term.std_error, term.p_value, term.vif)
-        )
-        lines.append(f"{term.coefficient:>13.6g}{error:>11}{p:>10}{vif:>9}  {term.name}")
-    if len(shown) < len(terms):
-        lines.append(
-            f"  and {counted(len(terms) - len(shown), 'term')} with smaller scaled weights, "
-            "in the model file"
-        )
-    return lines
+def _has_readable_terms(model: ModelFile) -> bool:
+    is_plain = model.training.terms == "plain" and all(e.is_plain for e in model.encoding.effects)
+    return is_plain and len(model.terms) <= MOST_LINES
+
+
+def _why_no_errors(trained: Trained) -> str:
+    if trained.problem.is_penalised:
+        return "none, as the fit has a penalty"
+    return (
+        "none, as the fit is exact"
+        if trained.solution.converged
+        else "none, as descent stopped short"
+    )

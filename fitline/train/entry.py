@@ -1,72 +1,44 @@
-"""Training: pose the problem, solve it, and write up the result."""
-
-from dataclasses import dataclass
+"""Training: pose the problem, solve it, look at the residuals, and write up the result."""
 
 import numpy as np
 
-from fitline.algebra.descent import Descent, descend
-from fitline.algebra.problem import Solution
-from fitline.effects.design import Prepared
-from fitline.model.file import FORMAT, ModelFile, Training
-from fitline.model.metrics import TrainMetrics, rounded
-from fitline.params import TrainParams
-from fitline.train import notes
-from fitline.train import plots as curves
-from fitline.train.inference import estimates
-from fitline.train.intervals import interval
+from fitline.algebra.descent import Descent
+from fitline.algebra.problem import Problem
+from fitline.errors import FitlineError
+from fitline.normalise.record import Terms
+from fitline.split.dataset import Dataset
+from fitline.train.params import TrainParams
+from fitline.train.penalties import with_penalties
 from fitline.train.pose import pose
+from fitline.train.record import Solution, Trained
+from fitline.train.residuals import examine_residuals
+from fitline.train.write_up import write_up
 
 
-@dataclass(frozen=True)
-class Fit:
-    model: ModelFile
-    metrics: TrainMetrics
-    rss_by_step: curves.Points
-    rss_by_lr: curves.Points
-    coefficients: curves.Points
-    strongest: list[str]  # terms, by the size of their scaled weights
+def train(dataset: Dataset, terms: Terms, params: TrainParams) -> Trained:
+    varying, plain = pose(terms, dataset.split.kind)
+    posed = with_penalties(varying, plain, params)
+    solution = solve(posed.problem, params)
+    residuals = examine_residuals(dataset, posed, solution, params)
+    return write_up(dataset, posed, plain, solution, residuals, params)
 
 
-def fit(prepared: Prepared, folds: np.ndarray, params: TrainParams) -> Fit:
-    posed, plain = pose(prepared, folds, params.l2)
-    problem = posed.problem
-    descent = Descent(problem, params.initial_weight)
-    solution = (
-        descend(problem, descent, params) if params.solver == "gd" else Solution(problem.optimum)
-    )
+def solve(problem: Problem, params: TrainParams) -> Solution:
+    if params.l1 or problem.roughness is not None:  # the loss is no longer the plain loop's
+        return Solution(problem.optimum)
+    descent = Descent(problem.bowl(), params.initial_weight)
+    if params.solver == "exact" or params.l2 == "auto":
+        return Solution(problem.optimum, descent)
 
-    model = ModelFile(
-        format=FORMAT,
-        target=posed.encoding.target.name,
-        terms=estimates(posed, solution, independent=posed.left_out == plain.left_out),
-        left_out=prepared.left_out | posed.left_out,
-        notes=[
-            *prepared.notes,
-            *notes.leak(plain, prepared.left_out),
-            *notes.overfit(posed, params),
-            *notes.stopped_short(problem, solution, descent.lr_limit, prepared.scaler),
-        ],
-        training=Training(
-            problem.rows, prepared.rows_without_target, params.solver, prepared.scaler, problem.l2
-        ),
-        encoding=posed.encoding,
-        weights=[0.0] * (not problem.intercept) + solution.coefficients.tolist(),
-        interval=interval(problem, solution, params.coverage),
-    )
-    metrics = TrainMetrics(
-        iterations=solution.steps,
-        converged=solution.converged,
-        lr_limit=rounded(descent.lr_limit),
-        rss_scaled=rounded(problem.rss(solution.coefficients) / problem.scales[-1] ** 2),
-        rss_optimum=rounded(problem.rss(problem.optimum)),
-        cv_rmse=None if posed.cv_rmse is None else rounded(posed.cv_rmse),
-    )
-    weights = curves.largest_weights(posed, solution)
-    return Fit(
-        model,
-        metrics,
-        curves.rss_by_step(problem, descent, solution),
-        curves.rss_by_lr(problem, descent, params),
-        curves.bars(weights),
-        list(weights),
-    )
+    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
+    if lr >= descent.lr_limit:
+        raise FitlineError(
+            f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
+            "Lower it, or set `lr: auto`."
+        )
+    steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
+    coefficients = problem.unscaled(descent.weights(lr, steps))
+    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
+    # On badly scaled terms a small gradient can still be far from the bottom.
+    converged = met_tolerance and problem.is_optimal(coefficients)
+    return Solution(coefficients, descent, lr, steps, met_tolerance, converged)

@@ -1,37 +1,55 @@
-"""Prediction intervals. docs/model.md says when they hold."""
+"""Prediction intervals. docs/inference.md says when they hold."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from scipy.special import stdtrit
 
-from fitline.algebra.problem import Problem, Solution
+from fitline.algebra.conformal import Bins, binned_quantiles
+from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import triangle
-from fitline.model.file import Interval
+from fitline.train.pose import Posed
+from fitline.train.record import Solution
 
 FEW = 5  # degrees of freedom below which a penalised fit's residuals say little about the noise
 
 
-def interval(problem: Problem, solution: Solution, coverage: float) -> Interval | None:
-    """The classical interval, in which a penalised term counts as a fraction of one."""
-    inverse = np.linalg.inv(problem.penalised[:-1, :-1])
-    used = np.sum((problem.triangle[:-1, :-1] @ inverse) ** 2) if problem.l2 else len(inverse)
-    freedom, lower = problem.rows - float(used), inverse.T
-    if problem.l2 and freedom < FEW < problem.rows and problem.target_variance:
-        freedom = problem.rows - problem.intercept
-        variance, lower = _by_evidence(problem, solution)
+@dataclass(frozen=True)
+class Margins:
+    kind: Literal["calibrated", "classical"]
+    bins: Bins
+    root: np.ndarray | None  # gives the leverage, with which they grow
+
+
+def margins(
+    posed: Posed, solution: Solution, held_out: list[np.ndarray], coverage: float
+) -> Margins | None:
+    problem = posed.problem
+    # The folds were solved exactly, so they don't speak for a descent that stopped far short.
+    is_near = problem.rss(solution.coefficients) <= 1.01 * problem.rss(problem.optimum)
+    if held_out and is_near and not problem.is_exact:
+        fits, residuals, weights = np.hstack(held_out)
+        if bins := binned_quantiles(fits, residuals, weights, coverage):
+            return Margins("calibrated", bins, problem.root if posed.has_leverage else None)
+    return _classical(problem, solution, coverage)
+
+
+def _classical(problem: Problem, solution: Solution, coverage: float) -> Margins | None:
+    freedom, root = problem.rows - problem.used_freedom, problem.root
+    is_ridge = problem.l2 and not problem.l1 and problem.roughness is None
+    if is_ridge and freedom < FEW < problem.rows and problem.target_variance:
+        freedom = problem.rows - problem.terms.start
+        variance, root = _by_evidence(problem, solution)
     elif freedom < 1:
         return None
     elif solution.converged and problem.is_exact:
         variance = 0
     else:
         variance = problem.rss(solution.coefficients) / freedom
-    lower = np.pad(lower, (int(not problem.intercept), 0))  # a line for the ones, used or not
-    rows = [line[: index + 1].tolist() for index, line in enumerate(lower)]
-    return Interval(
-        coverage, float(stdtrit(freedom, (1 + coverage) / 2)), float(np.sqrt(variance)), rows
-    )
+    margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(variance))
+    return Margins("classical", Bins([0.0], [-margin], [margin]), root)
 
 
 def _by_evidence(problem: Problem, solution: Solution) -> tuple[float, np.ndarray]:
@@ -40,9 +58,10 @@ def _by_evidence(problem: Problem, solution: Solution) -> tuple[float, np.ndarra
     That gives the noise and the doubt about the weights. Our own weights' distance from the
     likeliest ones is one more source of error.
     """
-    path = RidgePath(problem)
-    likeliest = replace(problem, l2=min(penalties_to_try(problem), key=path.surprise))
+    penalties = penalties_to_try(problem)
+    path = RidgePath(problem, min(penalties))
+    likeliest = replace(problem, l2=min(penalties, key=path.surprise))
     variance = path.noise_variance(likeliest.l2)
     distance = (solution.coefficients - likeliest.optimum) / np.sqrt(variance)
-    errors = np.vstack([np.linalg.inv(likeliest.penalised[:-1, :-1]).T, distance])
+    errors = np.vstack([likeliest.root, distance])
     return variance, triangle(errors[:, ::-1])[::-1, ::-1]

@@ -1,120 +1,172 @@
-"""From the fold triangles to a problem: which terms stay, and with what penalty."""
+"""From the condensed folds to a problem: which terms stay."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from functools import partial
 
 import numpy as np
 
 from fitline.algebra.problem import Problem
-from fitline.algebra.rank import ROUNDING, dependence
-from fitline.algebra.ridge import penalties_to_try
-from fitline.algebra.triangle import triangle
-from fitline.algebra.validation import Folds
-from fitline.effects.design import INTERCEPT, Encoding, Prepared
+from fitline.algebra.rank import dependence
+from fitline.algebra.squares import Squares, total
+from fitline.algebra.validation import Fit, Trial
+from fitline.effects.design import INTERCEPT
+from fitline.effects.kinds import Term, spans
+from fitline.effects.units import Expansion, key, less_one
 from fitline.errors import FitlineError
-from fitline.names import counted, listed
+from fitline.names import listed
+from fitline.normalise.record import Prepared, Terms
+from fitline.once import once
+from fitline.split.kinds import Kind
+from fitline.table.passes import map_parts
+
+MOST_FOR_LEVERAGE = 500  # terms; beyond, an interval's triangle would outweigh all else
+
+
+@dataclass(frozen=True)
+class Whole:
+    """Every term of the design, before any is left out."""
+
+    prepared: Prepared
+    folds: list[Squares]
+    kind: Kind
+    squares: Squares
+    terms: list[Term]
+    names: list[str]
 
 
 @dataclass(frozen=True)
 class Posed:
+    whole: Whole
     problem: Problem
-    encoding: Encoding  # with the kept terms only
-    left_out: dict[str, str]
-    folds: Folds
+    kept: list[int]  # the columns of [1 X] that the problem has
+    left_out: dict[int, str]  # the reason for each other term
 
-    @cached_property
+    def widened(self, array: np.ndarray) -> np.ndarray:
+        """Coefficients, or a square matrix over them, with zeros for the terms left out."""
+        if len(self.kept) == len(self.whole.terms):
+            return array
+        wide = np.zeros((len(self.whole.terms),) * array.ndim)
+        wide[np.ix_(*[self.kept] * array.ndim)] = array
+        return wide
+
+    @property
+    def has_leverage(self) -> bool:
+        """Whether calibrated intervals take it into account."""
+        problem = self.problem
+        return problem.size <= MOST_FOR_LEVERAGE and not problem.l1 and problem.roughness is None
+
+    @once
+    def trials(self) -> list[Trial]:
+        whole, rows = self.whole, self.whole.prepared.fold_rows
+        folds = [fold.select([*self.kept, len(whole.terms)]) for fold in whole.folds]
+        return [
+            Trial(
+                [folds[other] for other in others],
+                sum(rows[other] for other in others),
+                folds[fold],
+                fold,
+            )
+            for others, fold in whole.kind.trials(rows)
+        ]
+
+    @once
+    def fits(self) -> list[Fit]:
+        fit = partial(Trial.fit, whole=self.problem, with_root=self.has_leverage)
+        return list(map_parts(fit, self.trials, "validating"))
+
+    @property
+    def held_out_rows(self) -> float:
+        """Each counted by its weight."""
+        return sum(self.whole.folds[trial.fold].weight for trial in self.trials)
+
+    @property
     def cv_rmse(self) -> float | None:
-        return self.folds.rmse(self.problem.l2)
+        rss = sum(fit.rss for fit in self.fits)
+        return float(np.sqrt(rss / self.held_out_rows)) if self.fits else None
 
 
-def pose(prepared: Prepared, folds: np.ndarray, l2: float | Literal["auto"]) -> tuple[Posed, Posed]:
-    """The problem to solve, and the one with no penalty and no redundant term."""
-    whole = triangle(*folds)
-    varying = _without(prepared, folds, whole, _constant(prepared, whole))
-    plain = _without(prepared, folds, whole, varying.left_out | _redundant(varying))
-    rows, terms = varying.problem.rows, len(varying.problem.triangle) - 1
-    if l2 == "auto":
-        l2 = _best_penalty(varying, plain if rows >= terms else None)
-    if l2:
-        return replace(varying, problem=replace(varying.problem, l2=l2)), plain
-    if rows < terms:
-        raise FitlineError(
-            f"{counted(rows, 'training row')} cannot determine {counted(terms, 'term')}. "
-            "Set `l2: auto` for a ridge penalty, or `drop` some columns."
-        )
-    return plain, plain
+def pose(terms: Terms, kind: Kind) -> tuple[Posed, Posed]:
+    """With every term that varies; and with no penalty and no redundant term."""
+    prepared, squares = terms.prepared, total(terms.folds)
+    design = prepared.design
+    whole = Whole(
+        prepared, terms.folds, kind, squares, design.terms(), Expansion(design.terms()).names
+    )
+    varying = _without(whole, _constant(whole))
+    if not prepared.searched:
+        redundant = _redundant(varying)
+        return varying, _without(whole, varying.left_out | redundant) if redundant else varying
+    # Searched terms are redundant by design, so the plain problem has the lines alone.
+    lines = _without(
+        whole,
+        varying.left_out
+        | {i: "" for i, term in enumerate(whole.terms) if term and not _is_line(term)},
+    )
+    problem = replace(varying.problem, roughness=_roughness(prepared, varying.kept))
+    return replace(varying, problem=problem), _without(whole, lines.left_out | _redundant(lines))
 
 
-def _best_penalty(varying: Posed, plain: Posed | None) -> float:
-    if not varying.folds.are_filled:
-        raise FitlineError(
-            "`l2: auto` needs at least five training rows, or five groups. Set `l2` to a number."
-        )
-    errors = {0.0: plain.cv_rmse} if plain else {}
-    errors |= {l2: varying.folds.rmse(l2) for l2 in penalties_to_try(varying.problem)}
-    return min(errors, key=lambda l2: errors[l2] or 0)
+def _is_line(term: Term) -> bool:
+    return len(term) == 1 and term[0].centre is not None
 
 
-def _constant(prepared: Prepared, whole: np.ndarray) -> dict[str, str]:
+def _roughness(prepared: Prepared, kept: list[int]) -> np.ndarray:
+    assert prepared.searched
+    effects, width = prepared.design.effects, len(prepared.scales)
+    matrix = np.zeros((width, width))
+    for effect, span, penalty in zip(
+        effects, spans(effects), prepared.searched.penalties, strict=True
+    ):
+        matrix[span, span] = penalty * effect.roughness()
+    return matrix[np.ix_([*kept, -1], [*kept, -1])]
+
+
+def _constant(whole: Whole) -> dict[int, str]:
     """Through the origin a constant is a term like any other, unless it is 0."""
-    encoding, sizes = prepared.encoding, np.array(prepared.sizes)
-    spread = np.linalg.norm(whole[encoding.intercept :], axis=0)
-    flat = spread <= ROUNDING * (sizes + np.abs(whole[0]))
-    return {
-        term.name: "constant"
-        for term, is_flat in zip(encoding.terms, flat[1:], strict=False)
-        if is_flat
-    }
+    squares, prepared = whole.squares, whole.prepared
+    spreads = squares.spreads() if prepared.design.intercept else np.sqrt(squares.gram.diagonal())
+    is_flat = (spreads <= prepared.noises)[:-1]
+    return {int(column): "constant" for column in np.flatnonzero(is_flat) if column}
 
 
-def _redundant(posed: Posed) -> dict[str, str]:
-    problem = posed.problem
-    names = posed.encoding.names
-    found = dependence(problem.triangle[:-1, :-1], problem.sizes)
-    norms = np.linalg.norm(problem.triangle, axis=0)
+def _redundant(posed: Posed) -> dict[int, str]:
+    problem, triangle = posed.problem, posed.problem.squares.triangle
+    found = dependence(triangle[:-1, :-1], problem.noises)
+    norms, names = np.linalg.norm(triangle, axis=0), np.array(posed.whole.names)[posed.kept]
     reasons = {}
     for column, coefficients in found.determined.items():
-        shares = np.abs(coefficients) * norms[found.kept[: len(coefficients)]]
-        causes = [
-            names[k]
-            for k, share in zip(found.kept, shares, strict=False)
-            if share > 1e-6 * norms[column]
-        ]
-        causes = [name for name in causes if name != INTERCEPT]
-        reasons[names[column]] = f"determined by {listed(causes, 4)}" if causes else "constant"
+        earlier = np.array(found.kept[: len(coefficients)], int)
+        matters = np.abs(coefficients) * norms[earlier] > 1e-6 * norms[column]
+        causes = [name for name in names[earlier[matters]].tolist() if name != INTERCEPT]
+        reasons[posed.kept[column]] = f"determined by {listed(causes, 4)}" if causes else "constant"
     return reasons
 
 
-def _without(
-    prepared: Prepared, folds: np.ndarray, whole: np.ndarray, reasons: dict[str, str]
-) -> Posed:
-    encoding = prepared.encoding
-    left_out, kept = dict(reasons), []
-    gone: dict[tuple[str, ...], str] = {}
-    for index, term in enumerate(encoding.terms):
-        # A multiple of a term that others determine is determined too.
-        divisors = (term.columns[:k] + term.columns[k + 1 :] for k in range(len(term.columns)))
-        if divisor := next(filter(None, map(gone.get, divisors)), None):
-            left_out.setdefault(term.name, f"a multiple of {divisor}")
-        if term.name in left_out:
-            gone[term.columns] = term.name
-        else:
-            kept.append(index)
-    columns = [0] * encoding.intercept + [index + 1 for index in kept] + [-1]
-    if len(columns) == 1:
+def _without(whole: Whole, reasons: dict[int, str]) -> Posed:
+    prepared, intercept = whole.prepared, whole.prepared.design.intercept
+    left_out = _with_multiples(whole, reasons)
+    kept = [c for c in range(0 if intercept else 1, len(whole.terms)) if c not in left_out]
+    if not kept:
         raise FitlineError("Every term is 0, and with `intercept: false` there is nothing to fit.")
-    rows = sum(prepared.fold_rows)
-    offsets, scales, sizes = (
-        np.array(v)[columns] for v in (prepared.offsets, prepared.scales, prepared.sizes)
+    columns, rows = [*kept, len(whole.terms)], sum(prepared.fold_rows)
+    offsets, scales, noises = (
+        np.array(v)[columns] for v in (prepared.offsets, prepared.scales, prepared.noises)
     )
-    spread = np.linalg.norm(whole[1:, -1])
-    variance = float(spread**2 / rows) if spread > ROUNDING * sizes[-1] else 0.0
-    chosen = whole if len(columns) == len(whole) else triangle(whole[:, columns])
-    problem = Problem(chosen, rows, encoding.intercept, offsets, scales, sizes, variance, 0.0)
-    return Posed(
-        problem,
-        encoding.keeping(kept),
-        left_out,
-        Folds(problem, folds, columns, prepared.fold_rows),
+    spread = whole.squares.spreads()[-1]
+    variance = float(spread**2 / rows) if spread > noises[-1] else 0.0
+    problem = Problem(
+        whole.squares.select(columns), rows, intercept, offsets, scales, noises, variance
     )
+    return Posed(whole, problem, kept, left_out)
+
+
+def _with_multiples(whole: Whole, reasons: dict[int, str]) -> dict[int, str]:
+    """A product of numbers goes with a factor that others determine: it is determined too."""
+    left_out, gone = dict(reasons), dict[Term, str]()
+    for column, term in enumerate(whole.terms) if reasons else ():
+        if all(factor.centre is not None for factor in term):
+            if divisor := next((gone[rest] for rest, _ in less_one(term) if rest in gone), None):
+                left_out.setdefault(column, f"a multiple of {divisor}")
+            if column in left_out:
+                gone[key(term)] = whole.names[column]
+    return dict(sorted(left_out.items()))

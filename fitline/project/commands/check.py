@@ -4,18 +4,19 @@ import csv
 import math
 import statistics
 import sys
+from pathlib import Path
 from typing import Any
 
+from fitline.params import flattened
 from fitline.project import paths
-from fitline.project.revisions import at_revision, check_fresh, in_workspace
+from fitline.project.revisions import check_fresh, metrics_of, reader
 
 RELATIVE = 1e-6  # another CPU or library version changes the last bits
 
 
 def run() -> int:
     check_fresh()
-    committed, now = at_revision("HEAD"), in_workspace().metrics
-    before = committed.metrics if committed else {}
+    before, now = (flattened(metrics_of(reader(Path(), rev))) for rev in ("HEAD", None))
     with paths.PREDICTIONS.open() as file:
         spread = statistics.pstdev(float(row["actual"]) for row in csv.DictReader(file)) or 1
     stale = [
@@ -23,7 +24,7 @@ def run() -> int:
         for key in before | now
         if not agree(key, before.get(key), now.get(key), spread, now["train.rows"])
     ]
-    for key in stale if committed else ():
+    for key in stale if before else ():
         print(
             f"{key}: {before.get(key)} is committed, but the pipeline gives {now.get(key)}",
             file=sys.stderr,

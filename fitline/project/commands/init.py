@@ -1,78 +1,66 @@
 """fitline init"""
 
+import filecmp
 import os
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+
+from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.load.entry import load
-from fitline.load.formats import table_files
+from fitline.load import load
+from fitline.load.folder import table_files
 from fitline.names import counted, listed
-from fitline.params import (
-    LoadParams,
-    NormaliseParams,
-    SplitParams,
-    TrainParams,
-    convert,
-    defaults,
-    flattened,
-    parse_yaml,
-)
+from fitline.normalise import normalise
+from fitline.params import flattened
 from fitline.project import paths, template
 from fitline.project.commands.settings import parse_settings
-from fitline.project.revisions import git
-from fitline.split.entry import split_column
-from fitline.split.target import choose_target
+from fitline.project.files import staged, write_all
+from fitline.project.git import git, repository_of
+from fitline.project.pipeline import Settings, defaults
+from fitline.split import split
+from fitline.table.store import Folder
 
 _IGNORING = (
     "To keep tables out of git, its .gitignore ignores every kind of file that it doesn't list."
 )
-_OUTPUTS = [
-    Path("dvc.lock"),
-    paths.TABLE.parent,
-    *(p for p in vars(paths).values() if isinstance(p, Path)),
-]
 
 
 def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> None:
     folder = folder.resolve()
     stored = Path("data/raw") / Path(os.path.abspath(data)).name  # noqa: PTH100
-    values = {"data": stored.as_posix(), "target": target, "lr": "auto", "max_itr": None}
-    values |= parse_settings(settings, list(flattened(defaults())))
-    originals = table_files(data)
-    copies = {folder / stored / path.relative_to(data): path for path in originals}
+    given = Settings.from_keywords(
+        {"target": target} | parse_settings(settings, list(flattened(defaults())))
+    )
+    copies = {folder / stored / path.relative_to(data): path for path in table_files(data)}
     if (folder / stored).resolve() == data.resolve():
         copies = {}
-    root = _repository(folder)
+    root = repository_of(folder)
+    if folder.exists() and not folder.is_dir():
+        raise FitlineError(f"{folder} is a file. Choose another folder.")
+    name, rows = _check_table(data, given)
+    files = template.project(
+        folder, root or folder, given.as_values() | {"data": stored.as_posix(), "target": name}
+    )
     pointer = folder / f"{stored}.dvc"
-    planned = [*template.project(folder, root or folder, values), *copies, pointer]
-    _check_free(folder, planned + [folder / path for path in _OUTPUTS])
-    values["target"], summary = _check_table(data, values)
+    _check_free(folder, files, copies, pointer)
 
-    files = template.project(folder, root or folder, values)
-    with _undone_on_failure([*planned, folder / ".dvc", *([] if root else [folder / ".git"])]):
-        for path in [*files, *copies]:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        for path, text in files.items():
-            path.write_text(text, encoding="utf-8")
+    own = [str(path) for path in [*files, pointer]]
+    with _undone_on_failure([*files, *copies, pointer, folder / ".dvc", (root or folder) / ".git"]):
+        write_all({path: text.encode() for path, text in files.items()})
         for path, original in copies.items():
-            shutil.copyfile(original, path)
+            with staged(path) as partial:
+                shutil.copyfile(original, partial)
         if not root:
-            _call(
-                folder,
-                "git",
-                "-c",
-                f"init.defaultBranch={git('config', 'init.defaultBranch') or 'main'}",
-                "init",
-            )
+            branch = git("config", "init.defaultBranch") or "main"
+            _call(folder, "git", "-c", f"init.defaultBranch={branch}", "init")
         _call(folder, sys.executable, "-m", "dvc", "add", str(stored))
-        own = [str(path) for path in [*files, pointer]]
         _call(folder, "git", "--literal-pathspecs", "add", "--force", "--", *own)
     # Naming the files leaves alone whatever else the user has staged.
     commit = [
@@ -85,51 +73,54 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     ]
     committed = git(*commit, "--", *own, cwd=folder) is not None
     print(
-        f"Made a project in {folder}: {summary}.",
+        f"Made a project in {folder}: {counted(rows, 'row')}, target {name}.",
         _IGNORING,
         *_next_steps(folder, committed),
         sep="\n",
     )
 
 
-def _repository(folder: Path) -> Path | None:
-    existing = next(path for path in [folder, *folder.parents] if path.is_dir())
-    root = git("rev-parse", "--show-toplevel", cwd=existing)
-    return Path(root) if root else None
-
-
-def _check_free(folder: Path, planned: list[Path]) -> None:
-    if folder.exists() and not folder.is_dir():
-        raise FitlineError(f"{folder} is a file. Choose another folder.")
-    taken = {os.path.relpath(path, folder) for path in planned if os.path.lexists(path)}
+def _check_free(
+    folder: Path, files: Mapping[Path, str], copies: Mapping[Path, Path], pointer: Path
+) -> None:
+    """An init that was killed has left the very files that this one would write, uncommitted."""
+    outputs = [Path("dvc.lock"), paths.TABLE.parent, *paths.RESULTS]
+    taken = {
+        path
+        for path in [*files, *copies, pointer, *(folder / p for p in outputs)]
+        if os.path.lexists(path)
+    }
+    if folder.exists() and git("cat-file", "-e", f"HEAD:./{paths.PIPELINE}", cwd=folder) is None:
+        same = {
+            path
+            for path in taken & files.keys()
+            if path.is_file() and path.read_bytes() == files[path].encode()
+        }
+        same |= {
+            path for path in taken & copies.keys() if filecmp.cmp(path, copies[path], shallow=False)
+        }
+        if same.issuperset([*files, *copies]):  # the pointer comes after them
+            same.add(pointer)
+        taken -= same
     if taken:
+        names = sorted(os.path.relpath(path, folder) for path in taken)
         raise FitlineError(
-            f"{folder} already has {listed(sorted(taken), 4)}, and init never overwrites. "
+            f"{folder} already has {listed(names, 4)}, and init never overwrites. "
             "Choose a new folder; it may lie inside this one."
         )
 
 
-def _check_table(data: Path, values: dict[str, Any]) -> tuple[str, str]:
-    """The target's exact name, and a summary. Raises what the stages would about the cells."""
-    params = parse_yaml(template.params(values), "-S")
-    loading, splitting = convert(params, LoadParams), convert(params, SplitParams)
-    normalising, _ = convert(params, NormaliseParams), convert(params, TrainParams)
-    try:
-        table = load(data, loading.read, None)
-        target = choose_target(table, splitting.target)
-        split_column(table, splitting)
-        for name in normalising.log:
-            table.column(name, "log")
-        unread = {
-            table.column(name, "-S").name for name in normalising.drop + normalising.categorical
-        }
-        for column in table.columns:
-            if column.name not in unread:
-                column.check()
-    except FitlineError as error:
-        hint = " Give a param to init as -S KEY=VALUE." if "`" in str(error) else ""
-        raise FitlineError(f"{error}{hint}") from None
-    return target.name, f"{counted(table.rows, 'row')}, target {target.name}"
+def _check_table(data: Path, settings: Settings) -> tuple[str, int]:
+    """The target's exact name, and the rows. Raises what the first three stages would."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            table = load(data, settings.load.read, Folder(Path(folder), Path.cwd()))
+            dataset = split(table, settings.split)
+            normalise(dataset, structs.replace(settings.normalise, terms="plain"))
+        except FitlineError as error:
+            hint = " Give a param to init as -S KEY=VALUE." if "`" in str(error) else ""
+            raise FitlineError(f"{error}{hint}") from None
+    return dataset.split.target.name, table.summary.rows
 
 
 @contextmanager
@@ -169,7 +160,7 @@ def _next_steps(folder: Path, committed: bool) -> list[str]:
     steps += [
         "dvc repro",
         'git add . && git commit -m "Train a first model"',
-        "dvc exp run -S l2=auto",
+        "dvc exp run -S terms=auto",
         "fitline report",
     ]
     return ["Next:", *(f"  {step}" for step in steps)]

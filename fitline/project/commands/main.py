@@ -3,25 +3,22 @@
 import argparse
 import importlib
 import math
-import signal
-import sys
 from pathlib import Path
 
-from fitline import __version__
-from fitline.errors import exit_on_mistake
 from fitline.project import paths
-from fitline.project.process import prepare_process
+from fitline.project.process import exit_on_mistake, prepare_process
+from fitline.table.blas import one_blas_thread
+from fitline.version import __version__
 
 
 def main(arguments: list[str] | None = None) -> int:
     options = vars(_parser().parse_args(arguments))
     if arguments is None:  # the process is ours
         prepare_process()
-        if sys.platform != "win32" and options["command"] == "predict":
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `fitline predict … | head` ends quietly
-    command = importlib.import_module(f"fitline.project.commands.{options.pop('command')}")
     with exit_on_mistake():
-        return command.run(**options) or 0
+        command = importlib.import_module(f"fitline.project.commands.{options.pop('command')}")
+        with one_blas_thread():
+            return command.run(**options) or 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,13 +40,25 @@ def _parser() -> argparse.ArgumentParser:
 
     predict = command("predict", "write prediction,lower,upper as CSV, a row for each row of FILE")
     predict.add_argument("data", type=Path, metavar="FILE")
-    predict.add_argument(
-        "--model", type=Path, default=paths.MODEL, metavar="PATH", help="default: %(default)s"
-    )
     predict.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
     predict.add_argument(
         "--keep", action="append", default=[], metavar="COLUMN", help="copy a column to the output"
     )
+
+    predict.add_argument("--explain", action="store_true", help="add what each effect contributes")
+
+    summary = command("summary", "show every term of the model, with the fit's statistics")
+    summary.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="ending in .md, .csv, .tex or .html (default: text)",
+    )
+
+    for user in (predict, summary):
+        user.add_argument(
+            "--model", type=Path, default=paths.MODEL, metavar="PATH", help="default: %(default)s"
+        )
 
     for reader, which in ((init, "a param"), (predict, "a `read` param")):
         reader.add_argument(
@@ -74,10 +83,11 @@ def _parser() -> argparse.ArgumentParser:
         "--fail-if-worse",
         type=_percent,
         metavar="PERCENT",
-        help="exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict",
+        help="exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict or a few rows raised it by more",
     )
 
     command("check", "after `dvc repro`, exit 1 unless the committed metrics are the ones it gave")
+    command("upgrade", "bring a project's files up to the installed fitline")
     return parser
 
 

@@ -1,101 +1,67 @@
 """fitline predict"""
 
-import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-import polars as pl
-
 from fitline import names
-from fitline.api import Model
 from fitline.errors import FitlineError
-from fitline.load.formats import open_source, table_files
-from fitline.load.source import Piece, Source, Wanted
-from fitline.model.matching import match_columns, predictor_for
-from fitline.model.output import OUTPUT, Substitutions, predict_batch
+from fitline.load.folder import open_each, table_files
+from fitline.model.output import OUTPUT, Applied, Remarks
 from fitline.model.predictor import Predictor
-from fitline.params import Read, convert
+from fitline.params import convert
 from fitline.project.commands.settings import parse_settings
 from fitline.project.files import staged
+from fitline.project.new_rows import applied, wanted_by
+from fitline.project.revisions import model_at
 from fitline.table.cells.values import as_text
-from fitline.table.passes import map_parts
+from fitline.table.csv import csv_header, csv_rows
+from fitline.table.params import ReadParams
+from fitline.table.part import Part
 
-_FORMULA = r"^(?:\s*[=+\-@＝＋－＠]|[\t\r])"
-_NUMBER = r"^\s*[-+][0-9.,]+(?:[eE][-+]?[0-9]+)?\s*$"
 
-
-def run(data: Path, model: Path, out: Path | None, keep: list[str], settings: list[str]) -> None:
-    given = parse_settings(settings, [f"read.{key}" for key in Read.__struct_fields__])
+def run(
+    data: Path, model: Path, out: Path | None, keep: list[str], explain: bool, settings: list[str]
+) -> None:
+    given = parse_settings(settings, [f"read.{key}" for key in ReadParams.__struct_fields__])
     read = convert(
-        {key.removeprefix("read."): value for key, value in given.items()}, Read, "read."
+        {key.removeprefix("read."): value for key, value in given.items()}, ReadParams, "read."
     )
-    loaded = Model.load(model)
-    files = table_files(data)
-    if out and (
-        data.resolve() in out.resolve().parents
-        or (out.exists() and any(map(out.samefile, [*files, model])))
-    ):
+    loaded, _ = model_at(model, None)
+    if out:
+        check_apart(out, data, model)
+    own = [*OUTPUT, *Predictor(loaded).explained] if explain else OUTPUT
+    remarks, header = Remarks(), None
+    with _output(out) as output:
+        for source in open_each(data, read, wanted_by(loaded)):
+            kept = [names.find(name, source.names, "--keep") for name in keep]
+            results = applied(loaded, source, read, partial(_lines, kept, explain))
+            if header is None:
+                header = names.unique_names([*own, *kept])
+                output.write(csv_header(header[len(own) :] + header[: len(own)]))
+            for text, found in results:
+                output.write(text)
+                remarks += found
+            for note in source.notes:
+                print(note, file=sys.stderr)
+    for line in remarks.warnings() + remarks.scores(loaded):
+        print(line, file=sys.stderr)
+
+
+def check_apart(out: Path, data: Path, model: Path) -> None:
+    inputs = [*table_files(data), model] if data.exists() else [model]
+    if data.resolve() in out.resolve().parents or (out.exists() and any(map(out.samefile, inputs))):
         raise FitlineError(
             f"--out {out} would write over the input or into it. Choose another path."
         )
-    wanted = Wanted(loaded.columns, loaded.target, loaded.file.encoding.positions)
-    substitutions = Substitutions()
-    with _output(out) as output:
-        for index, path in enumerate(files):
-            source = open_source(path, read, wanted)
-            kept = [names.find(name, source.names, "--keep") for name in keep]
-            results = _predict_file(loaded, source, read, kept)
-            if index == 0:
-                header = names.unique_names([*OUTPUT, *kept])
-                output.write(
-                    _csv([_defused(pl.Series([name])) for name in header[3:] + header[:3]])
-                )
-            for text, found in results:
-                output.write(text)
-                substitutions += found
-            for note in source.notes:
-                print(note, file=sys.stderr)
-    substitutions.log()
 
 
-def _predict_file(
-    model: Model, source: Source, read: Read, kept: list[str]
-) -> Iterator[tuple[bytes, Substitutions]]:
-    found = match_columns(model.columns, source.names, source.path)
-    pieces = iter(source.pieces(source.names))
-    first = next(pieces, None)
-    if first is None:
-        return iter(())
-    sample = first.read()
-    work = partial(_predict_piece, predictor_for(model.file, found, sample, read, source), kept)
-    return map_parts(work, chain([Piece(lambda: sample)], pieces), "predicting")
-
-
-def _predict_piece(
-    predictor: Predictor, kept: list[str], piece: Piece
-) -> tuple[bytes, Substitutions]:
-    batch = piece.read()
-    frame, substitutions = predict_batch(predictor, batch)
-    return _csv([*(_defused(as_text(batch.cells(name))) for name in kept), *frame]), substitutions
-
-
-def _defused(cells: pl.Series) -> pl.Series:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
-    return ("'" + cells).zip_with(is_formula.fill_null(False), cells)
-
-
-def _csv(columns: list[pl.Series]) -> bytes:
-    buffer = io.BytesIO()
-    pl.DataFrame({str(index): cells for index, cells in enumerate(columns)}).write_csv(
-        buffer, include_header=False
-    )
-    return buffer.getvalue()
+def _lines(kept: list[str], explain: bool, model: Applied, part: Part) -> tuple[bytes, Remarks]:
+    columns, remarks = model(part, bounds=True, effects=explain)
+    return csv_rows([*(as_text(part.cells(name)) for name in kept), *columns]), remarks
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 
 from fitline import names
 from fitline.errors import FitlineError
-from fitline.params import parse_yaml
+from fitline.project.yaml_files import parse_yaml
 
 
 def parse_settings(settings: Iterable[str], keys: Sequence[str]) -> dict[str, Any]:

@@ -1,63 +1,56 @@
 """The values of a column that a model uses as a number, or the reason why there are none."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
+from msgspec import structs
 
 from fitline.errors import FitlineError
 from fitline.table.cells.marks import without_marks
+from fitline.table.cells.numbers import without_unit
 from fitline.table.cells.values import floats, parse
-from fitline.table.part import Batch, Cell
-from fitline.table.summary import DATE_READINGS, NUMBER_READINGS, Reading, kin
+from fitline.table.part import Cell, Part
+from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, kin
 
-_NOUNS = dict.fromkeys(NUMBER_READINGS, "a number") | dict.fromkeys(DATE_READINGS, "a date")
-_NOUNS |= {"time": "a time of day", "flag": "yes or no"}
-_SPELLINGS = {
+_NOUNS = dict.fromkeys(NUMBERS, "a number") | dict.fromkeys(DATES, "a date")
+_NOUNS |= dict.fromkeys(DURATIONS, "a duration") | {"time": "a time of day", "flag": "yes or no"}
+_SPELT = {
     "point": " with a decimal point (see `read.decimal`)",
     "comma": " with a decimal comma (see `read.decimal`)",
     "date": " in a known order (see `read.dates`)",
     "day-first": " in day-first order (see `read.dates`)",
     "month-first": " in month-first order (see `read.dates`)",
+    "duration": " with seconds",
+    "hours": " without seconds",
 }
 
 
-def number_values(
-    batch: Batch, name: str, reading: Reading, log: bool, missing: Sequence[str]
-) -> np.ndarray:
+def number_values(part: Part, name: str, meaning: Meaning) -> np.ndarray:
     """NaN stands for a missing value, and never for a cell that could not be read."""
-    cells = batch.cells(name)
-    values = floats(cells, reading, missing)
-    suspects = np.flatnonzero(~np.isfinite(values))
+    cells = part.cells(name)
+    values = floats(cells, meaning)
     if cells.dtype == pl.String:
+        suspects = np.flatnonzero(np.isnan(values))
         unread = cells.gather(suspects)
-        bad = suspects[
-            (
-                without_marks(unread, missing).is_not_null() & parse(unread, reading).is_null()
-            ).to_numpy()
-        ]
-    elif (cells.dtype == pl.Datetime) == (reading in DATE_READINGS):
-        bad = suspects[np.isinf(values[suspects])]
+        is_filled = without_marks(without_unit(unread, meaning.unit), meaning.missing).is_not_null()
+        bad = suspects[(is_filled & parse(unread, meaning).is_null()).to_numpy()]
+    elif (cells.dtype == pl.Datetime) == (meaning.spelling in DATES):
+        bad = np.flatnonzero(np.isinf(values))
     else:
         bad = np.flatnonzero(~np.isnan(values))
     if len(bad):
-        raise FitlineError(
-            bad_cell(name, Cell(batch.where(bad[0]), str(cells[int(bad[0])])), reading)
-        )
-    if log and (values <= 0).any():
-        row = int((values <= 0).argmax())
-        raise FitlineError(
-            f'{batch.where(row)}: column "{name}" has {values[row]:g}, '
-            "and `log` needs values above 0. "
-            "Take the column off `log`, or add the value to `read.missing`."
-        )
-    return np.log(values) if log else values
+        cell = Cell(part.where(bad[0]), str(cells[int(bad[0])]))
+        raise FitlineError(bad_cell(name, cell, meaning))
+    return values
 
 
-def bad_cell(name: str, cell: Cell, reading: Reading) -> str:
-    text = pl.Series([cell.text])
-    spelt_otherwise = any(parse(text, other).count() for other in kin(reading) if other != reading)
-    noun = _NOUNS[reading] + (_SPELLINGS[reading] if spelt_otherwise else "")
+def bad_cell(name: str, cell: Cell, meaning: Meaning) -> str:
+    text, spelling = pl.Series([cell.text]), meaning.spelling
+    others = [structs.replace(meaning, spelling=s) for s in kin(spelling) if s != spelling]
+    noun = _NOUNS[spelling]
+    if any(parse(text, other).count() for other in others):
+        noun += _SPELT[spelling]
+    elif meaning.unit:
+        noun += f" in {meaning.unit}"
     return (
         f'{cell.where}: column "{name}" has "{cell.text[:80]}", which is not {noun}. '
         "Mend the cell, add it to `read.missing` if it means that there is no value, "

@@ -6,20 +6,20 @@ from contextlib import suppress
 import polars as pl
 
 
-def spellings(words: Iterable[str]) -> set[str]:
+def cases(words: Iterable[str]) -> set[str]:
     return {case for word in words for case in (word, word.lower(), word.upper(), word.title())}
 
 
 _FOR_MISSING = r"""NA N/A N.A. <NA> NaN -nan NaT null none nil missing ? ?? - -- --- – — . .. \N
     #N/A #NA #NV #NULL! #DIV/0! #VALUE! #NUM! #REF! #NAME?"""
-MISSING = {"", *spellings(_FOR_MISSING.split())}
+MISSING = {"", *cases(_FOR_MISSING.split())}
 FLAGS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 
 def without_marks(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Unpadded cells, with null for each that means "no number here"."""
     cells = cells.str.strip_chars()
-    return cells.set(cells.is_in(list(MISSING | spellings(missing))), None)
+    return cells.set(cells.is_in(list(MISSING | cases(missing))), None)
 
 
 def numeric_codes(missing: Sequence[str]) -> list[float]:

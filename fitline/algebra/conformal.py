@@ -1,0 +1,40 @@
+"""Quantiles of held-out residuals, for each range of predictions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+MOST_BINS = 20
+
+
+class Bins(NamedTuple):
+    centres: list[float]
+    lower: list[float]
+    upper: list[float]
+
+
+def binned_quantiles(
+    predictions: np.ndarray, residuals: np.ndarray, weights: np.ndarray, coverage: float
+) -> Bins | None:
+    """None if there are too few residuals for quantiles so far out."""
+    tail = (1 - coverage) / 2
+    rows = weights.sum() ** 2 / np.sum(weights**2) if len(weights) else 0
+    count = int(min(max(np.sqrt(rows) / 7, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
+    if not count:
+        return None
+    order = np.argsort(predictions, kind="stable")
+    bins = Bins([], [], [])
+    for chosen in np.array_split(order, count):
+        lower, upper = _quantiles(residuals[chosen], weights[chosen], [tail, 1 - tail])
+        bins.centres.append(float(np.median(predictions[chosen])))
+        bins.lower.append(min(float(lower), 0))
+        bins.upper.append(max(float(upper), 0))
+    return bins
+
+
+def _quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> np.ndarray:
+    """A new value falls below the k-th of n with a chance of k / (n + 1)."""
+    order = np.argsort(values)
+    new_weight = np.sum(weights**2) / weights.sum()
+    below = weights[order].cumsum() + (new_weight - weights[order]) / 2
+    return np.interp(shares, below / (weights.sum() + new_weight), values[order])

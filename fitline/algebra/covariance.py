@@ -1,0 +1,45 @@
+"""Doubt about coefficients: standard errors, and tests of one or of several."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc, stdtr, stdtrit
+
+from fitline.algebra.triangle import cholesky, solve_transposed
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """The matrix left·rightᵀ, of which only the diagonal and a few squares are ever needed."""
+
+    left: np.ndarray
+    right: np.ndarray
+    freedom: float
+
+    @staticmethod
+    def sandwich(bread: np.ndarray, meat: np.ndarray, freedom: float) -> "Covariance":
+        return Covariance(bread @ meat, bread, freedom)
+
+    def errors(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.left, self.right).clip(0))
+
+    def margins(self, confidence: float) -> np.ndarray:
+        return stdtrit(self.freedom, (1 + confidence) / 2) * self.errors()
+
+    def p_values(self, coefficients: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return 2 * stdtr(self.freedom, -np.abs(coefficients / self.errors()))
+
+    def joint_p_value(self, coefficients: np.ndarray, chosen: list[int]) -> float:
+        """Wald's F test that all the chosen are 0. NaN if the rows or units can't tell."""
+        if len(chosen) > self.freedom:
+            return np.nan
+        square = self.left[chosen] @ self.right[chosen].T
+        try:
+            factor = cholesky(square) if (square.diagonal() > 0).all() else None
+        except np.linalg.LinAlgError:
+            return np.nan
+        if factor is None or (factor.diagonal() ** 2 < 1e-10 * square.diagonal()).any():
+            return np.nan
+        distance = solve_transposed(factor, coefficients[chosen])
+        return float(fdtrc(len(chosen), self.freedom, distance @ distance / len(chosen)))

@@ -1,0 +1,56 @@
+"""The lasso, exactly: guess which weights are not 0 and their signs, solve, and mend the guess."""
+
+import numpy as np
+
+from fitline.algebra.triangle import cholesky, solve, solve_transposed
+
+MOST_ROUNDS = 2_000
+
+
+def lasso(
+    gram: np.ndarray, pull: np.ndarray, l1: float, start: np.ndarray | None = None
+) -> np.ndarray:
+    """The w with the least ½·wᵀ·gram·w − pullᵀw + l1·Σ|w|. Every round lowers that."""
+    weights = np.zeros(len(pull)) if start is None else start
+    signs = np.sign(weights)
+    for _ in range(MOST_ROUNDS):
+        weights = _settle(gram, pull, l1, weights, signs)
+        slope, signs = pull - gram @ weights, np.sign(weights)
+        excess = np.where(signs == 0, np.abs(slope) - l1, 0)
+        entering = np.argsort(-excess)[: max(10, np.count_nonzero(signs))]
+        entering = entering[excess[entering] > 1e-9 * l1 + 1e-13 * np.abs(pull).max(initial=0)]
+        if not len(entering):
+            break
+        signs[entering] = np.sign(slope[entering])
+    return weights
+
+
+def _settle(
+    gram: np.ndarray, pull: np.ndarray, l1: float, weights: np.ndarray, signs: np.ndarray
+) -> np.ndarray:
+    """The best weights with these signs, of which some may become 0."""
+
+    def loss(w: np.ndarray) -> float:
+        return float(w @ (gram @ w / 2 - pull) + l1 * np.abs(w).sum())
+
+    while True:
+        active = np.flatnonzero(signs)
+        aim = np.zeros_like(weights)
+        aim[active] = _solved(gram[np.ix_(active, active)], pull[active] - l1 * signs[active])
+        wrong = aim * signs < 0
+        if not wrong.any():
+            return aim
+        if (wrong & (weights == 0)).any():
+            signs = np.where(wrong & (weights == 0), 0, signs)
+            continue
+        # Go as far as the first weight that reaches 0, or drop all wrong ones if that is better.
+        reach = np.full(len(aim), np.inf)
+        reach[wrong] = weights[wrong] / (weights - aim)[wrong]
+        near = np.where(reach == reach.min(), 0, weights + reach.min() * (aim - weights))
+        weights = min(near, np.where(wrong, 0, aim), key=loss)
+        signs = np.sign(weights)
+
+
+def _solved(gram: np.ndarray, right: np.ndarray) -> np.ndarray:
+    factor = cholesky(gram)
+    return solve(factor, solve_transposed(factor, right))

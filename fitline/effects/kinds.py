@@ -1,0 +1,324 @@
+"""The kinds of effect. For a new one, add a class and name it in AnyEffect.
+
+An effect is a table of values at some nodes, such as a category's levels or a curve's knots. A row
+touches a few nodes, each by some amount. Most nodes have a term, whose weight is their value.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import ClassVar, NamedTuple, Self
+
+import numpy as np
+from msgspec import Struct, structs
+
+from fitline.effects.features import MISSING, Inputs
+
+NO_TERM = -1
+_FIRST_NODE, _WHOLLY = np.zeros((1, 1), np.intp), np.ones((1, 1))
+
+
+class Factor(NamedTuple):
+    """A term is a product of these."""
+
+    feature: str
+    label: str
+    centre: float | None = None  # of a number as it is. Any other label quotes a cell
+
+
+Term = tuple[Factor, ...]
+Ends = Mapping[str, tuple[float, float]]  # by number
+
+
+class Touched(NamedTuple):
+    """Each has a line for each node that a row touches, and a column for each row or for all."""
+
+    nodes: np.ndarray
+    amounts: np.ndarray
+
+
+class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults=True):
+    """Those of the same features add up to what users see as one effect."""
+
+    noun: ClassVar[str]
+    touches: ClassVar[int] = 1
+    is_dense: ClassVar[bool] = False  # has one term, which every row fills
+    is_plain: ClassVar[bool] = False  # its coefficients can be read one by one
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def terms(self) -> list[Term]:
+        raise NotImplementedError
+
+    def touched(self, inputs: Inputs) -> Touched:
+        raise NotImplementedError
+
+    def term_of_node(self) -> np.ndarray:
+        return np.zeros(1, np.intp)
+
+    @property
+    def width(self) -> int:
+        return int(np.count_nonzero(self.term_of_node() != NO_TERM))
+
+    @property
+    def entries(self) -> int:
+        """How many terms a row may fill."""
+        return self.touches
+
+    def table(self, weights: np.ndarray) -> np.ndarray:
+        """Each node's value, along the first axis."""
+        return np.concatenate([weights, np.zeros((1, *weights.shape[1:]))])[self.term_of_node()]
+
+    def contribution(self, inputs: Inputs, table: np.ndarray) -> np.ndarray:
+        nodes, amounts = self.touched(inputs)
+        values = table[nodes] * amounts
+        return values[0] if len(values) == 1 else values.sum(axis=0)
+
+    def doubt(self, inputs: Inputs, table: np.ndarray) -> np.ndarray | float:
+        """The variance that each row's contribution has beyond that of the weights."""
+        return 0.0
+
+    def roughness(self) -> np.ndarray:
+        """P, for a penalty wᵀPw on its weights."""
+        return np.eye(self.width)
+
+    def points(self, feature: str) -> list[float]:
+        """The values of a number at which its shape must be drawn."""
+        return []
+
+    def within(self, ends: Ends) -> Self:
+        """For a fit with a penalty: flat beyond the ends, and with no level favoured as baseline."""
+        return self
+
+
+class _OfOne(Effect, frozen=True):
+    feature: str
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return (self.feature,)
+
+
+class Line(_OfOne, frozen=True):
+    noun: ClassVar[str] = "line"
+    is_dense: ClassVar[bool] = True
+    is_plain: ClassVar[bool] = True
+
+    label: str
+    centre: float
+    ends: tuple[float, float] | None = None  # beyond them it is flat
+
+    def terms(self) -> list[Term]:
+        return [(Factor(self.feature, self.label, self.centre),)]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        values = inputs[self.feature]
+        return Touched(
+            _FIRST_NODE, (values.clip(*self.ends) if self.ends else values)[None] - self.centre
+        )
+
+    def within(self, ends: Ends) -> Self:
+        return structs.replace(self, ends=ends[self.feature])
+
+
+class Product(Effect, frozen=True):
+    noun: ClassVar[str] = "product"
+    is_dense: ClassVar[bool] = True
+
+    lines: tuple[Line, ...]
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(line.feature for line in self.lines))
+
+    def terms(self) -> list[Term]:
+        return [tuple(line.terms()[0][0] for line in self.lines)]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        amounts, *others = (line.touched(inputs).amounts for line in self.lines)
+        for factor in others:
+            amounts *= factor
+        return Touched(_FIRST_NODE, amounts)
+
+    def within(self, ends: Ends) -> Self:
+        return structs.replace(self, lines=tuple(line.within(ends) for line in self.lines))
+
+
+class Levels(_OfOne, frozen=True):
+    """After the levels comes a node for any that training never saw, with their average value."""
+
+    noun: ClassVar[str] = "category"
+    is_plain: ClassVar[bool] = True
+
+    labels: tuple[str, ...]
+    shares: tuple[float, ...]  # of the training rows
+    baseline: int | None = None  # the level with no term
+
+    def terms(self) -> list[Term]:
+        return [
+            (Factor(self.feature, f"{self.feature}={label}"),)
+            for code, label in enumerate(self.labels)
+            if code != self.baseline
+        ]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        return Touched(inputs[self.feature][None], _WHOLLY)
+
+    def term_of_node(self) -> np.ndarray:
+        return np.append(_all_but(self.baseline, len(self.labels)), NO_TERM)
+
+    def table(self, weights: np.ndarray) -> np.ndarray:
+        table = Effect.table(self, weights)
+        table[-1] = np.array(self.shares) @ table[:-1]
+        return table
+
+    def doubt(self, inputs: Inputs, table: np.ndarray) -> np.ndarray | float:
+        is_unknown = inputs[self.feature] == len(self.labels)
+        return is_unknown * (np.array(self.shares) @ (table[:-1] - table[-1]) ** 2)
+
+    def within(self, ends: Ends) -> Self:
+        return structs.replace(self, baseline=None)
+
+
+class Curve(_OfOne, frozen=True):
+    """Straight between its knots. A weight is the height at a knot, above that at the baseline."""
+
+    noun: ClassVar[str] = "curve"
+    touches: ClassVar[int] = 2
+
+    knots: tuple[float, ...]
+    labels: tuple[str, ...]
+    baseline: int | None = None
+    ends: tuple[float, float] | None = None  # as far as it goes straight on past its outer knots
+
+    def terms(self) -> list[Term]:
+        return [
+            (Factor(self.feature, f"{self.feature}@{label}"),)
+            for knot, label in enumerate(self.labels)
+            if knot != self.baseline
+        ]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        knots = np.array(self.knots)
+        values = inputs[self.feature].clip(*self.ends or knots[[0, -1]])
+        left = np.searchsorted(knots[1:-1], values)
+        along = (values - knots[left]) / np.diff(knots)[left]
+        return Touched(np.stack([left, left + 1]), np.stack([1 - along, along]))
+
+    def term_of_node(self) -> np.ndarray:
+        return _all_but(self.baseline, len(self.knots))
+
+    def roughness(self) -> np.ndarray:
+        """On the steps between knots; with no baseline, a little on the heights too."""
+        steps = np.diff(np.eye(len(self.knots)), axis=0)[:, self.term_of_node() != NO_TERM]
+        heights = np.eye(self.width) * (4 / self.width**2 if self.baseline is None else 0)
+        return steps.T @ steps + heights
+
+    def points(self, feature: str) -> list[float]:
+        return list(self.knots) if feature == self.feature else []
+
+    def within(self, ends: Ends) -> Self:
+        return structs.replace(self, ends=ends[self.feature]) if self.ends else self
+
+
+class Values(_OfOne, frozen=True):
+    """A term for each value of a number that may be a code, such as a shop's."""
+
+    noun: ClassVar[str] = "values"
+
+    values: tuple[float, ...]
+    labels: tuple[str, ...]
+
+    def terms(self) -> list[Term]:
+        return [(Factor(self.feature, f"{self.feature}={label}"),) for label in self.labels]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        known, values = np.array([*self.values, np.nan]), inputs[self.feature]
+        places = np.searchsorted(known, values)
+        return Touched(np.where(known[places] == values, places, len(self.values))[None], _WHOLLY)
+
+    def term_of_node(self) -> np.ndarray:
+        return np.append(np.arange(len(self.values)), NO_TERM)
+
+    def points(self, feature: str) -> list[float]:
+        return list(self.values) if feature == self.feature else []
+
+
+class Gap(_OfOne, frozen=True):
+    """1 where a number is missing."""
+
+    noun: ClassVar[str] = "gap"
+    is_dense: ClassVar[bool] = True
+
+    def terms(self) -> list[Term]:
+        return [(Factor(self.feature, f"{self.feature}={MISSING}"),)]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        return Touched(_FIRST_NODE, inputs.gaps_of(self.feature)[None].astype(float))
+
+
+Axis = Line | Levels | Curve | Values
+
+
+class Pair(Effect, frozen=True):
+    """A grid: each node of one effect with each of another."""
+
+    noun: ClassVar[str] = "pair"
+
+    first: Axis
+    second: Axis
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.first.feature, self.second.feature
+
+    @property
+    def entries(self) -> int:
+        return self.first.entries * self.second.entries
+
+    @property
+    def width(self) -> int:
+        return self.first.width * self.second.width
+
+    def terms(self) -> list[Term]:
+        return [one + other for one, other in product(self.first.terms(), self.second.terms())]
+
+    def touched(self, inputs: Inputs) -> Touched:
+        one, other = self.first.touched(inputs), self.second.touched(inputs)
+        nodes = one.nodes[:, None] * len(self.second.term_of_node()) + other.nodes
+        amounts = one.amounts[:, None] * other.amounts
+        return Touched(nodes.reshape(self.entries, -1), amounts.reshape(self.entries, -1))
+
+    def term_of_node(self) -> np.ndarray:
+        one, other = self.first.term_of_node()[:, None], self.second.term_of_node()
+        has_term = (one != NO_TERM) & (other != NO_TERM)
+        return np.where(has_term, one * self.second.width + other, NO_TERM).ravel()
+
+    def table(self, weights: np.ndarray) -> np.ndarray:
+        grid = weights.reshape(self.first.width, self.second.width)
+        return self.second.table(self.first.table(grid).T).T.ravel()
+
+    def roughness(self) -> np.ndarray:
+        return np.kron(self.first.roughness(), self.second.roughness())
+
+    def points(self, feature: str) -> list[float]:
+        return self.first.points(feature) + self.second.points(feature)
+
+    def within(self, ends: Ends) -> Self:
+        return structs.replace(self, first=self.first.within(ends), second=self.second.within(ends))
+
+
+AnyEffect = Line | Product | Levels | Curve | Values | Gap | Pair
+
+
+def spans(effects: list[AnyEffect]) -> Iterator[slice]:
+    """Where each effect's terms lie among the columns of [1 X y]."""
+    start = 1
+    for effect in effects:
+        yield slice(start, start := start + effect.width)
+
+
+def _all_but(baseline: int | None, count: int) -> np.ndarray:
+    terms = np.arange(count)
+    return terms if baseline is None else np.insert(terms[:-1], baseline, NO_TERM)

@@ -1,0 +1,45 @@
+"""Rows that decide the test score."""
+
+import numpy as np
+
+from fitline.evaluate.side import Side
+from fitline.model.file import ModelFile
+from fitline.model.notes import Note, naming, public_place, the_few_behind
+from fitline.names import counted, listed
+from fitline.split.dataset import Dataset
+
+FLATTERY = 0.05  # of the RMSE, from which it is worth a note
+
+
+def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list[Note]:
+    if not test.rows or not model.interval or not model.interval.has_width:
+        return []
+    notes = _copies(dataset, model, train.sample(), test.sample())
+    if few := the_few_behind(test.rss, test.rows, test.worst):
+        share = sum(row.error for row in few) / test.rss
+        subject = "One test row makes" if len(few) == 1 else f"{len(few)} test rows make"
+        notes.append(naming(f"{subject} {share:.0%} of the test RSS: {{}}.", few))
+    return notes
+
+
+def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndarray) -> list[Note]:
+    """Equal cells give an equal prediction. Copies flatter only a model that can learn single rows."""
+    used = model.training.used_freedom or len(model.terms)
+    if used < FLATTERY / 50 * model.training.rows:
+        return []
+    trained, tested = (points["actual"] + 1j * points["predicted"] for points in (train, test))
+    is_copy = np.isin(tested, trained)
+    if is_copy.mean() * used / len(np.unique(trained)) < FLATTERY / 2:
+        return []
+    squares = (test["actual"] - test["predicted"]) ** 2
+    fresh = squares[~is_copy]
+    if len(fresh) >= 5 and fresh.mean() < (1 + FLATTERY) ** 2 * squares.mean():
+        return []
+    others = f" The others have an RMSE of {np.sqrt(fresh.mean()):.4g}." if len(fresh) >= 5 else ""
+    places = [dataset.where(point["part"], point["line"]) for point in test[is_copy][:3]]
+    text = (
+        f"{counted(int(is_copy.sum()), 'test row')} of {len(test):,} are copies of training rows, which flatters "
+        f"the score: for example {listed(places, between='; ')}.{others} "
+        "Remove the duplicates, or keep them together with `split: group`."
+    )
+    return [Note(text, public_place(text))]

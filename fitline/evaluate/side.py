@@ -1,0 +1,59 @@
+"""Sums over some training rows, or some test rows."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fitline.model.notes import OddRow
+
+WORST_ROWS = 10
+POINT = np.dtype(
+    [
+        ("rank", "u8"),  # a hash of the position, by which rows are sampled
+        ("row", "u8"),
+        ("moment", "f8"),
+        *((name, "f8") for name in ("actual", "predicted", "lower", "upper", "weight")),
+        ("part", "i8"),
+        ("line", "i8"),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Side:
+    """The sums are weighted."""
+
+    rows: int = 0
+    weight: float = 0.0
+    rss: float = 0.0
+    absolute: float = 0.0
+    covered: float = 0.0
+    mean: float = 0.0
+    spread: float = 0.0  # the target's sum of squares about `mean`
+    fingerprint: int = 0
+    samples: list[np.ndarray] = field(default_factory=list)
+    worst: list[OddRow] = field(default_factory=list)
+
+    def __add__(self, other: "Side") -> "Side":
+        if not self.rows or not other.rows:
+            return self if self.rows else other
+        weight, shift = self.weight + other.weight, other.mean - self.mean
+        return Side(
+            self.rows + other.rows,
+            weight,
+            self.rss + other.rss,
+            self.absolute + other.absolute,
+            self.covered + other.covered,
+            self.mean + shift * other.weight / weight,
+            self.spread + other.spread + shift**2 * self.weight * other.weight / weight,
+            (self.fingerprint + other.fingerprint) % 2**64,
+            self.samples + other.samples,
+            sorted(self.worst + other.worst, key=lambda row: -row.error)[:WORST_ROWS],
+        )
+
+    def sample(self, most: int | None = None) -> np.ndarray:
+        """In the table's order."""
+        points = np.concatenate([np.zeros(0, POINT), *self.samples])
+        if most is None or len(points) <= most:
+            return points
+        return points[np.sort(np.argpartition(points["rank"], most)[:most])]

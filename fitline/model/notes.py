@@ -1,0 +1,94 @@
+"""Notes about a fit. The terminal may show a cell; a report goes to pull requests, and may not."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from fitline.effects.design import Design
+from fitline.effects.features import Inputs
+from fitline.names import listed, setting
+from fitline.table.cells.values import as_text
+from fitline.table.part import Part
+
+DROPPED = "named in drop"  # a reason for leaving a column out
+FEW = 5  # rows
+
+
+class Note(Struct, frozen=True):
+    text: str
+    without_cells: str | None = None  # if the text has any
+
+    @property
+    def public(self) -> str:
+        return self.without_cells or self.text
+
+
+def drop_setting(left_out: Mapping[str, str], more: Iterable[str]) -> str:
+    """The user's `drop` with more columns in it, for a note to suggest."""
+    return setting("drop", [*(name for name, why in left_out.items() if why == DROPPED), *more])
+
+
+class OddRow(Struct, frozen=True):
+    """A row that the model misses badly, and its most unusual cell."""
+
+    error: float  # squared, and weighted
+    actual: float
+    predicted: float
+    where: str
+    column: str
+    cell: str
+
+
+def odd_row(
+    design: Design,
+    part: Part,
+    inputs: Inputs,
+    row: int,
+    error: float,
+    actual: float,
+    predicted: float,
+) -> OddRow:
+    with np.errstate(divide="ignore", invalid="ignore"):  # a test row may have no logarithm
+        target = np.nan_to_num(design.target.forward(np.array(actual)), nan=-np.inf)
+    one = part.take(np.array([row]))
+    numbers = [design.target, *design.numbers]
+    values = [target, *(inputs[number.name][row] for number in design.numbers)]
+    distances = {
+        number.column: abs(value - number.fill) / number.sd if number.sd else 0
+        for number, value in zip(numbers, values, strict=True)
+    }
+    column = max(distances, key=distances.__getitem__)
+    return OddRow(
+        float(error),
+        float(actual),
+        float(predicted),
+        part.where(row),
+        column,
+        as_text(one.cells(column))[0] or "",
+    )
+
+
+def the_few_behind(rss: float, rows: int, worst: Sequence[OddRow]) -> list[OddRow]:
+    """Those of the worst rows that make most of the RSS, if each is out of all proportion."""
+    worst = sorted(worst, key=lambda row: -row.error)
+    for count in range(min(len(worst), FEW, rows // 10), 0, -1):
+        rest = rss - sum(row.error for row in worst[:count])
+        if rest < rss / 2 and worst[count - 1].error > 50 * rest / (rows - count):
+            return worst[:count]
+    return []
+
+
+def naming(sentence: str, rows: Sequence[OddRow]) -> Note:
+    """`sentence` has {} where the rows go."""
+    shown = (f'{row.where} ({row.column} is "{row.cell}")' for row in rows)
+    public = (f"{public_place(row.where)} (see {row.column})" for row in rows)
+    return Note(
+        sentence.format(listed(shown, FEW, "; ")), sentence.format(listed(public, FEW, "; "))
+    )
+
+
+def public_place(where: str) -> str:
+    """A folder such as region=West holds a cell too."""
+    return re.sub(r"=[^/\\]*(?=[/\\])", "=…", where)

@@ -1,0 +1,156 @@
+"""Every term with the fit's statistics: as a frame, or as text, Markdown, LaTeX or CSV."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from tabulate import tabulate
+
+from fitline.model.file import ModelFile
+from fitline.model.wording import effects_table
+from fitline.names import counted
+from fitline.table.csv import csv_header, csv_rows
+
+_FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
+_HEADINGS = {
+    "std_error": "std. error",
+    "lower": "95% lower",
+    "upper": "95% upper",
+    "p_value": "p",
+    "vif": "VIF",
+    "percent": "% effect",
+}
+_DIGITS = {"coefficient": ".6g", "p_value": ".3g", "vif": ".3g", "terms": "d", "percent": "+.3g"}
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "^": r"\^{}",
+    "~": r"\~{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+}
+_LATEX |= {"|": r"\textbar{}", "²": r"$^2$", "[": "{[}", "*": "{*}"} | {
+    c: "\\" + c for c in "&%$#_{}"
+}
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of text, whose first column holds the user's names."""
+
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def terms_frame(model: ModelFile) -> pl.DataFrame:
+    figures = {key: [getattr(term, key) for term in model.terms] for key in _FIGURES}
+    frame = pl.DataFrame(figures, dict.fromkeys(_FIGURES, pl.Float64))
+    frame.insert_column(0, pl.Series("term", [term.name for term in model.terms], pl.String))
+    if not model.encoding.target.log:
+        return frame
+    logged = [number.label for number in model.encoding.numbers if number.log]
+    step = pl.when(pl.col("term").is_in(logged)).then(np.log(1.01)).otherwise(1)
+    is_term = pl.int_range(pl.len()) >= int(model.encoding.intercept)
+    return frame.with_columns(
+        percent=pl.when(is_term).then(100 * ((step * pl.col("coefficient")).exp() - 1))
+    )
+
+
+def grids(model: ModelFile) -> list[Grid]:
+    """The terms, and the joint tests if there are any."""
+    tests = [
+        (e.name, e.terms, e.p_value)
+        for e in model.effects
+        if e.p_value is not None and e.name not in _numbers(model)
+    ]
+    frames = [
+        terms_frame(model),
+        pl.DataFrame(tests, ["joint test", "terms", "p_value"], orient="row"),
+    ]
+    return [_grid(frame) for frame in frames if frame.height]
+
+
+def _numbers(model: ModelFile) -> set[str]:
+    """Those with one term, whose own p-value says it all."""
+    categories = {feature.name for feature in model.encoding.features} - {
+        n.name for n in model.encoding.numbers
+    }
+    return {effect.name for effect in model.effects if effect.terms == 1} - categories
+
+
+def _grid(frame: pl.DataFrame) -> Grid:
+    name, *keys = (key for key in frame.columns if frame[key].count())
+    columns = [
+        ["" if v is None else format(v, _DIGITS.get(key, ".4g")) for v in frame[key]]
+        for key in keys
+    ]
+    rows = [
+        [re.sub(r"\s+", " ", text), *cells]
+        for text, *cells in zip(frame[name], *columns, strict=True)
+    ]
+    return Grid([name, *(_HEADINGS.get(key, key) for key in keys)], rows)
+
+
+def statistics(model: ModelFile) -> list[str]:
+    training, target = model.training, model.encoding.target
+    weighted = f", weighted by {training.weight}" if training.weight else ""
+    lines = [f"Target: {target.label}. Training rows: {training.rows:,}{weighted}."]
+    if training.r2 is not None:
+        adjusted = (
+            "" if training.adjusted_r2 is None else f" Adjusted R²: {training.adjusted_r2:.4f}."
+        )
+        lines.append(f"R²: {training.r2:.4f}.{adjusted}")
+    lines.append(
+        f"Standard errors: {training.errors or 'none; they need an unpenalised optimum with residuals'}."
+    )
+    if target.log:
+        lines.append(
+            "The % effect is that of 1 more of the term, or of 1% more of a logged column."
+        )
+    return lines
+
+
+def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
+    lines = [
+        f"Model of {model.target}: {counted(len(model.terms), 'term')}, {counted(model.training.rows, 'training row')}."
+    ]
+    for side in ("train", "test"):
+        if scores := metrics.get(side):
+            r2 = "" if scores["r2"] is None else f", R² {scores['r2']:.3f}"
+            lines.append(f"{side.title()}: RMSE {scores['rmse']:.4g}{r2}.")
+    return [*lines, *effects_table(model, 15), *(f"Note: {note}" for note in model.notes)]
+
+
+def _written(model: ModelFile, style: str, escape: Callable[[str], str], between: str) -> str:
+    tables = [
+        tabulate(
+            [[escape(row[0]), *row[1:]] for row in grid.rows],
+            list(map(escape, grid.headings)),
+            style,
+            colalign=["left"] + ["right"] * (len(grid.headings) - 1),
+            disable_numparse=True,
+        )
+        for grid in grids(model)
+    ]
+    return "\n\n".join([*tables, between.join(map(escape, statistics(model)))]) + "\n"
+
+
+def as_text(model: ModelFile) -> str:
+    return _written(model, "simple", str, "\n")
+
+
+def as_markdown(model: ModelFile) -> str:
+    return _written(
+        model, "pipe", lambda text: re.sub(r"[\\`*_\[\]<>|~$&@#^]", r"\\\g<0>", text), " "
+    )
+
+
+def as_latex(model: ModelFile) -> str:
+    return _written(model, "latex_raw", lambda text: "".join(_LATEX.get(c, c) for c in text), "\n")
+
+
+def as_csv(model: ModelFile) -> str:
+    frame = terms_frame(model)
+    return (csv_header(frame.columns) + csv_rows(frame)).decode()

@@ -1,0 +1,124 @@
+"""Which levels of each category get a term, and which is the baseline."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fitline import names
+from fitline.effects.features import MISSING, PERIODS, Calendar, Category, Period
+from fitline.effects.kinds import Levels
+from fitline.errors import FitlineError
+from fitline.table.cells.levels import UNKNOWN, level_codes, level_keys
+from fitline.table.summary import Column
+
+RARE = 5  # a level with fewer training rows
+WORTH_POOLING = 30  # rows, of all the rare levels together
+
+
+@dataclass
+class Counted:
+    """A category's levels in the order of their terms, with their training rows."""
+
+    name: str
+    column: Column
+    counts: dict[str, int]
+    rows: int
+    period: Period | None = None
+    baseline: str = ""
+    pooled: int = 0
+
+    def __post_init__(self) -> None:
+        # Not simply the most frequent, which would change with the seed when two are close.
+        most = max(self.counts.values())
+        self.baseline = next(level for level, count in self.counts.items() if 5 * count >= 4 * most)
+
+    @property
+    def terms(self) -> int:
+        return len(self.counts) - 1 + bool(self.pooled)
+
+    def pool(self, levels: set[str]) -> None:
+        levels = levels - {self.baseline}
+        self.counts = {level: n for level, n in self.counts.items() if level not in levels}
+        self.pooled += len(levels)
+
+    def pool_rare(self) -> None:
+        rare = {level for level, count in self.counts.items() if count < RARE}
+        if sum(self.counts[level] for level in rare) >= WORTH_POOLING:
+            self.pool(rare)
+
+    def feature(self) -> Category | Calendar:
+        levels, column = list(self.counts), self.column
+        if self.period:
+            return Calendar(self.name, column.name, column.meaning, levels, 0, self.period)
+        return Category(self.name, column.name, column.as_levels, levels, self.pooled)
+
+    def effect(self) -> Levels:
+        counts = list(self.counts.values())
+        if self.pooled:
+            counts.append(self.rows - sum(counts))
+        shares = tuple(count / self.rows for count in counts)
+        baseline = list(self.counts).index(self.baseline)
+        return Levels(self.name, tuple(self.feature().labels), shares, baseline)
+
+
+def of_column(column: Column, spellings: Counter[str], rows: int) -> Counted:
+    """Each level is shown in its commonest spelling."""
+    by_use = sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling))
+    counts, shown = Counter[str](), dict[str, str]()
+    for spelling, key in zip(by_use, level_keys(pl.Series(by_use), column.as_levels), strict=True):
+        counts[key] += spellings[spelling]
+        shown.setdefault(key, spelling)
+    counted = Counted(
+        column.name, column, {shown[key]: counts[key] for key in sorted(counts)}, rows
+    )
+    counted.pooled = int(counts.total() < rows)  # some were too rare even to count
+    return counted
+
+
+def of_period(name: str, column: Column, period: Period, tally: np.ndarray) -> Counted:
+    labels = [*PERIODS[period], ""]
+    counts = {label: int(count) for label, count in zip(labels, tally, strict=True) if count}
+    return Counted(name, column, counts, int(tally.sum()), period)
+
+
+def set_baselines(categories: dict[str, Counted], settings: list[str]) -> None:
+    for setting in settings:
+        # A column's name may hold = too.
+        splits = [(setting[:at], setting[at + 1 :]) for at, c in enumerate(setting) if c == "="]
+        if not splits:
+            raise FitlineError(f'baseline: "{setting}" must be COLUMN=LEVEL, such as region=west.')
+        name, level = next((s for s in splits if names.matches(s[0], list(categories))), splits[0])
+        category = categories[names.find(name, list(categories), "baseline", "category")]
+        known = list(category.counts)
+        typed = pl.Series(["" if level.strip() == MISSING else level])
+        if (
+            not category.period
+            and (code := level_codes(typed, known, category.column.as_levels)[0]) != UNKNOWN
+        ):
+            category.baseline = known[code]
+        else:
+            category.baseline = names.find(
+                level, known, "baseline", f"training level of {name} called"
+            )
+
+
+def pool_to_fit(categories: list[Counted], excess: int) -> list[str]:
+    """Pools the rarest levels until there are `excess` fewer terms. Returns the columns hit."""
+    rarest = sorted(
+        (count, index, level)
+        for index, category in enumerate(categories)
+        for level, count in category.counts.items()
+        if level != category.baseline
+    )
+    chosen: dict[int, set[str]] = {}
+    for _, index, level in rarest:
+        if excess <= 0:
+            break
+        excess -= bool(index in chosen or categories[index].pooled)  # the first makes (other)
+        chosen.setdefault(index, set()).add(level)
+    hit = [index for index in sorted(chosen) if len(chosen[index]) > 1 or categories[index].pooled]
+    for index in hit:
+        categories[index].pool(chosen[index])
+    return [categories[index].name for index in hit]

@@ -1,0 +1,64 @@
+"""What `normalise` hands to `train`."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+
+from fitline.algebra.squares import Gram, Squares, Triangle
+from fitline.effects.design import Design
+from fitline.model.notes import Note
+from fitline.table.summary import Column
+
+
+class Searched(Struct, frozen=True):
+    """What `terms: auto` has settled."""
+
+    penalties: list[float]  # of each effect's roughness
+    limits: tuple[float, float]  # of a prediction
+
+
+class Prepared(Struct, frozen=True):
+    """The lists of floats follow the columns of [1 X y]. Scaled is (centred − offset) / scale."""
+
+    design: Design
+    scaler: str
+    offsets: list[float]
+    scales: list[float]
+    noises: list[float]  # how far rounding may have moved each column
+    fold_rows: list[int]
+    are_grams: bool
+    mean_weight: float
+    errors_by: Column | None
+    searched: Searched | None
+    left_out: dict[str, str]
+    notes: list[Note]
+
+
+@dataclass(frozen=True)
+class Terms:
+    prepared: Prepared
+    folds: list[Squares]
+
+    def folds_to_bytes(self) -> bytes:
+        """The entries of the upper halves that aren't 0, which for a category are few."""
+        file = io.BytesIO()
+        for fold in self.folds:
+            filled = np.triu(fold.matrix != 0)
+            np.save(file, np.packbits(filled))
+            np.save(file, fold.matrix[filled])
+        return file.getvalue()
+
+    @staticmethod
+    def from_bytes(prepared: Prepared, content: bytes) -> "Terms":
+        file, width = io.BytesIO(content), len(prepared.scales)
+        folds: list[Squares] = []
+        for _ in prepared.fold_rows:
+            filled = np.unpackbits(np.load(file), count=width**2).view(bool).reshape(width, width)
+            matrix, values = np.zeros((width, width)), np.load(file)
+            matrix[filled] = values
+            if prepared.are_grams:
+                matrix.T[filled] = values
+            folds.append(Gram(matrix) if prepared.are_grams else Triangle(matrix))
+        return Terms(prepared, folds)

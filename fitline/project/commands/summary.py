@@ -1,0 +1,45 @@
+"""fitline summary"""
+
+from pathlib import Path
+
+from fitline.errors import FitlineError
+from fitline.model import summary
+from fitline.model.file import ModelFile
+from fitline.project import paths, stage
+from fitline.project.commands.predict import check_apart
+from fitline.project.files import write_all
+from fitline.project.revisions import check_fresh, model_at
+from fitline.project.yaml_files import read_yaml
+
+
+def run(model: Path, out: Path | None) -> None:
+    loaded, _ = model_at(model, None)
+    if out is None:
+        print(summary.as_text(loaded), end="")
+        return
+    writers = {
+        ".txt": summary.as_text,
+        ".md": summary.as_markdown,
+        ".csv": summary.as_csv,
+        ".tex": summary.as_latex,
+        ".html": _page,
+    }
+    if out.suffix.lower() not in writers:
+        raise FitlineError(f"--out must end in one of {', '.join(writers)}, but it is {out}.")
+    if out.suffix.lower() == ".html" and model.resolve() != paths.MODEL.resolve():
+        raise FitlineError(
+            "The page shows a model's test rows. Make it in that model's project, without --model."
+        )
+    data = read_yaml(paths.PARAMS).get("data") if paths.PARAMS.exists() else None
+    check_apart(out, Path(data or model), model)
+    write_all({out: writers[out.suffix.lower()](loaded).encode()})
+
+
+def _page(model: ModelFile) -> str:
+    from fitline.evaluate import evaluate
+    from fitline.review.page import render_page
+    from fitline.split import Dataset, Split
+
+    check_fresh()
+    dataset = Dataset(stage.read_table(), stage.read(paths.SPLIT, Split))
+    return render_page(dataset, evaluate(dataset, model))

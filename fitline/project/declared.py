@@ -1,0 +1,61 @@
+"""What dvc.yaml declares. DVC reruns a stage only for that, so it must be all that the stage uses."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from fitline import names
+from fitline.errors import FitlineError
+from fitline.project import paths
+from fitline.project.yaml_files import check_dates_are_quoted, read_yaml
+from fitline.version import __version__
+
+Yaml = dict[str, Any]
+LISTS = ("deps", "params", "outs", "metrics")
+
+
+def check_project() -> None:
+    wanted = read_yaml(paths.TEMPLATE / paths.PIPELINE)
+    own = read_yaml(paths.PIPELINE) if paths.PIPELINE.exists() else wanted
+    for name, stage in wanted["stages"].items():
+        if lacking := entries(stage) - entries(own.get("stages", {}).get(name, stage)):
+            raise FitlineError(
+                f"{paths.PIPELINE} is older than fitline {__version__}: its stage {name} lacks "
+                f"{names.listed(sorted(entry for _, entry in lacking), 4)}. Run `fitline upgrade`."
+            )
+    params = read_yaml(paths.PARAMS)
+    check_dates_are_quoted(params, str(paths.PARAMS))
+    used = [*_used_params(wanted), *_used_params(own)]
+    for key in () if None in used else params:
+        names.check_key(
+            key, sorted(set(filter(None, used))), f"{paths.PARAMS} has a key that no stage reads"
+        )
+
+
+def entries(stage: Yaml) -> set[tuple[str, str]]:
+    """Its params and files. Its code differs between the checkout and a project, and is left out."""
+    found = {(kind, name_of(entry)) for kind in LISTS for entry in stage.get(kind) or []}
+    return {(kind, name) for kind, name in found if not name.startswith("fitline/")}
+
+
+def cached_outputs() -> list[str]:
+    """Those that must stay out of git."""
+    stages = read_yaml(paths.TEMPLATE / paths.PIPELINE)["stages"].values()
+    return [entry for stage in stages for entry in stage["outs"] if isinstance(entry, str)]
+
+
+def name_of(entry: str | Yaml) -> str:
+    """An output may come with settings."""
+    return next(iter(entry)) if isinstance(entry, dict) else entry
+
+
+def _used_params(pipeline: Yaml) -> Iterator[str | None]:
+    """Top-level keys. None stands for all, for a stage that names the whole file."""
+    yield from re.findall(r"\$\{\s*([^\s.\[}]+)", str(pipeline))
+    for stage in pipeline.get("stages", {}).values():
+        stage = stage.get("do", stage)
+        if str(paths.PARAMS) in (stage.get("deps") or []):
+            yield None
+        for entry in stage.get("params") or []:
+            keys = entry.get(str(paths.PARAMS), []) if isinstance(entry, dict) else [entry]
+            yield from [None] if keys is None else (key.split(".")[0] for key in keys)

@@ -1,0 +1,69 @@
+"""Files as git and DVC have them in a commit."""
+
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from fitline.errors import FitlineError
+from fitline.project.yaml_files import parse_yaml
+
+
+def git(*arguments: str, cwd: Path | None = None) -> str | None:
+    """What git prints, or None if it fails."""
+    done = subprocess.run(["git", *arguments], cwd=cwd, capture_output=True)
+    return None if done.returncode else done.stdout.decode(errors="replace").removesuffix("\n")
+
+
+def repository_of(folder: Path) -> Path | None:
+    existing = next(path for path in [folder, *folder.parents] if path.is_dir())
+    root = git("rev-parse", "--show-toplevel", cwd=existing)
+    return Path(root) if root else None
+
+
+def commit_of(name: str, project: Path) -> str | None:
+    """Of a git revision or a DVC experiment. None for HEAD before the first commit."""
+    if commit := git(
+        "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", cwd=project
+    ):
+        return commit
+    if name == "HEAD":
+        return None
+    listing = (
+        git("for-each-ref", "--format=%(objectname) %(refname)", "refs/exps", cwd=project) or ""
+    )
+    refs = {
+        ref: commit
+        for commit, ref in map(str.split, listing.splitlines())
+        if ref.endswith(f"/{name}")
+    }
+    head = git("rev-parse", "HEAD", cwd=project) or ""
+    commits = [refs[ref] for ref in refs if head[2:] in ref] or list(refs.values())
+    if len(commits) > 1:
+        raise FitlineError(f'"{name}" names experiments on several commits; give its hash.')
+    if not commits:
+        raise FitlineError(f'"{name}" is no git revision or DVC experiment here.')
+    return commits[0]
+
+
+def in_git(commit: str, project: Path, path: Path) -> bytes | None:
+    text = git("show", f"{commit}:./{path.as_posix()}", cwd=project)
+    return None if text is None else text.encode()
+
+
+def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
+    """An output of that commit's pipeline, from the cache or else from today's default remote."""
+    lock = in_git(commit, project, Path("dvc.lock"))
+    stages = parse_yaml(lock, "dvc.lock").get("stages", {}) if lock else {}
+    digests = {
+        out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])
+    }
+    if not (digest := digests.get(path.as_posix())):
+        return None
+    from dvc.repo import Repo
+
+    with Repo(str(project)) as repo:
+        for store in (lambda: repo.cache.local, repo.cloud.get_remote_odb):
+            with suppress(Exception):  # each kind of remote fails in its own way
+                objects = store()
+                return bytes(objects.fs.cat_file(objects.oid_to_path(digest)))
+    return None

@@ -1,0 +1,76 @@
+"""The five stages one after another, in memory, and all their params together."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from msgspec.structs import asdict
+
+from fitline import evaluate, load, names, normalise, split, train
+from fitline.errors import FitlineError
+from fitline.evaluate.entry import Evaluation
+from fitline.params import convert, flattened
+from fitline.table.blas import one_blas_thread
+from fitline.table.store import Memory
+from fitline.train.record import Trained
+
+FOR_ANY_TABLE = {"lr": "auto", "max_itr": None}  # where `init` departs from Boston's params
+
+
+@dataclass(frozen=True)
+class Settings:
+    load: load.LoadParams
+    split: split.SplitParams
+    normalise: normalise.NormaliseParams
+    train: train.TrainParams
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Settings":
+        kinds: list[Any] = [field.type for field in fields(Settings)]
+        return Settings(*(convert(values, kind) for kind in kinds))
+
+    @staticmethod
+    def from_keywords(params: Mapping[str, Any]) -> "Settings":
+        """As `fitline.fit` takes them: `read` is a dict, or its keys come as read.dates."""
+        if "data" in params:
+            raise FitlineError("data: give the table as the first argument.")
+        values: dict[str, Any] = {"data": "-", **FOR_ANY_TABLE}
+        known = [*flattened(defaults()), "read"]
+        for key, value in flattened(params).items():
+            names.check_key(key, known, "fit")
+            section, _, inner = key.rpartition(".")
+            values |= (
+                {section: (values.get(section) or {}) | {inner: value}} if section else {key: value}
+            )
+        return Settings.of(values)
+
+    def as_values(self) -> dict[str, Any]:
+        """As params.yaml nests them."""
+        values = {
+            key: value for stage in vars(self).values() for key, value in asdict(stage).items()
+        }
+        return values | {"read": asdict(self.load.read)}
+
+
+def defaults() -> dict[str, Any]:
+    """Of every key but `data`."""
+    values = Settings.of({"data": "-"}).as_values()
+    del values["data"]
+    return values
+
+
+def run_in_memory(
+    data: object, settings: Settings, say: Callable[[Iterable[str]], None]
+) -> tuple[Trained, Evaluation]:
+    with one_blas_thread():
+        table = load.load(data, settings.load.read, Memory())
+        say(load.describe(table))
+        dataset = split.split(table, settings.split)
+        say(split.describe(dataset))
+        terms = normalise.normalise(dataset, settings.normalise)
+        say(normalise.describe(terms, dataset))
+        trained = train.train(dataset, terms, settings.train)
+        say(train.describe(trained, terms))
+        evaluation = evaluate.evaluate(dataset, trained.model)
+        say(evaluate.describe(evaluation))
+    return trained, evaluation

@@ -1,0 +1,69 @@
+"""What the page says. The template escapes all text; the charts are Matplotlib's SVG."""
+
+from importlib.resources import files
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+from msgspec import UNSET
+
+from fitline.evaluate.drawing import drawing
+from fitline.evaluate.entry import Evaluation
+from fitline.evaluate.plots import MOST_POINTS
+from fitline.model import summary
+from fitline.model.predictor import Predictor
+from fitline.model.wording import figure, in_words, strongest
+from fitline.split import Dataset
+
+MOST_MAINS, MOST_PAIRS, MOST_BARS = 60, 6, 20
+
+
+def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
+    model, metrics = evaluation.model, evaluation.metrics
+    features = {feature.name for feature in model.encoding.features}
+    ranked = [effect for effect in strongest(model) if effect.importance]
+    mains = [effect.name for effect in ranked if effect.name in features]
+    pairs = [effect.name for effect in ranked if effect.name not in features]
+    shapes = Predictor(model).shapes(mains[:MOST_MAINS] + pairs[:MOST_PAIRS])
+    side, kind = evaluation.shown, dataset.split.kind
+    points, unit = side.sample(MOST_POINTS), model.encoding.target.label
+    with drawing():
+        from fitline.review.page import charts, effect_charts
+
+        figures = {
+            "importance": effect_charts.importance(ranked[:MOST_BARS], unit) if ranked else None,
+            "against_actual": charts.against_actual(points, model.target),
+            "residuals": charts.residuals(points),
+            "quantiles": charts.quantiles(points),
+            "coverage": None,
+            "forecast": charts.forecast(evaluation, kind.by)
+            if kind.forecasts and evaluation.test.rows
+            else None,
+        }
+        if model.interval and metrics.coverage_by_fifth is not UNSET:
+            figures["coverage"] = charts.coverage(
+                metrics.coverage_by_fifth, model.interval.coverage
+            )
+        drawn = {
+            name: (effect_charts.effect(shape), in_words(shape)) for name, shape in shapes.items()
+        }
+    template = files(__package__).joinpath("page.html").read_text("utf-8")
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["figure"] = figure
+    return environment.from_string(template).render(
+        model=model,
+        scores=metrics.test or metrics.train,
+        is_test=bool(evaluation.test.rows),
+        spread=np.sqrt(side.spread / side.weight),
+        mean=side.mean,
+        width=np.median(points["upper"] - points["lower"]),
+        split=kind.describe(),
+        notes=[*model.notes, *(note.text for note in evaluation.notes)],
+        figures=figures,
+        unit=unit,
+        mains={name: drawn[name] for name in mains if name in drawn},
+        more_mains=max(len(mains) - MOST_MAINS, 0),
+        pairs={name: drawn[name] for name in pairs if name in drawn},
+        worst=side.worst,
+        grids=summary.grids(model),
+        statistics=summary.statistics(model),
+    )

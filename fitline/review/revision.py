@@ -1,0 +1,98 @@
+"""One side of a comparison, and its model applied to today's table."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from msgspec import UNSET, structs
+
+from fitline import names
+from fitline.errors import FitlineError
+from fitline.evaluate import evaluate
+from fitline.model.file import ModelFile
+from fitline.model.matching import match_columns, predictor_of
+from fitline.model.metrics import EvaluateMetrics
+from fitline.model.predictor import Predictor
+from fitline.params import convert
+from fitline.review.verdict import SAME
+from fitline.split import Dataset, SplitParams, split
+
+
+class NoVerdictError(Exception):
+    """The message says why, and quotes no cell."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    model: ModelFile | None  # None if it can be neither found nor made again
+    metrics: dict[str, Any]  # of both files, by keys such as test.rmse
+    params: dict[str, Any]  # by keys such as read.dates
+
+    @property
+    def rows(self) -> int:
+        """That its split covered."""
+        return sum(self.metrics.get(key, 0) for key in ("train.rows", "train.skipped", "test.rows"))
+
+    def got(self, metrics: EvaluateMetrics) -> bool:
+        """Whether these are the scores that it recorded."""
+        side, scores = ("train", metrics.train) if metrics.test is UNSET else ("test", metrics.test)
+        recorded, is_exact = (
+            self.metrics.get(f"{side}.rmse", math.inf),
+            self.metrics.get(f"{side}.r2") in (1, None),
+        )
+        is_close = math.isclose(scores.rmse, recorded, rel_tol=SAME) or (
+            is_exact and scores.r2 in (1, None)
+        )
+        return is_close and metrics.split == self.metrics.get("split")
+
+
+def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Predictor, Dataset]:
+    """The base's model and its own split, once they have given its own scores on today's table."""
+    if before.model is None:
+        raise NoVerdictError(
+            "The base's model is not in git, in DVC's cache or in its remote, and its params don't "
+            "give its recorded RMSE here. Run `dvc push` where it was trained."
+        )
+    own = _own_split(before, now, today)
+    columns = {column.name: column for column in today.table.summary.columns}
+    needed = before.model.encoding.columns
+    try:
+        found = match_columns(needed, list(columns), "")
+    except FitlineError:
+        lacking = [name for name in needed if len(names.matches(name, list(columns))) != 1]
+        raise NoVerdictError(
+            f"Today's table lacks {names.listed(lacking)}, which the base needs."
+        ) from None
+    found[before.model.encoding.target.column] = today.split.target.name
+    predictor = predictor_of(before.model, {name: columns[spelt] for name, spelt in found.items()})
+    metrics = evaluate(own, predictor.model).metrics
+    if metrics.split != before.metrics.get("split"):
+        raise _other_rows()
+    if not before.got(metrics):
+        raise NoVerdictError(
+            "The base's columns hold other values today: it no longer gets its recorded RMSE."
+        )
+    return predictor, own
+
+
+def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:
+    """Either the test rows are the same, or rows have been appended since."""
+    try:
+        params = convert(before.params, SplitParams)
+        if before.metrics.get("split") == now.metrics["split"]:
+            weight = today.table.summary.column(params.weight, "weight") if params.weight else None
+            return Dataset(today.table, structs.replace(today.split, weight=weight))
+        own = (
+            split(today.table, params, before.rows) if 0 < before.rows < today.split.rows else None
+        )
+    except FitlineError:
+        raise _other_rows() from None
+    if not own or (own.split.target, own.split.weight) != (today.split.target, today.split.weight):
+        raise _other_rows()
+    return own
+
+
+def _other_rows() -> NoVerdictError:
+    return NoVerdictError(
+        "The test rows differ, and the base may have trained on today's test rows."
+    )

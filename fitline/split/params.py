@@ -1,0 +1,15 @@
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from fitline.params import Count, Name, must_be, one_of
+from fitline.split.kinds import KINDS
+
+
+class SplitParams(Struct, frozen=True):
+    target: Name = None
+    weight: Name = None
+    seed: Annotated[Count, must_be("a whole number, 0 or more")] = 42
+    train_fraction: Annotated[float, Meta(gt=0, le=1), must_be("above 0 and at most 1")] = 0.8
+    split: Annotated[str, one_of(KINDS)] = "random"
+    split_by: Name = None

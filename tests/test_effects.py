@@ -1,0 +1,257 @@
+"""Chosen terms, the lasso, and what drives a model."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from sklearn.linear_model import ElasticNet
+
+import fitline
+from fitline import FitlineError
+from fitline.effects.kinds import Factor
+from fitline.effects.units import Expansion
+from tests.forms import sample
+from tests.helpers import BOSTON, boston, mixed_table, numeric_table
+
+ALL = {"train_fraction": 1, "solver": "exact"}
+
+
+def hourly(rows=1500):
+    random = np.random.default_rng(0)
+    at = pd.Series(
+        [datetime(2023, 1, 1) + timedelta(hours=int(h)) for h in random.integers(9000, size=rows)]
+    )
+    frame = pd.DataFrame(
+        {
+            "at": at,
+            "a": random.normal(40, 9, rows),
+            "b": random.normal(5, 1, rows),
+            "g": random.choice(list("pqr"), rows, p=[0.5, 0.3, 0.2]),
+        }
+    )
+    return frame.assign(
+        y=np.abs(frame.a - 40) + frame.a * (frame.g == "q") + at.dt.hour + random.normal(size=rows)
+    )
+
+
+def test_pairs_equal_a_formula():
+    frame = hourly().drop(columns="at")
+    model = fitline.fit(frame, pairs=[["a", "g"], ["A", "b"], ["b", "a"]], errors="robust", **ALL)
+    expected = smf.ols("y ~ a * g + a * b", frame).fit(cov_type="HC3", use_t=True)
+    names = [
+        t.name.replace("*", ":").replace("=q", "[T.q]").replace("=r", "[T.r]")
+        for t in model.terms[1:]
+    ]
+    np.testing.assert_allclose(
+        model.summary()["coefficient"], expected.params[["Intercept", *names]], rtol=1e-8
+    )
+    np.testing.assert_allclose(
+        model.summary()["std_error"], expected.bse[["Intercept", *names]], rtol=1e-8
+    )
+    assert len(model.terms) == len(expected.params)
+
+
+def test_calendar_parts_and_their_pairs_equal_a_formula():
+    frame = hourly()
+    model = fitline.fit(
+        frame, calendar=["at"], pairs=[["at.weekday", "g"]], errors="classical", **ALL
+    )
+    times = frame["at"].dt
+    parts = frame.assign(
+        days=(frame["at"] - frame["at"].min()) / timedelta(1),
+        weekday=times.weekday,
+        month=times.month,
+        hour=times.hour,
+    )
+    expected = smf.ols("y ~ days + a + b + C(weekday) * g + C(month) + C(hour)", parts).fit()
+    bounds = expected.get_prediction(parts).summary_frame(0.1)[
+        ["mean", "obs_ci_lower", "obs_ci_upper"]
+    ]
+    np.testing.assert_allclose(model.predict(frame), bounds, rtol=1e-7)
+    assert model.columns == ["at", "a", "b", "g"]
+    assert {"at.weekday", "at.month", "at.hour", "at.weekday*g"} < set(model.explain(frame))
+
+
+def test_calendar_parts_follow_the_zones_clocks_and_need_times_for_an_hour():
+    frame = hourly()
+    zoned = frame.assign(at=frame["at"].dt.tz_localize("Asia/Tokyo"))
+    local, naive = (fitline.fit(table, calendar="at", **ALL) for table in (zoned, frame))
+    assert [t.name for t in local.terms] == [t.name for t in naive.terms]
+    np.testing.assert_allclose(
+        local.summary()["coefficient"][1:], naive.summary()["coefficient"][1:], rtol=1e-6
+    )
+    assert "sold.hour" not in fitline.fit(sample(), calendar="sold").explain(sample()).columns
+
+
+def test_a_curve_equals_hinges_at_its_knots():
+    frame = hourly()[["a", "y"]]
+    model = fitline.fit(frame, curves=["a"], errors="robust", **ALL)
+    knots = np.array(model.file.encoding.effects[0].knots)
+    hats = np.column_stack([np.interp(frame.a, knots, line) for line in np.eye(len(knots))[1:]])
+    expected = sm.OLS(frame.y, sm.add_constant(hats)).fit(cov_type="HC3", use_t=True)
+    np.testing.assert_allclose(
+        model.summary()["coefficient", "std_error"],
+        np.column_stack([expected.params, expected.bse]),
+    )
+
+    def hinges(a):
+        return np.column_stack([np.ones(len(a)), a, (np.array(a)[:, None] - knots[1:-1]).clip(0)])
+
+    new = pd.DataFrame({"a": [-50.0, 41, 200]})
+    np.testing.assert_allclose(
+        model.predict(new)["prediction"],
+        sm.OLS(frame.y, hinges(frame.a)).fit().predict(hinges(new.a)),
+    )
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"curves": ["g"]}, "curves: there is no number"),
+        ({"calendar": ["a"]}, "not used as a date"),
+        ({"pairs": ["a", "b"]}, "a list of pairs"),
+        ({"pairs": [["a", "a"]]}, "paired with itself"),
+        ({"pairs": [["a", "b"]], "drop": ["b"]}, 'no feature "b"'),
+        ({"terms": "auto", "intercept": False}, "needs an intercept"),
+    ],
+)
+def test_what_is_not_supported_is_an_error(params, message):
+    with pytest.raises(FitlineError, match=message):
+        fitline.fit(hourly(100), **params)
+
+
+def test_a_product_without_its_factor_stays_centred():
+    a, b = Factor("a", "a", 2.0), Factor("b", "b", -3.0)
+    expansion = Expansion([(), (b,), (a, b)])
+    assert expansion.names == ["(intercept)", "b", "(a-2)*(b+3)"]
+    assert list(expansion.of_coefficients(np.array([1.0, 10, 100]))) == [31, 10, 100]
+
+
+@pytest.mark.parametrize(
+    ("l1", "l2"), [(0.05, 0), (0.003, 0), (0.02, 0.3), ("auto", 0), ("auto", "auto")]
+)
+@pytest.mark.parametrize("rows", [10, 506])
+def test_the_lasso_and_the_elastic_net_equal_scikit_learns(l1, l2, rows):
+    table = boston().drop("CHAS").sample(rows, seed=0)
+    model = fitline.fit(table, l1=l1, l2=l2, train_fraction=1, lr=100, max_itr=1)
+    l1, l2, values = model.file.training.l1, model.file.training.l2, table.to_numpy()
+    spreads = values.std(axis=0)
+    scaled = (values - values.mean(axis=0)) / spreads
+    expected = (
+        ElasticNet(l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-15, max_iter=10**7)
+        .fit(scaled[:, :-1], scaled[:, -1])
+        .coef_
+    )
+    found = {term.name: term.coefficient for term in model.terms}
+    np.testing.assert_allclose(
+        [found.get(name, 0) for name in table.columns[:-1]] * spreads[:-1] / spreads[-1],
+        expected,
+        atol=1e-8,
+    )
+    assert model.columns == [
+        name for name, weight in zip(table.columns, expected, strict=False) if weight
+    ]
+    assert model.predict(table[model.columns or ["MEDV"]]).height == rows
+
+
+def test_l1_auto_finds_the_few_columns_that_matter():
+    table = numeric_table(rows=100, columns=200).with_columns(
+        y=pl.col("v3") - pl.col("v9") + numeric_table(7, 100)["v0"] / 20
+    )
+    model = fitline.fit(table, l1="auto")
+    assert (
+        {"v3", "v9"} <= set(model.columns)
+        and len(model.columns) < 40
+        and model.metrics["test"]["r2"] > 0.98
+    )
+
+
+def test_l2_auto_delivers_its_optimum_whatever_the_descent_would(run):
+    table = numeric_table(rows=100, columns=500)
+    result = run(table, l2="auto", lr=1e-9, max_itr=1)
+    assert (
+        result.scores == run(table, l2="auto", solver="exact").scores
+        and "Solved directly" in result.output
+    )
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"degree": 2},
+        {"log": ["y"]},
+        {"intercept": False},
+        {"curves": ["a"], "pairs": [["a", "g"]], "calendar": ["at"]},
+        {"terms": "auto"},
+        {"l1": 0.1},
+    ],
+    ids=str,
+)
+def test_effects_add_up_and_their_spread_is_their_importance(params):
+    frame = hourly(400).eval("y = y + 10")
+    model = fitline.fit(frame, **ALL, **params)
+    for rows in (frame.assign(g="new", a=-1e4 if "terms" in params else 1, b=np.nan), frame):
+        explained = model.explain(rows)
+        np.testing.assert_allclose(
+            model.file.encoding.target.back(explained.sum(axis=1)),
+            model.predict(rows)["prediction"],
+            atol=1e-9,
+        )
+    for effect in model.file.effects:
+        assert (explained[effect.name].mean(), explained[effect.name].std(ddof=0)) == pytest.approx(
+            (0, effect.importance), abs=1e-7
+        )
+
+
+def test_at_degree_two_train_prints_what_one_more_adds(run):
+    result = run(BOSTON, degree=2, l2="auto")
+    mean = boston().filter(result.is_training).mean()
+    below, above = (
+        result.load().predict(mean.with_columns(pl.col("RM") + step))["prediction"][0]
+        for step in (-0.5, 0.5)
+    )
+    (line,) = (line for line in result.output.splitlines() if " RM: " in line)
+    assert f"{above - below:+.3g} for 1 more at its mean" in line
+
+
+def test_predict_explains(fit_all, predict):
+    rows = predict(
+        fit_all(mixed_table()), "size,age,region\n900,4,west\n", "--explain", "--keep", "size"
+    )
+    assert list(rows[0]) == [
+        "size_2",
+        "prediction",
+        "lower",
+        "upper",
+        "(base)",
+        "size",
+        "age",
+        "region",
+    ]
+    assert sum(map(float, list(rows[0].values())[4:])) == pytest.approx(
+        float(rows[0]["prediction"])
+    )
+
+
+def test_a_wide_category_fits_the_same_as_sparse_products(monkeypatch):
+    """With a number and a category that it determines, which a Gram matrix must still notice."""
+    random = np.random.default_rng(0)
+    shop = random.integers(300, size=3000)
+    table = numeric_table(rows=3000).with_columns(
+        shop=shop.astype(str), town=(shop // 100).astype(str), area=np.sqrt(shop)
+    )
+    params = {"target": "y", "categorical": ["shop", "town"], "solver": "exact"}
+    dense = fitline.fit(table, **params)
+    for limit in ("QUICK", "SLOW"):
+        monkeypatch.setattr(f"fitline.normalise.condense.{limit}", 0)
+    sparse = fitline.fit(table, **params)
+    assert list(sparse.file.left_out) == list(dense.file.left_out) and len(dense.file.left_out) == 3
+    np.testing.assert_allclose(
+        sparse.summary().drop("term"), dense.summary().drop("term"), rtol=1e-6, atol=1e-9
+    )
+    assert sparse.metrics["cv_rmse"] == pytest.approx(dense.metrics["cv_rmse"], rel=1e-6)

@@ -1,0 +1,264 @@
+"""Standard errors, weights and what else an analyst would leave for statsmodels."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+
+import fitline
+from fitline import FitlineError
+from tests.helpers import BOSTON, CASES, boston, mixed_design, mixed_table, numeric_table
+
+COV_TYPES = {"classical": "nonrobust", "robust": "HC3", "cluster": "cluster"}
+
+
+def panel(rows=600, seed=0):
+    random = np.random.default_rng(seed)
+    table = mixed_table(seed, rows)
+    return table.insert_column(0, pl.Series("firm", random.integers(40, size=rows))).insert_column(
+        0, pl.Series("w", random.uniform(0.2, 9, rows))
+    )
+
+
+def by_statsmodels(y, design, errors, weights=1.0, groups=None):
+    options = {"groups": groups} if errors == "cluster" else None
+    return sm.WLS(y, design, weights).fit(cov_type=COV_TYPES[errors], cov_kwds=options, use_t=True)
+
+
+def assert_equal_inference(summary, expected, terms=slice(None)):
+    bounds = np.asarray(expected.conf_int())
+    figures = expected.params, expected.bse, bounds[:, 0], bounds[:, 1], expected.pvalues
+    for key, values in zip(
+        ["coefficient", "std_error", "lower", "upper", "p_value"], figures, strict=True
+    ):
+        np.testing.assert_allclose(
+            summary[key][terms], np.asarray(values)[terms], rtol=1e-8, atol=1e-20
+        )
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("errors", COV_TYPES)
+@pytest.mark.parametrize("weight", [None, "w"])
+@pytest.mark.parametrize("grams", [False, True])
+def test_each_kind_equals_statsmodels(run, monkeypatch, errors, weight, grams):
+    monkeypatch.setattr("fitline.normalise.condense.QUICK", 0 if grams else np.inf)
+    table = panel()
+    result = run(
+        table,
+        errors=errors,
+        errors_by="firm",
+        weight=weight,
+        drop=[] if weight else ["w"],
+        solver="exact",
+    )
+    own = table.filter(result.is_training)
+    design, weights = (
+        mixed_design(table, result.is_training)[result.is_training],
+        own["w"].to_numpy() if weight else 1.0,
+    )
+    expected = by_statsmodels(
+        own["price"].to_numpy(), design, errors, weights, own["firm"].to_numpy()
+    )
+    model = result.load()
+    assert len(result.summary.parts) > 1 and f"Standard errors: {errors[:6]}" in result.output
+    assert_equal_inference(model.summary(), expected)
+    assert model.file.effects[-1].p_value == pytest.approx(
+        expected.f_test(np.eye(5)[3:]).pvalue, rel=1e-7
+    )
+    training = model.file.training
+    assert (training.r2, training.adjusted_r2) == pytest.approx(
+        (expected.rsquared, expected.rsquared_adj)
+    )
+
+
+@pytest.mark.parametrize("errors", COV_TYPES)
+def test_a_panel_with_a_term_for_each_of_500_people(errors):
+    random = np.random.default_rng(1)
+    person = np.repeat(np.arange(500), 5)
+    x = random.normal(size=2500) + random.normal(size=500)[person]
+    y = x + random.normal(size=500)[person] + random.normal(size=2500) * (1 + np.abs(x))
+    frame = pd.DataFrame({"x": x, "person": person, "y": y})
+    model = fitline.fit(
+        frame,
+        categorical="person",
+        errors_by="person",
+        errors=errors,
+        train_fraction=1,
+        solver="exact",
+    )
+    levels = [int(term.name.removeprefix("person=")) for term in model.terms[2:]]
+    expected = by_statsmodels(
+        y, np.column_stack([np.ones(2500), x, person[:, None] == levels]), errors, groups=person
+    )
+    assert len(levels) == 499
+    assert_equal_inference(model.summary(), expected)
+    assert (model.file.effects[1].p_value is None) == (errors == "cluster")
+
+
+def test_auto_takes_the_most_cautious_and_its_units_from_the_split(run):
+    table = panel().drop("w")
+    result = run(table, split="group", split_by="firm", solver="exact")
+    own, design = (
+        table.filter(result.is_training),
+        mixed_design(table, result.is_training)[result.is_training],
+    )
+    kinds = [
+        by_statsmodels(own["price"].to_numpy(), design, e, groups=own["firm"].to_numpy())
+        for e in COV_TYPES
+    ]
+    np.testing.assert_allclose(
+        result.column("std_error"), np.max([k.bse for k in kinds], axis=0), rtol=1e-8
+    )
+    np.testing.assert_allclose(
+        result.column("p_value"), np.max([k.pvalues for k in kinds], axis=0), rtol=1e-7
+    )
+
+    table = numeric_table(rows=400)
+    expected = by_statsmodels(
+        table["y"][:320].to_numpy(),
+        sm.add_constant(table[:320, :3].to_numpy()),
+        "cluster",
+        groups=np.arange(320) // 20,
+    )
+    assert_equal_inference(
+        fitline.fit(table, split="ordered", errors="cluster", solver="exact").summary(), expected
+    )
+
+
+def test_a_levels_only_row_has_the_residual_variance():
+    table = numeric_table(rows=50, columns=1).insert_column(0, pl.Series("c", ["a"] * 49 + ["b"]))
+    model = fitline.fit(table, errors="robust", train_fraction=1, solver="exact")
+    x = np.column_stack([np.ones(50), table["c"] == "b", table["v0"]])
+    plain = sm.OLS(table["y"].to_numpy(), x).fit()
+    squares = np.append(
+        (plain.resid[:-1] / (1 - plain.get_influence().hat_matrix_diag[:-1])) ** 2, plain.scale
+    )
+    np.testing.assert_allclose(
+        model.summary()["std_error"], np.sqrt(np.linalg.pinv(x) ** 2 @ squares)
+    )
+    assert model.file.notes == []
+
+
+def test_the_limit_on_clusters(monkeypatch):
+    monkeypatch.setattr("fitline.train.residuals.MAX_CLUSTER_CELLS", 100)
+    with pytest.raises(FitlineError, match=r"over 20 clusters.*limit"):
+        fitline.fit(panel().drop("w"), errors_by="firm")
+    assert (
+        "clustered"
+        in fitline.fit(panel().drop("w"), split="group", split_by="firm").file.training.errors
+    )
+    with pytest.raises(FitlineError, match="needs `errors_by`"):
+        fitline.fit(panel(), errors="cluster")
+
+
+def test_weights_count_in_the_metrics_and_zeros_are_set_aside(run):
+    table = panel().drop("firm")
+    result = run(table, weight="w")
+    test = table.filter(~result.is_training)
+    found = result.load().predict(test.drop("w"))
+    errors, weights = (
+        (test["price"] - found["prediction"]).to_numpy(),
+        test["w"].to_numpy() / test["w"].mean(),
+    )
+    held = test["price"].is_between(found["lower"], found["upper"]).to_numpy()
+    assert [result.scores["test"][key] for key in ("rss", "mae", "coverage")] == pytest.approx(
+        [weights @ errors**2, np.mean(weights * np.abs(errors)), np.mean(weights * held)], rel=1e-6
+    )
+    padded = pl.concat(
+        [table[:50].with_columns(w=0.0, price=1e9), table.with_columns(pl.col("w") * 1000)]
+    )
+    assert run(padded, weight="w").scores == result.scores
+
+
+def test_incomplete_rows_and_a_baseline_as_in_a_formula():
+    frame = mixed_table().to_pandas()
+    model = fitline.fit(
+        frame,
+        incomplete="skip",
+        baseline=["REGION=West"],
+        errors="classical",
+        train_fraction=1,
+        solver="exact",
+    )
+    expected = smf.ols("price ~ size + age + C(region, Treatment('west'))", frame).fit()
+    assert [term.name for term in model.terms[3:]] == ["region=east", "region=north"]
+    assert_equal_inference(model.summary()[[0, 3, 4, 1, 2]], expected)
+    assert (model.metrics["train"]["rows"], model.metrics["train"]["skipped"]) == (
+        expected.nobs,
+        200 - expected.nobs,
+    )
+    assert model.predict(frame)["prediction"].notna().all()
+    with pytest.raises(FitlineError, match='Did you mean "west"'):
+        fitline.fit(frame, baseline=["region=wets"])
+
+
+@pytest.mark.parametrize("least", [0, 1])
+def test_the_predictions_of_a_logged_target_add_up(least):
+    table = numeric_table(rows=500).with_columns((pl.col("y") / 5).exp().floor() + least)
+    model = fitline.fit(table, log=["y"], train_fraction=1)
+    found = model.predict(table)
+    assert found["prediction"].sum() == pytest.approx(table["y"].sum())
+    assert found["prediction"].is_between(found["lower"], found["upper"]).all()
+    assert model.summary()["percent"][1] == pytest.approx(
+        100 * np.expm1(model.terms[1].coefficient)
+    )
+
+
+def test_a_mistyped_year_is_named(fit_all):
+    result = fit_all(CASES / "mistyped-year.csv")
+    (note,) = result.model["notes"]
+    assert "line 11 (day is " in note and "l2" not in note
+    assert "line 11 (see day)" in result.model["public_notes"][0]
+
+
+@pytest.mark.parametrize("column", ["NOX", "LSTAT", "MEDV"])
+@pytest.mark.parametrize("is_training", [True, False])
+def test_one_wild_cell_is_named(run, column, is_training):
+    row = int(np.flatnonzero(run(BOSTON).is_training == is_training)[7])
+    table = boston()
+    table[row, column] = 123456
+    notes = [line for line in run(table, lr="auto").output.splitlines() if line.startswith("Note")]
+    assert len(notes) == 1 and f'line {row + 2} ({column} is "123456")' in notes[0]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_boston_gets_no_note(run, seed):
+    assert "Note" not in run(BOSTON, seed=seed).output
+
+
+def test_copies_are_named_only_if_they_flatter(run):
+    narrow, wide = numeric_table(rows=300), numeric_table(rows=100, columns=50, noise=5)
+    assert "copies of training rows" in run(pl.concat([wide, wide]), solver="exact").output
+    assert "copies of" not in run(pl.concat([narrow, narrow])).output
+
+
+def test_predict_counts_far_rows_and_scores_a_known_target(fit_all, predict, capsys):
+    result = fit_all("x,y\n1,3\n2,5\n4,9\n")
+    predict(result, "x,y\n3,10\n100,201\n5,\n")
+    said = capsys.readouterr().err
+    assert "outside the training range: x (1 row)" in said
+    assert f"RMSE {np.sqrt(9 / 2):.6g} on the 2 rows" in said and "coverage" in said
+
+
+def test_intervals_follow_noise_that_grows():
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 10, 20_000)
+    table = pl.DataFrame({"x": x, "y": 5 * x + x * random.gumbel(size=len(x))})
+    fifths = {
+        errors: fitline.fit(table, errors=errors).metrics["coverage_by_fifth"].values()
+        for errors in ("auto", "classical")
+    }
+    assert max(abs(share - 0.9) for share in fifths["auto"]) < 0.03 < 0.9 - min(fifths["classical"])
+
+
+def test_an_ordered_split_validates_each_fold_on_earlier_ones():
+    table = numeric_table(rows=100, columns=1)
+    x, y = table.to_numpy().T
+    errors = [
+        y[end : end + 20] - np.polyval(np.polyfit(x[:end], y[:end], 1), x[end : end + 20])
+        for end in (20, 40, 60, 80)
+    ]
+    model = fitline.fit(table, split="ordered", train_fraction=1)
+    assert model.metrics["cv_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=1e-6)
