@@ -27,7 +27,7 @@ def free_address() -> str:
 def local_cluster(
     workers: int = 2, code: Path = ROOT
 ) -> Iterator[tuple[str, list[subprocess.Popen[bytes]]]]:
-    """The address, and the workers, which import fitline from the folder `code`."""
+    """The address, and the scheduler followed by the workers, which import fitline from the folder `code`."""
     address = free_address()
     commands = [["scheduler", *_LOCAL, "--port", address.rsplit(":")[-1]]]
     commands += [["worker", address, *_LOCAL, "--no-nanny", "--nthreads", "1"]] * workers
@@ -40,7 +40,7 @@ def local_cluster(
     try:
         wait = _WAIT.format(address=address, workers=workers)
         subprocess.run([sys.executable, "-c", wait], check=True)
-        yield address, processes[1:]
+        yield address, processes
     finally:
         for process in processes:
             process.kill()

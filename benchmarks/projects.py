@@ -4,8 +4,6 @@ This process imports nothing large: a child's peak memory starts from its parent
 """
 
 import compileall
-import json
-import math
 import os
 import shutil
 import subprocess
@@ -54,16 +52,10 @@ def measure(folder: Path, *command: object) -> Cost:
     return Cost(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
 
 
-def seconds_printed(folder: Path, script: str, *arguments: object) -> list[float]:
-    """Runs one of our scripts on the project's own copy of fitline."""
-    source = (ROOT / "benchmarks" / script).read_bytes()
-    command = [sys.executable, "-", *map(str, arguments)]
-    return [
-        *map(
-            float,
-            subprocess.check_output(command, input=source, cwd=folder, env=_ENVIRONMENT).split(),
-        )
-    ]
+def run_module(name: str, *arguments: object) -> None:
+    """One of ours that prints its own table."""
+    command = [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)]
+    subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT, check=True)
 
 
 def table(kind: str, rows: int, columns: int, suffix: str = ".csv") -> Path:
@@ -92,13 +84,20 @@ def project(side: str, data: Path, **params: object) -> Iterator[Path]:
             (folder / "pipeline.yaml").rename(
                 folder / "dvc.yaml"
             )  # hidden from this repository's DVC
-        for entry in [*own, ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]:
+        for entry in [
+            *own,
+            ".gitignore",
+            ".gitattributes",
+            ".dvcignore",
+            ".dvc/config",
+            ".dvc/.gitignore",
+        ]:
             (folder / entry).parent.mkdir(exist_ok=True)
             (shutil.copytree if (ROOT / entry).is_dir() else shutil.copy)(
                 ROOT / entry, folder / entry
             )
         (folder / "data/raw").mkdir(parents=True)
-        shutil.copy(data, folder / "data/raw")
+        (shutil.copytree if data.is_dir() else shutil.copy)(data, folder / "data/raw" / data.name)
         values = yaml.safe_load((folder / "params.yaml").read_text())
         (folder / "params.yaml").write_text(
             yaml.safe_dump(values | params | {"data": f"data/raw/{data.name}"})
@@ -112,12 +111,3 @@ def project(side: str, data: Path, **params: object) -> Iterator[Path]:
 def commit(folder: Path) -> None:
     measure(folder, "git", "add", "-A")
     measure(folder, "git", "commit", "-m", "Benchmark")
-
-
-def check_same_fit(ours: Path, theirs: Path) -> None:
-    one, other = (
-        json.loads((folder / "metrics/evaluate.json").read_text()) for folder in (ours, theirs)
-    )
-    for side in ("train", "test"):
-        if not math.isclose(one[side]["rss"], other[side]["rss"], rel_tol=1e-5):
-            raise SystemExit(f"The fits differ: fitline has {one}, and the peer {other}.")

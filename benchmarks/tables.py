@@ -8,43 +8,86 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+Random = np.random.Generator
+Added = tuple[pl.DataFrame, np.ndarray]  # with more columns, and what they add to the target
+
 
 def frames(kind: str, rows: int, columns: int) -> Iterator[pl.DataFrame]:
-    """`columns` counts the features. A mixed table adds 5 categories, gaps and an identifier."""
+    """`columns` counts the numbers. Of the kind "few" only 20 matter, and "unrounded" has 17 digits."""
     random = np.random.default_rng(2027)
-    weights, effects = random.normal(size=columns), random.normal(size=(5, 20))
-    step = 5_000_000 // columns
+    weights = random.normal(size=columns) * (
+        np.arange(columns) < (20 if kind == "few" else columns)
+    )
+    step = 5_000 if kind == "essays" else 5_000_000 // columns
     for start in range(0, rows, step):
-        count = min(step, rows - start)
-        x = random.normal(size=(count, columns))
-        y = x @ weights + random.normal(size=count)
-        frame = pl.DataFrame(
-            x if kind == "unrounded" else x.round(5),
-            [f"v{j}" for j in range(columns)],
-            orient="row",
-        )
-        if kind == "mixed":
-            codes = random.integers(20, size=(5, count))
-            y += np.take_along_axis(effects, codes, 1).sum(axis=0)
-            frame = frame.with_columns(
-                *(
-                    frame[f"v{j}"].set(pl.Series(random.random(count) < 0.05), None)
-                    for j in range(3)
-                ),
-                *(
-                    ("level " + pl.Series(f"c{j}", code).cast(pl.String)).alias(f"c{j}")
-                    for j, code in enumerate(codes)
-                ),
-                order="A"
-                + pl.int_range(start, start + count, eager=True).cast(pl.String).str.zfill(9),
-            )
+        x = random.normal(size=(min(step, rows - start), columns))
+        y = x @ weights + random.normal(size=len(x))
+        names = [f"v{j}" for j in range(columns)]
+        frame = pl.DataFrame(x if kind == "unrounded" else x.round(5), names, orient="row")
+        if kind in KINDS:
+            frame, more = KINDS[kind](frame, random, start)
+            y += more
         yield frame.with_columns(y=y.round(5))
+
+
+def _category(name: str, levels: int, rows: int, random: Random) -> tuple[pl.Series, np.ndarray]:
+    codes = random.integers(levels, size=rows)
+    effects = np.random.default_rng(list(name.encode())).normal(size=levels)
+    return ("level " + pl.Series(codes).cast(pl.String)).alias(name), effects[codes]
+
+
+def _numbered(rows: int, start: int) -> pl.Series:
+    return "A" + pl.int_range(start, start + rows, eager=True).cast(pl.String).str.zfill(9)
+
+
+def mixed(frame: pl.DataFrame, random: Random, start: int) -> Added:
+    """Gaps in three numbers, five categories of 20 levels, and an identifier."""
+    gaps = [
+        frame[f"v{j}"].set(pl.Series(random.random(frame.height) < 0.05), None) for j in range(3)
+    ]
+    cells, effects = zip(
+        *(_category(f"c{j}", 20, frame.height, random) for j in range(5)), strict=True
+    )
+    return frame.with_columns(*gaps, *cells, order=_numbered(frame.height, start)), np.sum(
+        effects, axis=0
+    )
+
+
+def levels(frame: pl.DataFrame, random: Random, start: int) -> Added:
+    """A category of 2,000 levels."""
+    cells, effects = _category("shop", 2_000, frame.height, random)
+    return frame.with_columns(cells), effects
+
+
+def bent(frame: pl.DataFrame, random: Random, start: int) -> Added:
+    """Five curves and three pairs."""
+    x = frame.to_numpy().T
+    curves = (
+        2 * np.sin(2 * x[0])
+        + x[1] ** 2
+        + 2 * np.abs(x[2])
+        + 2 * (x[3] > 0.5)
+        + 3 * np.tanh(3 * x[4])
+    )
+    return frame, curves + x[5] * x[6] + 2 * np.sin(x[0]) * x[7] + 2 * (x[8] > 0) * x[9]
+
+
+def essays(frame: pl.DataFrame, random: Random, start: int) -> Added:
+    """A column of 10 kB of text."""
+    return frame.with_columns(
+        essay=_numbered(frame.height, start) + " and so on" * 1_000
+    ), np.zeros(frame.height)
+
+
+KINDS = {kind.__name__: kind for kind in (mixed, levels, bent, essays)}
 
 
 def write(parts: Iterator[pl.DataFrame], path: Path) -> None:
     """The name's ending picks the format."""
-    if path.suffix == ".xlsx":
-        pl.concat(parts).write_excel(path)
+    if path.suffix == ".folder":
+        path.mkdir(exist_ok=True)
+        for index, some in enumerate(pl.concat(parts).iter_slices(20)):
+            some.write_csv(path / f"part-{index}.csv")
     elif path.suffix == ".parquet":
         import pyarrow.parquet as pq
 

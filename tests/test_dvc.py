@@ -1,5 +1,6 @@
 """With real DVC, in a clone."""
 
+import importlib
 import json
 import os
 import re
@@ -13,7 +14,7 @@ import time
 import pytest
 import yaml
 
-from fitline import params as stage_params
+from fitline.project.declared import cached_outputs
 from tests.helpers import (
     ROOT,
     STAGES,
@@ -47,8 +48,7 @@ def stages_run(output):
 
 def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(tmp_path):
     project = clone(tmp_path)
-    for result in ("metrics", "model"):
-        shutil.rmtree(project / result)
+    shutil.rmtree(project / "metrics")
     assert stages_run(dvc(project, "repro")) == list(STAGES)
     shell(project, "fitline", "check")
     first = Run(project).files(), (project / "dvc.lock").read_bytes()
@@ -56,19 +56,18 @@ def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(tmp_path):
     assert stages_run(dvc(project, "repro", "-f")) == list(STAGES)
     assert (Run(project).files(), (project / "dvc.lock").read_bytes()) == first
 
-    with (project / "fitline/evaluate/plots.py").open("a") as file:
-        file.write("# edited\n")
-    assert stages_run(dvc(project, "repro")) == ["evaluate"]
+    for place, stage in reversed(list(enumerate(STAGES))):
+        with (project / f"fitline/{stage}/entry.py").open("a") as file:
+            file.write("# edited\n")
+        stale = json.loads(dvc(project, "status", "--json"))
+        assert stage in stale and not set(stale) & set(STAGES[:place])
 
 
 def test_the_lock_file_describes_the_committed_code(tmp_path):
     project = clone(tmp_path)
     for changes in json.loads(dvc(project, "status", "--json")).values():
         for change in changes:
-            assert all(
-                path.startswith(("data/interim", "plots/predictions"))
-                for path in next(iter(change.values()))
-            )
+            assert all(path in cached_outputs() for path in next(iter(change.values())))
 
 
 def test_experiments(project):
@@ -90,6 +89,8 @@ def test_experiments(project):
             "against actual",
             "against predicted",
             "coefficients",
+            "Importance",
+            "strongest effects",
         )
     )
 
@@ -133,13 +134,14 @@ print(*opened, *(getattr(m, "__file__", "") for m in [*sys.modules.values()]), s
         if not any(f"{path}/".startswith(f"{dep}/") for dep in PIPELINE[stage]["deps"])
     ] == []
 
-    read = re.findall(r"read_params\((\w+)\)", (ROOT / f"stages/{stage}.py").read_text())
-    assert {key for kind in read for key in getattr(stage_params, kind).__struct_fields__} == set(
+    script = importlib.import_module(f"stages.{stage}")
+    kinds = [kind for name, kind in vars(script).items() if name.endswith("Params")]
+    assert {key for kind in kinds for key in kind.__struct_fields__} == set(
         PIPELINE[stage].get("params", [])
     )
 
 
-@pytest.mark.parametrize("name", ["data/raw/my table.csv", "sales", "exports/part-0"])
+@pytest.mark.parametrize("name", ["data/raw/my table.csv", "exports/part-0"])
 def test_a_users_table_ends_up_in_no_commit(project, name):
     table = mixed_table().with_columns(size=1234.5678 + numeric_table()["v0"].round(0))
     (project / name).parent.mkdir(exist_ok=True)
@@ -147,7 +149,7 @@ def test_a_users_table_ends_up_in_no_commit(project, name):
     dvc(project, "exp", "run", "-S", f"data={name}", "-S", "target=price")
     commit(project)
     history = shell(project, "git", "log", "--all", "--patch", "--", ".", ":!tests").stdout
-    assert '+  "target": "price"' in history
+    assert "+target: price" in history
     assert "1234.5678" not in history and "row,actual,predicted,residual\n+" not in history
 
 

@@ -7,13 +7,14 @@ from tests.helpers import ROOT
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
 
 
-def test_imports_run_one_way():
-    page = (ROOT / "docs/architecture.md").read_text().split("| package |")[1].split("\n\n")[0]
-    order = re.findall(r"^\| `(\w+)", page, re.MULTILINE)
-    for path in ROOT.glob("fitline/*/*.py"):
-        own = path.parent.name
-        imported = re.findall(r"from fitline\.(\w+)", path.read_text())
-        assert set(imported) <= set(order[: order.index(own) + 1]), path
+def test_stage_scripts_import_only_the_documented_api():
+    page = (ROOT / "docs/architecture.md").read_text()
+    for script in ROOT.glob("stages/*.py"):
+        for module, names in re.findall(
+            r"^from (fitline\S*) import (.*)", script.read_text(), re.MULTILINE
+        ):
+            (row,) = re.findall(rf"^\| `{module}` \|.*", page, re.MULTILINE)
+            assert all(f"`{name}`" in row for name in names.split(", "))
 
 
 def test_the_teaching_page_shows_the_loop_that_is_tested():

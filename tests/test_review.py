@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 
 import pytest
 import yaml
@@ -56,14 +57,14 @@ def test_a_branch_is_reported_against_main(project):
 
 def test_the_workflow_reports_and_notices_stale_metrics(project, tmp_path):
     job = steps(REVIEW, "report")
-    context = {
-        "github.event.pull_request.base.sha": shell(
-            project, "git", "rev-parse", "main"
-        ).stdout.strip()
-    }
+    context = {}
     files = {name: str(tmp_path / name) for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")}
     set_params(project, degree=2, l2="auto", lr="auto")
     commit(project)
+    # As GitHub checks it out: a fresh clone, whose cache lacks the base's model, merged into main.
+    shutil.rmtree(project / ".dvc/cache")
+    shell(project, "git", "switch", "--detach", "main")
+    shell(project, "git", "merge", "--no-ff", "--no-edit", "change")
     for name in ("Reproduce", "Report"):
         run_step(project, job[name], context, **files)
     summary = (tmp_path / "GITHUB_STEP_SUMMARY").read_text()

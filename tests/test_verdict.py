@@ -4,12 +4,12 @@ import pytest
 import statsmodels.api as sm
 from markdown_it import MarkdownIt
 
+from benchmarks.doubt import EQUALLY_GOOD, false_verdicts
 from fitline.project.commands import report as command
 from fitline.project.commands.check import agree
 from fitline.review.markdown import render
 from fitline.review.pairing import judge
-from fitline.review.verdict import Differences, decide
-from tests.helpers import mixed_table, numeric_table
+from tests.helpers import REFERENCE, mixed_table, needs_reference, numeric_table
 
 
 def revision(result):
@@ -28,35 +28,10 @@ def report(before, now):
     return render("main", revision(before), revision(now), compare(before, now))
 
 
-def independent_rows(random):
-    return random.normal(size=(3, 100)), np.arange(100)
-
-
-def five_groups(random):
-    units = np.repeat(np.arange(5), random.integers(10, 40, 5))
-    return random.normal(size=(3, 5))[:, units] + random.normal(size=(3, len(units))), units
-
-
-def autocorrelated_rows(random):
-    series = random.normal(size=(3, 400))
-    for t in range(1, 400):
-        series[:, t] += 0.9 * series[:, t - 1]
-    return series, np.arange(400) // 50
-
-
-@pytest.mark.parametrize("draw", [independent_rows, five_groups, autocorrelated_rows])
-def test_equally_good_models_seldom_get_a_verdict(draw):
-    """Each model leaves out one of two equally strong features."""
-    random, words = np.random.default_rng(0), []
-    for _ in range(2000):
-        (a, b, noise), units = draw(random)
-        old, new = (noise + a) ** 2, (noise + b) ** 2
-        words.append(
-            decide(
-                Differences.of(np.bincount(units), np.bincount(units, new - old)), old.mean()
-            ).word
-        )
-    assert 0.005 < np.isin(words, ["better", "worse"]).mean() <= 0.07
+@pytest.mark.parametrize("kind", EQUALLY_GOOD)
+def test_equally_good_models_seldom_get_a_verdict(kind):
+    """A guard against gross faults. benchmarks/doubt.py has the runs to tell 5% from 7%."""
+    assert false_verdicts(kind, 40) <= 0.15
 
 
 @pytest.mark.parametrize(
@@ -100,6 +75,67 @@ def test_columns_may_be_added_dropped_and_encoded_anew(run):
 def test_two_exact_fits_are_the_same(run):
     table = numeric_table(noise=0)
     assert word(run(table), run(table, solver="exact")) == "same"
+
+
+def test_a_few_huge_errors_do_not_pass_the_gate(run):
+    table = numeric_table(rows=300, columns=1)
+    row = int(np.flatnonzero(~run(table).is_training)[3])
+    table[row, "v0"] = 60
+    table[row, "y"] = run(table).load().predict(table[row])["prediction"][0]
+    before, now = run(table), run(table, degree=4, solver="exact")
+    text, outcome = report(before, now), compare(before, now)
+    assert "**much worse, on a few rows**" in text and f"line {row + 2}`" in text
+    assert outcome.verdict.low < 0 and outcome.verdict.change > 0.25
+    assert [command.status(outcome, allowed) for allowed in (0.01, 1e9)] == [3, 0]
+
+
+@needs_reference
+def test_degree_three_on_a_forecast_of_bike_rentals(run):
+    rows = "".join((REFERENCE / "real/day.csv").read_text().splitlines(keepends=True)[:671])
+    params = {
+        "target": "cnt",
+        "split": "ordered",
+        "split_by": "dteday",
+        "lr": "auto",
+        "max_itr": None,
+    }
+    params |= {"drop": ["casual", "registered"], "categorical": ["season", "weathersit", "weekday"]}
+    assert command.status(compare(run(rows, **params), run(rows, degree=3, **params)), 0.01) in (
+        1,
+        3,
+    )
+
+
+@pytest.mark.parametrize(
+    "split", [{}, {"split": "group", "split_by": "shop"}, {"split": "ordered"}], ids=str
+)
+@pytest.mark.usefixtures("small_parts")
+def test_after_rows_are_appended_the_verdict_is_on_rows_that_the_base_never_saw(run, split):
+    table = numeric_table(rows=600).insert_column(0, pl.Series("shop", np.arange(600) * 7 % 97))
+    before, now = run(table[:540], drop=["v0"], train_fraction=0.9, **split), run(table, **split)
+    is_seen = np.append(before.is_training, np.zeros(60, bool))
+    if "split_by" in split:
+        is_seen = np.isin(table["shop"], table["shop"].filter(is_seen))
+    fresh = table.filter(~now.is_training & ~is_seen)
+    expected = [
+        ((fresh["y"] - r.load().predict(fresh)["prediction"]) ** 2).mean() ** 0.5
+        for r in (before, now)
+    ]
+    outcome = compare(before, now)
+    assert (outcome.verdict.word, outcome.rows) == (
+        "better",
+        fresh.height,
+    ) and fresh.height < now.scores["test"]["rows"]
+    assert outcome.rmse == pytest.approx(expected) and "never trained on" in report(before, now)
+    assert "may have trained on" in compare(before, run(table.reverse(), **split))
+
+
+def test_the_verdict_uses_the_weights(run):
+    table = numeric_table().insert_column(0, pl.Series("w", np.arange(200.0) % 7 + 1))
+    before, now = run(table, weight="w"), run(table, weight="w", drop=["v0"])
+    assert compare(before, now).rmse == pytest.approx(
+        [r.scores["test"]["rmse"] for r in (before, now)], rel=1e-6
+    )
 
 
 def test_when_there_is_no_verdict(run):

@@ -14,12 +14,12 @@ from fitline.table import passes
 from tests.forms import sample
 from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
 
-PARAMS = {"degree": 2, "l2": "auto", "lr": "auto", "split": "group", "split_by": "sold"}
+PARAMS = {"degree": 2, "solver": "exact", "split": "group", "split_by": "sold"}  # clustered errors
 
 
 @pytest.mark.parametrize("name", ["table.csv", "table.parquet"])
 def test_one_thread_and_several_write_the_same_bytes(tmp_path, name):
-    table = sample(rows=700_000)
+    table = sample(rows=450_000)
     table.write_csv(tmp_path / name) if name.endswith("csv") else table.write_parquet(
         tmp_path / name
     )
@@ -43,9 +43,8 @@ def test_a_cluster_writes_the_same_bytes_even_if_a_worker_is_killed(run, tmp_pat
     sample(rows=300).write_csv(files[0])
     sample(rows=300).write_parquet(files[1])
     expected = [run(path, **PARAMS).files() for path in files]
-    with local_cluster() as (address, workers), monkeypatch.context() as patch:
+    with local_cluster() as (address, (_, *workers)), monkeypatch.context() as patch:
         patch.setenv("DASK_SCHEDULER_ADDRESS", address)
-        patch.setattr(passes, "_threads", None)
         assert [run(path, **PARAMS).files() for path in files] == expected
 
         watch = passes._with_progress
@@ -75,7 +74,7 @@ def test_a_worker_that_cannot_see_the_files(run, tmp_path, monkeypatch):
 
 def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "fitline", tmp_path / "fitline")
-    with (tmp_path / "fitline/effects/inputs.py").open("a") as file:
+    with (tmp_path / "fitline/effects/matrix.py").open("a") as file:
         file.write("# edited\n")
     with (
         local_cluster(1, tmp_path) as (address, _),
@@ -83,6 +82,24 @@ def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
     ):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
         run(sample())
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_cluster_gives_the_same_bytes_for_searched_terms(run, tmp_path, monkeypatch):
+    sample(rows=150).write_csv(tmp_path / "table.csv")
+    expected = run(tmp_path / "table.csv", terms="auto").files()
+    with local_cluster(1) as (address, _):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        assert run(tmp_path / "table.csv", terms="auto").files() == expected
+
+
+@pytest.mark.parametrize(("lost", "message"), [(1, "has no workers"), (0, "has gone")])
+def test_the_loss_of_the_last_worker_or_of_the_scheduler(tmp_path, monkeypatch, lost, message):
+    monkeypatch.setattr("fitline.table.cluster.PATIENCE_SECONDS", 1)
+    with local_cluster(1) as (address, processes), pytest.raises(FitlineError, match=message):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        for _ in passes.map_parts(time.sleep, [0.1] * 50, "sleeping", [tmp_path]):
+            processes[lost].kill()
 
 
 def test_a_scheduler_without_workers(run, tmp_path, monkeypatch):

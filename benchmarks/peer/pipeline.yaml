@@ -13,16 +13,16 @@ stages:
   normalise:
     cmd: python stages/normalise.py
     deps: [data/train.parquet, data/test.parquet, stages/normalise.py]
-    params: [drop]
-    outs: [data/train_scaled.parquet, data/test_scaled.parquet, data/encoder.joblib]
+    params: [drop, sparse]
+    outs: [data/train_scaled, data/test_scaled, data/encoder.joblib]
   train:
     cmd: python stages/train.py
-    deps: [data/train_scaled.parquet, stages/train.py]
-    params: [alpha]
+    deps: [data/train_scaled, stages/train.py]
+    params: [alpha, boosting]
     outs: [data/model.joblib]
   evaluate:
     cmd: python stages/evaluate.py
-    deps: [data/train_scaled.parquet, data/test_scaled.parquet, data/model.joblib, stages/evaluate.py]
+    deps: [data/train_scaled, data/test_scaled, data/model.joblib, stages/evaluate.py]
     outs:
       - plots/train.png: {cache: false}
       - plots/test.png: {cache: false}

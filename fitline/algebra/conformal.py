@@ -19,7 +19,7 @@ def binned_quantiles(
     """None if there are too few residuals for quantiles so far out."""
     tail = (1 - coverage) / 2
     rows = weights.sum() ** 2 / np.sum(weights**2) if len(weights) else 0
-    count = int(min(max(np.sqrt(rows) / 7, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
+    count = int(min(max(np.sqrt(rows) / 5, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
     if not count:
         return None
     order = np.argsort(predictions, kind="stable")

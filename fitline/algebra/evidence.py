@@ -6,7 +6,7 @@ import numpy as np
 
 from fitline.algebra.triangle import cholesky, inverse
 
-ROUNDS = 12
+ROUNDS, ROUNDS_FROM_A_START = 8, 3
 _RANGE = 1e-7, 1e7  # of a penalty, beside what the rows themselves say about its weights
 
 
@@ -36,14 +36,14 @@ def penalty_matrix(priors: list[Prior], penalties: np.ndarray, size: int) -> np.
 def by_evidence(gram: np.ndarray, rows: int, priors: list[Prior], start: np.ndarray) -> Evidence:
     """`gram` is of [1 X y]. A penalty that starts as NaN is guessed."""
     says = np.array([gram.diagonal()[p.columns].sum() / np.trace(p.roughness) or 1 for p in priors])
-    penalties = np.where(np.isnan(start), says * 30 / rows, start)
-    for _ in range(ROUNDS):
+    penalties = np.where(np.isnan(start), says * 100 / rows, start)
+    for _ in range(ROUNDS if np.isnan(start).all() else ROUNDS_FROM_A_START):
         found, sizes = _posterior(gram, rows, priors, penalties)
         better = found.noise * found.freedoms.clip(1e-6) / sizes.clip(1e-300)
         better = better.clip(penalties / 100, penalties * 100).clip(*np.outer(_RANGE, says))
         if np.all(
             found.freedoms * np.abs(np.log(better / penalties))
-            < 0.02 * np.sqrt(found.freedoms.clip(1))
+            < 0.05 * np.sqrt(found.freedoms.clip(1))
         ):
             break
         penalties = better

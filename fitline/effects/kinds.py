@@ -191,6 +191,7 @@ class Curve(_OfOne, frozen=True):
     labels: tuple[str, ...]
     baseline: int | None = None
     ends: tuple[float, float] | None = None  # as far as it goes straight on past its outer knots
+    memory: float | None = None  # the share of its knots over which a penalty draws it back to 0
 
     def terms(self) -> list[Term]:
         return [
@@ -210,10 +211,13 @@ class Curve(_OfOne, frozen=True):
         return _all_but(self.baseline, len(self.knots))
 
     def roughness(self) -> np.ndarray:
-        """On the steps between knots; with no baseline, a little on the heights too."""
-        steps = np.diff(np.eye(len(self.knots)), axis=0)[:, self.term_of_node() != NO_TERM]
-        heights = np.eye(self.width) * (4 / self.width**2 if self.baseline is None else 0)
-        return steps.T @ steps + heights
+        """On the steps between knots, and a little on their changes, or else on the heights."""
+        count = len(self.knots)
+        steps = np.diff(np.eye(count), axis=0)[:, self.term_of_node() != NO_TERM]
+        if self.memory:
+            return steps.T @ steps + np.eye(self.width) / (self.memory * count) ** 2
+        bends = np.diff(steps, axis=0)
+        return steps.T @ steps + count**2 / 200 * bends.T @ bends
 
     def points(self, feature: str) -> list[float]:
         return list(self.knots) if feature == self.feature else []

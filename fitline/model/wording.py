@@ -1,7 +1,5 @@
 """A model's terms and effects in words."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from tabulate import tabulate
 

@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 from msgspec import structs
@@ -43,14 +44,8 @@ def knots(values: np.ndarray, count: int, tail: float = 0) -> np.ndarray:
     return np.unique(ordered[places])
 
 
-def curve(number: Number, at: np.ndarray, baseline: int | None, extends: bool = False) -> Curve:
-    return Curve(
-        number.name,
-        tuple(at.tolist()),
-        tuple(number.shown(at)),
-        baseline,
-        (-LARGEST, LARGEST) if extends else None,
-    )
+def curve(number: Number, at: np.ndarray, **shape: Any) -> Curve:
+    return Curve(number.name, tuple(at.tolist()), tuple(number.shown(at)), **shape)
 
 
 def with_curves(
@@ -65,7 +60,7 @@ def with_curves(
         )
         at = knots(sample[name], count)
         if len(at) > 2:
-            curves[name] = curve(numbers[name], at, baseline=0, extends=True)
+            curves[name] = curve(numbers[name], at, baseline=0, ends=(-LARGEST, LARGEST))
     return mains | curves
 
 

@@ -16,7 +16,7 @@ from fitline.normalise.features import features, number
 from fitline.normalise.notes import column_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
-from fitline.normalise.record import Prepared, Searched, Terms
+from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles, assign_roles
 from fitline.normalise.sample import draw
 from fitline.normalise.scalers import scaling
@@ -62,11 +62,9 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     left_out = roles.left_out | dict.fromkeys(constant, "constant")
     if is_auto:
         before = design.columns
-        design, penalties = search(
-            design, sample, dataset.split.kind, _targets(dataset, design, found)
-        )
+        targets, seen = _targets(dataset, design, found), found.numbers[target.name].range
+        design, searched = search(design, sample, dataset.split.kind, targets, seen)
         left_out |= {name: "no effect found" for name in before if name not in design.columns}
-        searched = Searched(penalties, _limits(found.numbers[target.name].range, design.target))
 
     folds, fold_rows = condense(dataset, design, mean_weight, is_auto)
     statistics = Statistics(dataset, design, total(folds), found.rows)
@@ -99,12 +97,3 @@ def _targets(dataset: Dataset, design: Design, found: Profile) -> list[Number]:
     if target.log or not column.is_quantity or found.numbers[column.name].range[0] < 0:
         return [target]
     return [target, number(column, found, log=True, intercept=True)]
-
-
-def _limits(seen: tuple[float, float], target: Number) -> tuple[float, float]:
-    """One range past each end of the training targets, but not below 0 if none of them is."""
-    low, high = seen
-    lowest = low - (high - low)
-    if target.log and not target.shift:  # 0 has no logarithm to explain it by
-        return max(lowest, low / 1000), high + (high - low)
-    return max(lowest, 0.0) if low >= 0 else lowest, high + (high - low)

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import joblib
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
+from scaled import load
 from sklearn.metrics import mean_absolute_error, r2_score
 
 
@@ -23,8 +23,7 @@ for folder in ("metrics", "plots"):
 model = joblib.load("data/model.joblib")
 metrics = {}
 for side in ("train", "test"):
-    table = pd.read_parquet(f"data/{side}_scaled.parquet")
-    actual = table.pop("target").to_numpy()
+    table, actual = load(side)
     predicted = model.predict(table)
     rss = float(np.sum((actual - predicted) ** 2))
     metrics[side] = {

@@ -1,11 +1,12 @@
-from pathlib import Path
-
 import joblib
-import pandas as pd
-import yaml
-from sklearn.linear_model import Ridge
+from scaled import PARAMS, load
 
-alpha = float(yaml.safe_load(Path("params.yaml").read_text())["alpha"])
-train = pd.read_parquet("data/train_scaled.parquet")
-target = train.pop("target")
-joblib.dump(Ridge(alpha, solver="cholesky").fit(train, target), "data/model.joblib")
+if PARAMS["boosting"]:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    model = HistGradientBoostingRegressor(random_state=0)
+else:
+    from sklearn.linear_model import Ridge
+
+    model = Ridge(float(PARAMS["alpha"]), solver="auto" if PARAMS["sparse"] else "cholesky")
+joblib.dump(model.fit(*load("train")), "data/model.joblib")

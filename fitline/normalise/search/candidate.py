@@ -24,6 +24,7 @@ class Task:
     sample: Sample
     kind: Kind
     target: Number
+    straight: set[str]  # dates in a forecast: a bend would be held for ever, and hide the seasons
 
     @once
     def y(self) -> np.ndarray:
@@ -36,6 +37,19 @@ class Task:
     @once
     def trials(self) -> list[tuple[list[int], int]]:
         return self.kind.trials([fold.stop - fold.start for fold in self.folds])
+
+    def limits(self, low: float, high: float, is_clipped: bool) -> tuple[float, float]:
+        """Of a prediction: one range past the targets seen, but not below 0 if none of them is.
+
+        A logged target's errors grow exponentially, so it stays below the highest, unless its
+        lines are meant to go on.
+        """
+        lowest, highest = low - (high - low), high + (high - low)
+        if self.target.log and is_clipped and not self.kind.forecasts:
+            highest = high
+        if self.target.log and not self.target.shift:  # 0 has no logarithm to explain it by
+            return max(lowest, low / 1000), highest
+        return max(lowest, 0.0) if low >= 0 else lowest, highest
 
     def grams(self, effects: list[AnyEffect]) -> np.ndarray:
         matrix, roots = Matrix(effects), np.sqrt(self.sample.weights)
@@ -53,6 +67,7 @@ class Task:
 class Candidate:
     task: Task
     effects: list[AnyEffect]
+    is_clipped: bool  # its lines are, at their tails
     grams: np.ndarray  # of each fold
     owners: list[Hashable]  # each effect's prior
     units: np.ndarray  # an effect's penalty is its prior's times this
@@ -64,6 +79,7 @@ class Candidate:
     def fit(
         task: Task,
         effects: list[AnyEffect],
+        is_clipped: bool,
         like: "Candidate | None" = None,
         grams: np.ndarray | None = None,
     ) -> "Candidate":
@@ -83,7 +99,7 @@ class Candidate:
         known = dict(zip(like.priors, like.evidence.penalties, strict=True)) if like else {}
         start = np.array([known.get(owner, np.nan) for owner in priors])
         evidence = by_evidence(whole, task.sample.inputs.rows, list(priors.values()), start)
-        return Candidate(task, effects, grams, owners, units, priors, evidence, {})
+        return Candidate(task, effects, is_clipped, grams, owners, units, priors, evidence, {})
 
     def keeping(self, kept: list[bool]) -> "Candidate":
         if all(kept):
@@ -91,7 +107,9 @@ class Candidate:
         widths = [effect.width for effect in self.effects]
         columns = np.flatnonzero([True, *np.repeat(kept, widths), True])
         effects = [effect for effect, stays in zip(self.effects, kept, strict=True) if stays]
-        return Candidate.fit(self.task, effects, self, self.grams[:, columns[:, None], columns])
+        return Candidate.fit(
+            self.task, effects, self.is_clipped, self, self.grams[:, columns[:, None], columns]
+        )
 
     def cautious(self, caution: Mapping[str, float]) -> "Candidate":
         return replace(self, caution=caution)
@@ -140,7 +158,12 @@ class Candidate:
                 self.task.sample.inputs.take(self.task.folds[trial[1]])
             )
 
-        return _errors(self.task, list(map_parts(fit, self.task.trials, "searching")), self._lift())
+        return _errors(
+            self.task,
+            list(map_parts(fit, self.task.trials, "searching")),
+            self._lift(),
+            self.is_clipped,
+        )
 
     def _lift(self) -> float:
         """What turns the median of a logged target into its mean."""
@@ -168,13 +191,15 @@ def _priors(
 
 
 @np.errstate(over="ignore")
-def _errors(task: Task, fits: list[np.ndarray], lift: float) -> np.ndarray:
+def _errors(task: Task, fits: list[np.ndarray], lift: float, is_clipped: bool) -> np.ndarray:
     sample, target, errors = task.sample, task.target, []
-    reach = np.ptp(sample.target)
-    for (_, fold), fit in zip(task.trials, fits, strict=True):
-        rows = task.folds[fold]
+    for (others, fold), fit in zip(task.trials, fits, strict=True):
+        seen, rows = (
+            np.concatenate([sample.target[task.folds[other]] for other in others]),
+            task.folds[fold],
+        )
         predicted = target.back(fit + target.centre + lift).clip(
-            sample.target.min() - reach, sample.target.max() + reach
+            *task.limits(seen.min(), seen.max(), is_clipped)
         )
         errors.append(sample.weights[rows] @ (sample.target[rows] - predicted) ** 2)
     return np.array(errors)

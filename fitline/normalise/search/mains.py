@@ -7,7 +7,7 @@ from fitline.effects.features import Inputs, Number
 from fitline.effects.kinds import AnyEffect, Gap, Values
 from fitline.normalise.chosen import curve, knots
 
-TAIL = 0.005
+TAIL = 0.01
 MOST_VALUES = 100
 
 
@@ -28,11 +28,16 @@ def _ends(number: Number, inputs: Inputs, clipped: bool) -> tuple[float, float]:
     return low - (high - low), high + (high - low)
 
 
-def bends(design: Design, inputs: Inputs, room: int) -> list[AnyEffect]:
+def bends(design: Design, inputs: Inputs, room: int, straight: set[str]) -> list[AnyEffect]:
     """Curves, terms for single values and flags for gaps, within `room` terms."""
     curved = {e.features[0] for e in design.effects if e.noun == "curve"}
-    numbers = [number for number in design.numbers if number.name not in curved]
-    count = int(min(np.clip(12 * np.cbrt(inputs.rows / 1000), 6, 48), room / (len(numbers) or 1)))
+    numbers = [number for number in design.numbers if number.name not in curved | straight]
+    count = int(
+        min(
+            np.clip(24 * np.cbrt(inputs.rows / 1000), 6, 48),
+            room / (len(numbers) or 1),
+        )
+    )
     effects: list[AnyEffect] = [Gap(n.name) for n in design.numbers if inputs.gaps_of(n.name).any()]
     for number in numbers if count > 2 else ():
         if len(at := knots(inputs[number.name], count, TAIL)) > 2:

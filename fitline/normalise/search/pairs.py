@@ -13,7 +13,7 @@ from fitline.normalise.search.candidate import Candidate
 from fitline.normalise.search.mains import TAIL
 
 STRONGEST = 25  # features
-LEAST_GAIN = 3  # in log evidence
+LEAST_GAIN = 1  # in log evidence
 PAIRS_A_ROUND = 5
 MOST_CELLS = 400  # of one pair
 MOST_LEVELS = 100
@@ -34,7 +34,11 @@ class _Binned:
 class Scout:
     def __init__(self, design: Design, start: Candidate) -> None:
         self._inputs = start.task.sample.inputs
-        numbers = {number.name: number for number in design.numbers}
+        numbers = {
+            number.name: number
+            for number in design.numbers
+            if number.name not in start.task.straight
+        }
         levels = {
             e.feature: e for e in start.effects if isinstance(e, Levels) and e.width <= MOST_LEVELS
         }
@@ -48,9 +52,10 @@ class Scout:
     def best(self, fitted: Candidate, room: int) -> list[Pair]:
         """The most promising of those not yet tried, within `room` terms."""
         weights = fitted.task.sample.weights
-        scores = weights * (fitted.task.y - fitted.fit_values) / np.sqrt(fitted.evidence.noise)
+        residuals = (fitted.task.y - fitted.fit_values) / np.sqrt(fitted.evidence.noise)
+        scores = weights * residuals.clip(-3, 3)  # one wild row is no interaction
         gains = {
-            names: _gain(*map(self._binned.__getitem__, names), weights, scores)
+            names: _gain(self._binned[names[0]], self._binned[names[1]], weights, scores)
             for names in combinations(self._binned, 2)
             if frozenset(names) not in self._tried
         }
@@ -74,7 +79,7 @@ class Scout:
     def _pair(self, names: tuple[str, str], gain: float) -> Pair | None:
         one, other = (self._binned[name] for name in names)
         levels = max((side.count for side in (one, other) if side.levels), default=1)
-        size = int(min(np.clip(np.sqrt(gain), 4, _FINEST), max(MOST_CELLS / levels, 2)))
+        size = int(min(np.clip(np.sqrt(gain), 6, _FINEST), max(MOST_CELLS / levels, 2)))
         axes = [self._axis(side, size) for side in (one, other)]
         return Pair(*axes) if all(axis.width > 1 for axis in axes) else None
 
@@ -82,7 +87,7 @@ class Scout:
         if side.levels:
             return side.levels
         assert side.number
-        return curve(side.number, knots(self._inputs[side.number.name], size, TAIL), baseline=None)
+        return curve(side.number, knots(self._inputs[side.number.name], size, TAIL), memory=0.5)
 
 
 def _strength(fitted: Candidate, name: str) -> float:

@@ -1,0 +1,133 @@
+"""terms: auto"""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fitline
+from tests.helpers import BOSTON, REFERENCE, boston, mixed_table, needs_reference
+
+
+def table_of(x, y, **more):
+    return pl.DataFrame(x, orient="row").with_columns(**more, y=y)
+
+
+def noise(random):
+    return table_of(random.normal(size=(500, 8)), random.normal(size=500)), {}
+
+
+def linear(random):
+    x = random.normal(size=(500, 8))
+    return table_of(x, x @ np.arange(8) + random.normal(size=500)), {}
+
+
+def skewed(random):
+    x = random.lognormal(size=(1000, 5))
+    return table_of(x, x @ np.arange(1, 6) + random.normal(size=1000)), {}
+
+
+def trend(random):
+    days = pl.Series([date(2020, 1, 1) + timedelta(n) for n in range(700)])
+    x = random.normal(size=(700, 2))
+    y = 50 + np.arange(700) / 10 + x[:, 0] + random.normal(0, 3, 700)
+    return table_of(x, y, day=days), {"split": "ordered", "split_by": "day"}
+
+
+def constant_in_groups(random):
+    group, own = np.repeat(np.arange(60), 20), random.normal(size=(60, 4))
+    y = (own @ [1, 1, 0.5, 0] + random.normal(size=60))[group] + random.normal(0, 0.5, 1200)
+    return table_of(own[group], y, g=group), {"split": "group", "split_by": "g"}
+
+
+NOTHING_TO_FIND = [noise, linear, skewed, trend, constant_in_groups]
+
+
+def over_ridge(table, **params):
+    auto, ridge = (
+        fitline.fit(table, **params, **more) for more in ({"terms": "auto"}, {"l2": "auto"})
+    )
+    return auto.metrics["test"]["rmse"] / ridge.metrics["test"]["rmse"]
+
+
+@pytest.mark.parametrize("make", NOTHING_TO_FIND)
+def test_with_nothing_to_find_it_is_as_good_as_ridge(make):
+    cases = (make(np.random.default_rng(seed)) for seed in range(5))
+    assert np.mean([over_ridge(table, **params) for table, params in cases]) < 1.03
+
+
+def bent(rows=3000):
+    random = np.random.default_rng(0)
+    x, days = random.uniform(-2, 2, (rows, 4)), random.integers(700, size=rows)
+    y = np.sin(3 * x[:, 0]) + x[:, 1] * x[:, 2] + (days % 7 == 2) + random.normal(0, 0.1, rows)
+    return table_of(x, y, day=pl.Series(days).cast(pl.Date), w=random.uniform(1, 3, rows))
+
+
+@pytest.mark.parametrize(
+    "params", [{"drop": ["w"]}, {"weight": "w"}, {"l1": 1e-5, "l2": 1e-6, "degree": 2}], ids=str
+)
+def test_it_finds_a_curve_a_weekday_and_a_pair(params):
+    model = fitline.fit(bent(), terms="auto", lr=9, **params)
+    strongest = sorted(model.file.effects, key=lambda effect: -effect.importance)[:3]
+    assert {frozenset(e.name.split("*")) for e in strongest} == set(
+        map(frozenset, [["column_0"], ["column_1", "column_2"], ["day.weekday"]])
+    )
+    assert model.metrics["test"]["rmse"] < 0.12 and 0.86 < model.metrics["test"]["coverage"] < 0.95
+
+
+def test_it_logs_a_target_that_multiplies():
+    random = np.random.default_rng(0)
+    x = random.uniform(size=(600, 6))
+    model = fitline.fit(
+        table_of(x, np.exp(x.sum(axis=1) + random.normal(0, 0.05, 600))), terms="auto"
+    )
+    assert model.file.encoding.target.log
+
+
+def test_it_sees_training_rows_only_and_a_sample_of_many(run, monkeypatch):
+    monkeypatch.setattr("fitline.normalise.sample.MOST_ROWS", 500)
+    table = bent(1000)
+    before = run(table, terms="auto")
+    after = run(
+        table.with_columns(pl.col("y", "column_0") + 50.0 * pl.Series(~before.is_training)),
+        terms="auto",
+    )
+    assert before.files()["model/model.json"] == after.files()["model/model.json"]
+    assert before.model["training"]["rows"] == 800 and "Pairs: " in before.output
+
+
+@pytest.mark.parametrize("rows", [1, 2, 4, 6, 12])
+def test_any_number_of_rows(rows):
+    assert (
+        fitline.fit(mixed_table()[:rows], terms="auto", train_fraction=1).metrics["train"]["rows"]
+        == rows
+    )
+
+
+def test_one_extreme_cell_gives_no_absurd_prediction():
+    model, row = fitline.fit(BOSTON, terms="auto"), boston().median()
+    for name in model.columns:
+        found = model.predict(
+            pl.concat([row.with_columns(pl.lit(value).alias(name)) for value in (-1e12, 1e12)])
+        )
+        assert found["prediction"].is_between(0, 95).all() and found["lower"].min() >= 0
+
+
+@needs_reference
+@pytest.mark.parametrize(
+    ("path", "params"),
+    [
+        ("real/SeoulBikeData.csv", {"target": "Rented Bike Count", "split_by": "Date"}),
+        ("real/day.csv", {"split_by": "dteday", "drop": ["instant", "casual", "registered"]}),
+        (
+            "prediction/walmart.csv.gz",
+            {"target": "Weekly_Sales", "split_by": "Date", "drop": ["Days"]},
+        ),
+    ],
+)
+def test_its_forecasts_beat_plain_ones(path, params):
+    auto, plain = (
+        fitline.fit(REFERENCE / path, split="ordered", terms=t, **params) for t in ("auto", "plain")
+    )
+    assert auto.metrics["test"]["rmse"] < plain.metrics["test"]["rmse"]
