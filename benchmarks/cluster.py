@@ -27,7 +27,7 @@ def free_address() -> str:
 def local_cluster(
     workers: int = 2, code: Path = ROOT
 ) -> Iterator[tuple[str, list[subprocess.Popen[bytes]]]]:
-    """The address, and the scheduler followed by the workers, which import fitline from the folder `code`."""
+    """The address; and the scheduler, then the workers, which import fitline from `code`."""
     address = free_address()
     commands = [["scheduler", *_LOCAL, "--port", address.rsplit(":")[-1]]]
     commands += [["worker", address, *_LOCAL, "--no-nanny", "--nthreads", "1"]] * workers

@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from msgspec import structs
 from scipy.signal import lfilter
 
 import fitline
 from benchmarks.prediction import Case, cases
+from benchmarks.report import heading, row
 from fitline.evaluate import evaluate
 from fitline.evaluate.entry import Evaluation, coverage_by_fifth
 from fitline.load import load
@@ -27,6 +29,7 @@ from fitline.project.pipeline import Settings
 from fitline.review.pairing import judge
 from fitline.review.revision import Revision
 from fitline.split import Dataset, split
+from fitline.table.blas import one_blas_thread
 from fitline.table.store import Memory
 from fitline.train import train
 
@@ -117,66 +120,62 @@ def false_verdicts(kind: str, runs: int) -> float:
     return float(np.isin(words, ["better", "worse"]).mean())
 
 
-def interval_figures(case: Case, least_rows: int, **params: Any) -> tuple[float, float, float]:
-    """Coverage, the miss in the worst fifth, and the interval score, over repeated splits."""
-    samples: list[np.ndarray] = []
-    while sum(map(len, samples)) < least_rows:
-        _, _, evaluation = fitted(
-            case.path, target=case.target, drop=case.drop, seed=len(samples), **params
+def held_out(case: Case, least_rows: int, params: dict[str, Any]) -> list[np.ndarray]:
+    """The test rows of repeated splits, with classical intervals and with calibrated ones."""
+    samples: list[list[np.ndarray]] = []
+    while sum(len(pair[0]) for pair in samples) < least_rows:
+        own = {"target": case.target, "drop": case.drop, "seed": len(samples), "solver": "exact"}
+        settings = Settings.from_keywords(params | own)
+        dataset = split(load(case.path, settings.load.read, Memory()), settings.split)
+        terms = normalise(dataset, settings.normalise)
+        kinds = (structs.replace(settings.train, errors=errors) for errors in ("classical", "auto"))
+        samples.append(
+            [evaluate(dataset, train(dataset, terms, k).model).test.sample() for k in kinds]
         )
-        samples.append(evaluation.test.sample())
-    points = np.concatenate(samples)
-    misses = np.maximum(
-        points["lower"] - points["actual"], points["actual"] - points["upper"]
-    ).clip(0)
+    return [np.concatenate(side) for side in zip(*samples, strict=True)]
+
+
+def interval_figures(points: np.ndarray) -> tuple[float, float, float]:
+    """Coverage, the miss in the worst fifth, and the interval score."""
+    actual, lower, upper = points["actual"], points["lower"], points["upper"]
+    misses = np.maximum(lower - actual, actual - upper).clip(0)
     worst = max(abs(share - 0.9) for share in coverage_by_fifth(points).values())
-    return (
-        float(np.mean(misses == 0)),
-        worst,
-        float(np.mean(points["upper"] - points["lower"] + 20 * misses)),
-    )
+    return float(np.mean(misses == 0)), worst, float(np.mean(upper - lower + 20 * misses))
 
 
 def intervals(folder: Path) -> None:
-    print(
-        "\n| 90% intervals | coverage, least to most | miss in the worst fifth | interval score |"
-    )
-    print("|---|--:|--:|--:|")
+    heading("90% intervals", "coverage, least to most", "miss in the worst fifth", "interval score")
     for title, rows, params in (
-        ("plain", 2000, {}),
-        ("`terms: auto`", 2000, {"terms": "auto"}),
-        ("plain, in the file's order", 1, ORDERED | {"l2": "auto"}),
-        ("`terms: auto`, in the file's order", 1, ORDERED | {"terms": "auto"}),
+        ("plain", 1000, {}),
+        ("`terms: auto`", 1000, {"terms": "auto"}),
+        ("`l2: auto`, in the file's order", 1, ORDERED | {"l2": "auto"}),
     ):
-        classical, calibrated = (
-            np.array(
-                [interval_figures(case, rows, errors=errors, **params) for case in cases(folder)]
-            )
-            for errors in ("classical", "auto")
+        found = np.array(
+            [[*map(interval_figures, held_out(c, rows, params))] for c in cases(folder)]
         )
-        for kind, figures in (("classical", classical), ("calibrated", calibrated)):
-            coverage, worst, score = figures.T
-            print(
-                f"| {title}: {kind} | {coverage.min():.1%} to {coverage.max():.1%} "
-                f"| {100 * worst.mean():.1f} points | {np.mean(score / classical[:, 2]):.2f} |",
-                flush=True,
+        for index, kind in enumerate(("classical", "calibrated")):
+            coverage, worst, score = found[:, index].T
+            reach = f"{coverage.min():.1%} to {coverage.max():.1%}"
+            row(
+                f"{title}: {kind}",
+                reach,
+                f"{100 * worst.mean():.1f} points",
+                f"{np.mean(score / found[:, 0, 2]):.2f}",
             )
 
 
 def simulations(runs: int) -> None:
-    print(
-        f"\n| p < 0.05 for no effect, in {runs:,} runs | classical | robust | auto |\n|---|--:|--:|--:|"
-    )
+    heading("rows", f"p < 0.05 for no effect, in {runs:,} runs")
     for title, draw in NO_EFFECT.items():
-        shares = (false_effects(draw, errors, runs) for errors in ("classical", "robust", "auto"))
-        print(f"| {title} |", *(f"{share:.1%} |" for share in shares), flush=True)
-    print(f"\n| split | false verdicts, in {runs:,} runs |\n|---|--:|")
+        row(title, f"{false_effects(draw, 'auto', runs):.1%}")
+    heading("split", f"false verdicts, in {runs:,} runs")
     for kind in EQUALLY_GOOD:
-        print(f"| {kind} | {false_verdicts(kind, runs):.1%} |", flush=True)
+        row(kind, f"{false_verdicts(kind, runs):.1%}")
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    simulations(2000)
-    if sys.argv[1:]:
-        intervals(Path(sys.argv[1]))
+    with one_blas_thread():
+        simulations(1000)
+        if sys.argv[1:]:
+            intervals(Path(sys.argv[1]))

@@ -7,6 +7,7 @@ gets the same rows. Times are of the processor, summed over its cores.
 """
 
 import json
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -125,4 +126,5 @@ def main(folder: Path, with_ebm: bool) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     main(Path(sys.argv[1]), "--without-ebm" not in sys.argv)

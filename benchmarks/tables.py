@@ -13,7 +13,7 @@ Added = tuple[pl.DataFrame, np.ndarray]  # with more columns, and what they add 
 
 
 def frames(kind: str, rows: int, columns: int) -> Iterator[pl.DataFrame]:
-    """`columns` counts the numbers. Of the kind "few" only 20 matter, and "unrounded" has 17 digits."""
+    """`columns` counts the numbers. Of "few" only 20 matter, and "unrounded" has 17 digits."""
     random = np.random.default_rng(2027)
     weights = random.normal(size=columns) * (
         np.arange(columns) < (20 if kind == "few" else columns)

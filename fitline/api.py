@@ -56,7 +56,7 @@ class Model:
         return self._apply(table, bounds=True, effects=False)
 
     def explain(self, table: Frame) -> Frame:
-        """`(base)`, and what each effect adds. A row sums to its prediction, or to its logarithm."""
+        """`(base)`, and what each effect adds. A row sums to its prediction, or its log."""
         return self._apply(table, bounds=False, effects=True)
 
     def summary(self) -> pl.DataFrame:

@@ -49,7 +49,7 @@ def convert(values: Mapping[str, Any], kind: type[Params], prefix: str = "") -> 
 
 def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
     """With nested keys written as DVC does: read.dates"""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": found for inner, found in value.items()}

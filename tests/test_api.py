@@ -87,7 +87,8 @@ def test_a_notebook_shows_the_effects_as_text():
 
 def test_scikit_learn_and_pandas_stay_optional(tmp_path):
     script = (
-        "import sys; sys.modules.update(sklearn=None, pandas=None, pyarrow=None); import fitline, polars;"
+        "import sys; sys.modules.update(sklearn=None, pandas=None, pyarrow=None); import "
+        "fitline, polars;"
         "print(fitline.fit(polars.DataFrame({'x': range(2, 30), 'y': range(2, 30)})).columns)"
     )
     assert shell(tmp_path, "python", "-c", script).stdout == "['x']\n"

@@ -115,7 +115,7 @@ class Leverage:
         self._square = root.T @ root if for_sparse else root
 
     def __call__(self, block: Block) -> tuple[np.ndarray, Block]:
-        """Also the rows to sum further. Dense ones come as L·x, which costs their sums no digits."""
+        """And the rows to sum further. Dense ones come as L·x, so their sums lose no digits."""
         if isinstance(block, Sparse):
             return block.quadratic(self._square), block
         whitened = self._root @ block.lines

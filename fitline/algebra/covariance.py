@@ -10,18 +10,11 @@ from fitline.algebra.triangle import cholesky, solve_transposed
 
 @dataclass(frozen=True)
 class Covariance:
-    """The matrix left·rightᵀ, of which only the diagonal and a few squares are ever needed."""
-
-    left: np.ndarray
-    right: np.ndarray
+    matrix: np.ndarray
     freedom: float
 
-    @staticmethod
-    def sandwich(bread: np.ndarray, meat: np.ndarray, freedom: float) -> "Covariance":
-        return Covariance(bread @ meat, bread, freedom)
-
     def errors(self) -> np.ndarray:
-        return np.sqrt(np.einsum("ij,ij->i", self.left, self.right).clip(0))
+        return np.sqrt(self.matrix.diagonal().clip(0))
 
     def margins(self, confidence: float) -> np.ndarray:
         return stdtrit(self.freedom, (1 + confidence) / 2) * self.errors()
@@ -34,7 +27,7 @@ class Covariance:
         """Wald's F test that all the chosen are 0. NaN if the rows or units can't tell."""
         if len(chosen) > self.freedom:
             return np.nan
-        square = self.left[chosen] @ self.right[chosen].T
+        square = self.matrix[np.ix_(chosen, chosen)]
         try:
             factor = cholesky(square) if (square.diagonal() > 0).all() else None
         except np.linalg.LinAlgError:

@@ -57,7 +57,7 @@ class Problem:
         )
 
     def bowl(self) -> Bowl:
-        """Of the loss in the weights. Scaling is linear, so the triangle is scaled, not the rows."""
+        """Of the loss in the weights. Scaling is linear, so it is done to the triangle."""
         triangle = self.penalised.triangle
         scaled = (triangle - np.outer(triangle[:, 0], self.offsets)) / self.scales
         scaled /= np.sqrt(self.rows)

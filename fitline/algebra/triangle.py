@@ -33,7 +33,7 @@ def _shortened(block: np.ndarray) -> np.ndarray:
 
 
 def cholesky(gram: np.ndarray) -> np.ndarray:
-    """The triangle R with RᵀR = gram. Rounding may leave a singular one just short of having any."""
+    """The triangle R with RᵀR = gram. After rounding, a singular one needs a nudge."""
     norms = np.sqrt(gram.diagonal())
     units = np.where(norms > 0, norms, 1)
     balanced = gram / units / units[:, None]

@@ -88,7 +88,7 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         return []
 
     def within(self, ends: Ends) -> Self:
-        """For a fit with a penalty: flat beyond the ends, and with no level favoured as baseline."""
+        """For a fit with a penalty: flat beyond the ends, and with no level as baseline."""
         return self
 
 

@@ -45,7 +45,9 @@ class Matrix:
         width = self.width + len(target)
         allocate = np.zeros if self._sparse else np.empty
         lines = allocate((width + 1, inputs.rows))  # the last takes what has NO_TERM
-        lines[0], lines[self.width : width] = 1, target or 0
+        lines[0] = 1
+        if target:
+            lines[self.width] = target[0]
         for effect, column in self._dense:
             lines[column] = effect.touched(inputs).amounts
         for effect, columns in self._sparse:

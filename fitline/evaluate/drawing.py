@@ -9,8 +9,9 @@ from contextlib import contextmanager
 BLUE, ORANGE, GREY = "#0072B2", "#E69F00", "#666666"  # from Okabe and Ito's colour-blind palette
 # For scripts that Matplotlib's own font lacks. It tries each installed one in turn.
 _FALLBACK_FONTS = re.compile(
-    r"Noto Sans( CJK \w+| Devanagari| Thai| Bengali| Tamil)?|WenQuanYi.*|Droid Sans Fallback|Unifont"
-    r"|Arial Unicode MS|PingFang SC|Hiragino Sans|Microsoft YaHei|Yu Gothic|Malgun Gothic|Nirmala UI"
+    r"Noto Sans( CJK \w+| Devanagari| Thai| Bengali| Tamil)?|WenQuanYi.*|Droid Sans Fallback"
+    r"|Unifont|Arial Unicode MS|PingFang SC|Hiragino Sans|Microsoft YaHei|Yu Gothic"
+    r"|Malgun Gothic|Nirmala UI"
 )
 
 

@@ -1,6 +1,6 @@
 """One pass that scores the model on the training and the test rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -76,41 +76,67 @@ def _is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.
 
 def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
     found = predictor(rows.part)
-    side = partial(_side, predictor, rows, found)
     training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
-    return (
-        side(training, rows.split.train_rows, in_full=not test_rows),
-        side(np.flatnonzero(rows.labels == TEST), test_rows, in_full=True),
+    testing = np.flatnonzero(rows.labels == TEST)
+    train, test = (
+        _side(rows, found, training, rows.split.train_rows),
+        _side(rows, found, testing, test_rows),
+    )
+    if test.rows:
+        test = _examined(test, predictor, rows, found, testing)
+    elif train.rows and not test_rows:  # a sample of these is shown in their place
+        shown = training[
+            sampled(ranks(rows.positions[training]), SAMPLE_ROWS, rows.split.train_rows)
+        ]
+        train = _examined(train, predictor, rows, found, shown)
+    return train, test
+
+
+def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Side:
+    if not len(chosen):
+        return Side()
+    actual, predicted, weights = (
+        rows.target[chosen],
+        found.prediction[chosen],
+        _weights(rows, chosen),
+    )
+    errors, weight = np.abs(actual - predicted), float(weights.sum())
+    # Measured from the first value, so that a constant target has a spread of exactly 0.
+    mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
+    shown = chosen[sampled(ranks(rows.positions[chosen]), SAMPLE_ROWS, total)]
+    return Side(
+        rows=len(chosen),
+        weight=weight,
+        rss=float(weights @ errors**2),
+        absolute=float(weights @ errors),
+        mean=mean,
+        spread=float(weights @ (actual - mean) ** 2),
+        samples=[_points(rows, found, shown)],
     )
 
 
-def _side(
-    predictor: Predictor,
-    rows: Rows,
-    found: Predictions,
-    chosen: np.ndarray,
-    total: int,
-    in_full: bool,
+def _examined(
+    side: Side, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray
 ) -> Side:
-    """`in_full` adds the intervals, the fingerprint and the worst rows."""
-    if not len(chosen):
-        return Side()
-    actual, predicted = rows.target[chosen], found.prediction[chosen]
-    weights = np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
-    errors, weight = np.abs(actual - predicted), weights.sum()
-    # Measured from the first value, so that a constant target has a spread of exactly 0.
-    mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
-    order = ranks(rows.positions[chosen])
-    shown = np.flatnonzero(sampled(order, SAMPLE_ROWS, total))
-    points = _points(rows, chosen[shown], order[shown], predicted[shown], weights[shown])
-    squares = weights * errors**2
-    covered, fingerprint, worst = 0.0, 0, []
-    if in_full:
-        lower, upper = predictor.bounds(found, chosen)
-        points["lower"], points["upper"] = lower[shown], upper[shown]
-        covered = float(weights @ _is_covered(actual, lower, upper))
-        fingerprint = int(scrambled(order ^ (actual + 0.0).view(np.uint64)).sum())
-        worst = [
+    """With the intervals, the fingerprint and the worst rows, of rows that include its sample."""
+    actual, predicted, weights = (
+        rows.target[chosen],
+        found.prediction[chosen],
+        _weights(rows, chosen),
+    )
+    lower, upper = predictor.bounds(found, chosen)
+    points = side.samples[0].copy()
+    shown = np.searchsorted(rows.positions[chosen], points["row"] - 1)
+    points["lower"], points["upper"] = lower[shown], upper[shown]
+    squares = weights * (actual - predicted) ** 2
+    return replace(
+        side,
+        covered=float(weights @ _is_covered(actual, lower, upper)),
+        fingerprint=int(
+            scrambled(ranks(rows.positions[chosen]) ^ (actual + 0.0).view(np.uint64)).sum()
+        ),
+        samples=[points],
+        worst=[
             odd_row(
                 predictor.design,
                 rows.part,
@@ -120,36 +146,29 @@ def _side(
                 actual[at],
                 predicted[at],
             )
-            for at in np.argpartition(-squares, min(WORST_ROWS, len(chosen) - 1))[:WORST_ROWS]
-        ]
-    spread = float(weights @ (actual - mean) ** 2)
-    worst.sort(key=lambda row: -row.error)
-    return Side(
-        len(chosen),
-        float(weight),
-        float(squares.sum()),
-        float(weights @ errors),
-        covered,
-        mean,
-        spread,
-        fingerprint,
-        [points],
-        worst,
+            for at in np.argsort(-squares)[:WORST_ROWS]
+        ],
     )
 
 
-def _points(
-    rows: Rows, chosen: np.ndarray, order: np.ndarray, predicted: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    points, part = np.zeros(len(chosen), POINT), rows.part.take(chosen)
-    points["rank"], points["row"] = order, rows.positions[chosen] + 1
-    points["moment"] = rows.split.kind.moments(rows.positions[chosen], part)
-    points["actual"], points["predicted"], points["weight"] = (
-        rows.target[chosen],
-        predicted,
-        weights,
+def _weights(rows: Rows, chosen: np.ndarray) -> np.ndarray:
+    return np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
+
+
+def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
+    points, part, positions = (
+        np.zeros(len(chosen), POINT),
+        rows.part.take(chosen),
+        rows.positions[chosen],
     )
-    points["part"], points["line"] = rows.place.number, part.lines()
+    points["rank"], points["row"] = ranks(positions), positions + 1
+    points["moment"] = rows.split.kind.moments(positions, part)
+    points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
+    points["weight"], points["part"], points["line"] = (
+        _weights(rows, chosen),
+        rows.place.number,
+        part.lines(),
+    )
     return points
 
 
@@ -172,7 +191,8 @@ def describe(evaluation: Evaluation) -> list[str]:
         if scores is not UNSET:
             r2 = "undefined" if scores.r2 is None else f"{scores.r2:.3f}"
             lines.append(
-                f"{title} RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2} on {counted(scores.rows, 'row')}."
+                f"{title} RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2} on "
+                f"{counted(scores.rows, 'row')}."
             )
             if interval and isinstance(scores.coverage, float):
                 lines[-1] += (

@@ -23,7 +23,7 @@ def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> 
 
 
 def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndarray) -> list[Note]:
-    """Equal cells give an equal prediction. Copies flatter only a model that can learn single rows."""
+    """Equal cells give equal predictions. Copies flatter only a model that can learn rows."""
     used = model.training.used_freedom or len(model.terms)
     if used < FLATTERY / 50 * model.training.rows:
         return []
@@ -38,7 +38,8 @@ def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndar
     others = f" The others have an RMSE of {np.sqrt(fresh.mean()):.4g}." if len(fresh) >= 5 else ""
     places = [dataset.where(point["part"], point["line"]) for point in test[is_copy][:3]]
     text = (
-        f"{counted(int(is_copy.sum()), 'test row')} of {len(test):,} are copies of training rows, which flatters "
+        f"{counted(int(is_copy.sum()), 'test row')} of {len(test):,} are copies of "
+        "training rows, which flatters "
         f"the score: for example {listed(places, between='; ')}.{others} "
         "Remove the duplicates, or keep them together with `split: group`."
     )

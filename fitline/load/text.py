@@ -37,7 +37,8 @@ class TextFile:
             since_newline = len(block) - end + (since_newline if end < 0 else 0)
             if since_newline > MAX_LINE_BYTES:
                 raise FitlineError(
-                    f"{self.path} has a line of over {MAX_LINE_BYTES // 10**6} MB, which is the limit."
+                    f"{self.path} has a line of over {MAX_LINE_BYTES // 10**6} MB, which "
+                    "is the limit."
                 )
             yield block
 

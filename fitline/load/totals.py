@@ -51,8 +51,8 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> Suspects:
         starts = np.searchsorted(part.lines(), part.origin.starts)
     why = _reasons(part, numbers, starts)
     rows = np.flatnonzero(why)
-    records = np.zeros(len(rows), _record(len(part.names)))
-    edges = np.zeros(len(starts), records.dtype)
+    records: np.ndarray = np.zeros(len(rows), _record(len(part.names)))
+    edges: np.ndarray = np.zeros(len(starts), records.dtype)
     records["row"], records["why"], edges["row"] = rows, why[rows], starts
     records = np.concatenate([edges, records])
     records = records[np.argsort(records["row"], kind="stable")]
@@ -68,7 +68,8 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> Suspects:
             records["stands_out"][:, index] = np.abs(own) > neighbours
             sums[index] = running[-1]
     filled, large = (records["values"] != 0).sum(axis=1), records["stands_out"].sum(axis=1)
-    is_weak = np.isin(records["why"], [BLANK, OUTERMOST]) & (2 * large < filled)
+    share_needed = np.select([records["why"] == BLANK, records["why"] == OUTERMOST], [0.5, 1])
+    is_weak = large < share_needed * filled
     return Suspects(records[~is_weak], part.rows, sums)
 
 

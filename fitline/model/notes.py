@@ -9,7 +9,7 @@ from msgspec import Struct
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.names import listed, setting
-from fitline.table.cells.values import as_text
+from fitline.table.cells.typed import as_typed
 from fitline.table.part import Part
 
 DROPPED = "named in drop"  # a reason for leaving a column out
@@ -60,13 +60,14 @@ def odd_row(
         for number, value in zip(numbers, values, strict=True)
     }
     column = max(distances, key=distances.__getitem__)
+    cell = one.cells(column)[0]
     return OddRow(
         float(error),
         float(actual),
         float(predicted),
         part.where(row),
         column,
-        as_text(one.cells(column))[0] or "",
+        as_typed(cell).removesuffix(" 00:00:00"),
     )
 
 

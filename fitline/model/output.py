@@ -49,9 +49,15 @@ class Remarks:
     def scores(self, model: ModelFile) -> list[str]:
         if not self.scored:
             return []
-        line = f"RMSE {np.sqrt(self.rss / self.scored):.6g} on the {names.counted(self.scored, 'row')} with a {model.target}."
+        line = (
+            f"RMSE {np.sqrt(self.rss / self.scored):.6g} on the "
+            f"{names.counted(self.scored, 'row')} with a {model.target}."
+        )
         if model.interval:
-            line += f" The {100 * model.interval.coverage:g}% intervals' coverage is {self.covered / self.scored:.1%}."
+            line += (
+                f" The {100 * model.interval.coverage:g}% intervals' coverage is "
+                f"{self.covered / self.scored:.1%}."
+            )
         return [line]
 
 

@@ -103,7 +103,8 @@ def statistics(model: ModelFile) -> list[str]:
         )
         lines.append(f"R²: {training.r2:.4f}.{adjusted}")
     lines.append(
-        f"Standard errors: {training.errors or 'none; they need an unpenalised optimum with residuals'}."
+        "Standard errors: "
+        f"{training.errors or 'none; they need an unpenalised optimum with residuals'}."
     )
     if target.log:
         lines.append(
@@ -114,7 +115,8 @@ def statistics(model: ModelFile) -> list[str]:
 
 def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
     lines = [
-        f"Model of {model.target}: {counted(len(model.terms), 'term')}, {counted(model.training.rows, 'training row')}."
+        f"Model of {model.target}: {counted(len(model.terms), 'term')}, "
+        f"{counted(model.training.rows, 'training row')}."
     ]
     for side in ("train", "test"):
         if scores := metrics.get(side):

@@ -62,7 +62,10 @@ def in_words(shape: Shape) -> str:
         )
         for place in (shape.heights.argmin(), shape.heights.argmax())
     )
-    words = f"from {_signed(shape.heights.min())} at {lowest} to {_signed(shape.heights.max())} at {highest}"
+    words = (
+        f"from {_signed(shape.heights.min())} at {lowest} to {_signed(shape.heights.max())} at "
+        f"{highest}"
+    )
     if shape.slope is None:
         return words
     return f"bends, {words}; {_signed(shape.slope)} {_per(shape.scales[0])} at its mean"

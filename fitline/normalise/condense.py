@@ -25,7 +25,7 @@ QUICK, SLOW = 2e8, 2e11
 def condense(
     dataset: Dataset, design: Design, mean_weight: float, is_penalised: bool
 ) -> tuple[list[Squares], list[int]]:
-    """Each fold's squares and rows. Gram matrices if they are accurate enough, or else triangles."""
+    """Each fold's squares and rows: Gram matrices if accurate enough, or else triangles."""
     matrix = Matrix(design.effects)
     one_pass = partial(_one_pass, dataset, design, matrix, mean_weight)
     work = dataset.split.train_rows * matrix.width**2

@@ -62,7 +62,8 @@ def features(
     if squeezed := categories.pool_to_fit(poolable, terms - most_terms):
         notes.append(
             Note(
-                f"To stay within {most_terms:,} terms, the rarest levels of {listed(squeezed)} are pooled."
+                f"To stay within {most_terms:,} terms, the rarest levels of "
+                f"{listed(squeezed)} are pooled."
             )
         )
     found: list[AnyFeature] = []
@@ -97,6 +98,6 @@ def _categories(roles: Roles, profile: Profile) -> dict[str, categories.Counted]
 
 
 def _counters_last(roles: Roles) -> list[Column]:
-    """Of two terms that determine each other the later goes, and a date says more than a counter."""
+    """Of two terms that determine each other the later goes, and a date says more."""
     has_date = any(column.is_date for column in roles.numbers)
     return sorted(roles.features, key=lambda column: has_date and column.counts_rows)

@@ -128,8 +128,8 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
             break
     for name, found in hashes.items():
         counts = np.unique(np.concatenate(found), return_counts=True)[1]
-        singles, rows = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
-        if 2 * singles > max(counts.sum(), min(rows, 20)):  # a few filled cells show nothing
+        singles, seen = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
+        if 2 * singles > max(counts.sum(), min(seen, 20)):  # a few filled cells show nothing
             roles.left_out[name] = IDENTIFIER
     roles.features = [column for column in roles.features if column.name not in roles.left_out]
 

@@ -1,4 +1,4 @@
-"""What dvc.yaml declares. DVC reruns a stage only for that, so it must be all that the stage uses."""
+"""What dvc.yaml declares. DVC reruns a stage only for that, so it must be complete."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def check_project() -> None:
 
 
 def entries(stage: Yaml) -> set[tuple[str, str]]:
-    """Its params and files. Its code differs between the checkout and a project, and is left out."""
+    """Its params and files. The library is left out, as a project installs it."""
     found = {(kind, name_of(entry)) for kind in LISTS for entry in stage.get(kind) or []}
     return {(kind, name) for kind, name in found if not name.startswith("fitline/")}
 

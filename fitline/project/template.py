@@ -46,9 +46,9 @@ fitline summary --out model.html
 fitline predict new.csv --out predictions.csv
 ```
 
-The data and the model are tracked by DVC, never by git. To share them, run `dvc remote add -d storage URL` and
-`dvc push`; others then run `dvc pull`. A cloud remote needs its plugin, such as `dvc-s3`, in
-`requirements.txt`.
+The data and the model are tracked by DVC, never by git. To share them, run
+`dvc remote add -d storage URL` and `dvc push`; others then run `dvc pull`. A cloud remote needs its
+plugin, such as `dvc-s3`, in `requirements.txt`.
 
 The review workflow reproduces each pull request and reports on it.
 {CI_NEEDS}

@@ -21,9 +21,11 @@ class _AsTyped(yaml.CSafeLoader):
     }
 
 
-_AsTyped.add_constructor(
-    "tag:yaml.org,2002:str", lambda _, node: node.value if node.style else Unquoted(node.value)
-)
+def _text(_: object, node: Any) -> str:
+    return node.value if node.style else Unquoted(node.value)
+
+
+_AsTyped.add_constructor("tag:yaml.org,2002:str", _text)
 
 
 def parse_yaml(text: str | bytes, source: str) -> dict[str, Any]:

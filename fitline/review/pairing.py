@@ -55,7 +55,8 @@ def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str
 def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) -> Comparison:
     kind, old_kind = dataset.split.kind, own.split.kind
     columns = base.design.columns + new.design.columns + ([old_kind.by.name] if old_kind.by else [])
-    sums, by_row, worst = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0)), []
+    sums, by_row = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0))
+    worst: list[tuple[float, str]] = []
     units = UnitTotals(2, dataset.split.test_rows if kind.has_units else 0)
     for part in dataset.map(
         partial(_score_part, base, new, old_kind, own.split.rows), "comparing", columns
@@ -69,7 +70,8 @@ def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) ->
     if differences.units < MIN_UNITS:
         which = " that the base never trained on" if appended else ""
         raise NoVerdictError(
-            f"The test set has {counted(differences.units, kind.unit)}{which}, and a verdict needs {MIN_UNITS}."
+            f"The test set has {counted(differences.units, kind.unit)}{which}, and a "
+            f"verdict needs {MIN_UNITS}."
         )
     base_mse, mean_square = sums[1:] / by_row.n
     rmse = float(np.sqrt(base_mse)), float(np.sqrt(max(base_mse + by_row.d / by_row.n, 0)))

@@ -19,6 +19,7 @@ def covered(part: Part, split: Split) -> Part:
         row = int(usable.argmin())
         value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"
         raise FitlineError(
-            f'{part.where(row)}: column "{weight.name}" has {value}, and a weight must be 0 or more.'
+            f'{part.where(row)}: column "{weight.name}" has {value}, '
+            "and a weight must be 0 or more."
         )
     return part.filter(weights > 0)

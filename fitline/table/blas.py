@@ -1,4 +1,4 @@
-"""BLAS gives other last bits with other thread counts, so it gets one. Parts are the parallelism."""
+"""BLAS gives other last bits with other thread counts, so it gets one. Parts run in parallel."""
 
 import sys
 import threading

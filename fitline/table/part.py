@@ -41,7 +41,11 @@ class Part:
         cells = self.columns[name].alias("cell")
         if name in self.decimals:
             return unpack(cells, self.decimals[name], self.chosen)
-        return cells if self.chosen is None else cells.gather(self.chosen)
+        if self.chosen is None:
+            return cells
+        if cells.dtype.is_numeric() and not cells.has_nulls():  # Polars would plan a query
+            return pl.Series("cell", cells.to_numpy().take(self.chosen))
+        return cells.gather(self.chosen)
 
     def lines(self) -> np.ndarray:
         if LINE in self.columns:
@@ -53,6 +57,8 @@ class Part:
         return self.origin.where(int(row if is_plain else self.lines()[row]))
 
     def take(self, rows: np.ndarray) -> "Part":
+        if len(rows) == self.rows and (np.diff(rows) == 1).all():
+            return self
         chosen = rows if self.chosen is None else self.chosen[rows]
         return replace(self, rows=len(rows), chosen=chosen)
 

@@ -29,7 +29,10 @@ def _outcome(trained: Trained) -> str:
     metrics, training = trained.metrics, trained.model.training
     outcome = "Solved directly"
     if training.solver == "gd":
-        outcome = f"{'Converged' if metrics.converged else 'Stopped'} after {counted(metrics.iterations, 'step')}"
+        outcome = (
+            f"{'Converged' if metrics.converged else 'Stopped'} after "
+            f"{counted(metrics.iterations, 'step')}"
+        )
     penalties = [
         f"{name} = {value:g}" for name, value in (("l1", training.l1), ("l2", training.l2)) if value
     ]

@@ -44,63 +44,58 @@ def infer(
         inflation = np.einsum("ij,ij->i", root, root) * spreads**2
         inflation[: problem.terms.start] = np.nan
         if has_errors(posed, solution):
-            kinds = _covariances(posed, residuals, root, errors)
+            kinds = _covariances(posed, residuals, expansion, errors)
     if kinds:  # each figure is the most cautious of them
         std_errors = np.max([kind.errors() for kind in kinds.values()], axis=0)
         margins = np.max([kind.margins(CONFIDENCE) for kind in kinds.values()], axis=0)
         p_values = np.fmax.reduce([kind.p_values(coefficients) for kind in kinds.values()])
         joint = _joint(posed, coefficients, list(kinds.values()), p_values)
-    columns = (
-        coefficients,
-        std_errors,
-        coefficients - margins,
-        coefficients + margins,
-        p_values,
-        inflation,
-        spreads / np.sqrt(problem.rows),
-    )
-    rows: list[Any] = [
-        [None if math.isnan(v) else v for v in row] for row in np.transpose(columns).tolist()
+    figures = {
+        "coefficient": coefficients,
+        "std_error": std_errors,
+        "lower": coefficients - margins,
+        "upper": coefficients + margins,
+        "p_value": p_values,
+        "vif": inflation,
+        "sd": spreads / np.sqrt(problem.rows),
+    }
+    rows: list[dict[str, Any]] = [
+        {key: None if math.isnan(v) else v for key, v in zip(figures, row, strict=True)}
+        for row in np.transpose(list(figures.values())).tolist()
     ]
     estimates = {
-        column: Estimate(name, *row, any(factor.centre is None for factor in term))
+        column: Estimate(name, quotes_a_cell=any(f.centre is None for f in term), **row)
         for column, name, row, term in zip(posed.kept, expansion.names, rows, terms, strict=True)
     }
     return Inference(estimates, joint, _in_words(list(kinds)))
 
 
 def _covariances(
-    posed: Posed, residuals: Residuals, root: np.ndarray, errors: Errors
+    posed: Posed, residuals: Residuals, expansion: Expansion, errors: Errors
 ) -> dict[str, Covariance]:
-    problem, kept = posed.problem, posed.kept
+    problem, square = posed.problem, np.ix_(posed.kept, posed.kept)
     freedom = problem.rows - problem.size
+    root = expansion.of_coefficients(problem.root.T)
+    # Sums over dense rows are of root·x already.
+    bread = (
+        expansion.of_coefficients(problem.root.T @ problem.root) if residuals.are_sparse else root
+    )
     kinds = {}
     if errors in ("auto", "classical"):
-        kinds["classical"] = Covariance(
-            root * (problem.rss(problem.optimum) / freedom), root, freedom
-        )
-    is_needed = residuals.are_sparse and errors != "classical"
-    bread = root @ problem.root if is_needed else root
+        inverse = expansion.of_coefficients(bread.T) if residuals.are_sparse else root @ root.T
+        kinds["classical"] = Covariance(inverse * problem.rss(problem.optimum) / freedom, freedom)
     if residuals.meat:
-        meat = residuals.meat.matrix()[np.ix_(kept, kept)]
-        kinds["robust (HC3)"] = Covariance.sandwich(bread, meat, freedom)
-    if residuals.units:
-        sums = residuals.units.sums
-        if len(sums) < 2:
-            if errors == "cluster":
-                raise FitlineError(
-                    "`errors: cluster` needs at least two clusters of training rows."
-                )
-            return kinds
-        correction = len(sums) / (len(sums) - 1) * (problem.rows - 1) / freedom
-        by, kind = posed.whole.prepared.errors_by, posed.whole.kind
-        units = (
-            counted(len(sums), "cluster") + f" by {by.name}"
-            if by
-            else counted(len(sums), kind.unit)
+        kinds["robust (HC3)"] = Covariance(
+            bread @ residuals.meat.matrix()[square] @ bread.T, freedom
         )
-        meat = correction * (sums.T @ sums)[np.ix_(kept, kept)]
-        kinds[f"clustered ({units})"] = Covariance.sandwich(bread, meat, len(sums) - 1)
+    sums = residuals.units.sums if residuals.units else np.zeros((0, 0))
+    if len(sums) > 1:
+        meat = (sums.T @ sums)[square] * len(sums) / (len(sums) - 1) * (problem.rows - 1) / freedom
+        by, unit = posed.whole.prepared.errors_by, posed.whole.kind.unit
+        units = f"{counted(len(sums), 'cluster')} by {by.name}" if by else counted(len(sums), unit)
+        kinds[f"clustered ({units})"] = Covariance(bread @ meat @ bread.T, len(sums) - 1)
+    elif errors == "cluster":
+        raise FitlineError("`errors: cluster` needs at least two clusters of training rows.")
     return kinds
 
 

@@ -69,7 +69,8 @@ def _overfit(posed: Posed, params: TrainParams) -> list[Note]:
         return []
     return [
         Note(
-            f"Cross-validated RMSE is {cv_rmse:.4g}, far above the training RMSE of {rmse:.4g}. Try `l2: auto`."
+            f"Cross-validated RMSE is {cv_rmse:.4g}, far above the training RMSE of "
+            f"{rmse:.4g}. Try `l2: auto`."
         )
     ]
 

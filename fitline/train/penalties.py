@@ -24,7 +24,8 @@ def with_penalties(varying: Posed, plain: Posed, params: TrainParams) -> Posed:
     for name, value in (("l2", l2), ("l1", params.l1)):
         if value == "auto" and not varying.trials:
             raise FitlineError(
-                f"`{name}: auto` needs at least five training rows, or five groups. Set `{name}` to a number."
+                f"`{name}: auto` needs at least five training rows, or five groups. Set "
+                f"`{name}` to a number."
             )
     l2s = [l2] if l2 != "auto" else [_best_ridge(varying, plain if is_determined else None)]
     if l2 == "auto" and params.l1:  # the lasso does some of the ridge's work
@@ -34,7 +35,8 @@ def with_penalties(varying: Posed, plain: Posed, params: TrainParams) -> Posed:
         return replace(varying, problem=replace(problem, l1=l1, l2=l2))
     if not is_determined:
         raise FitlineError(
-            f"{counted(problem.rows, 'training row')} cannot determine {counted(problem.size, 'term')}. "
+            f"{counted(problem.rows, 'training row')} cannot determine "
+            f"{counted(problem.size, 'term')}. "
             "Set `l2: auto` for a ridge penalty, or `drop` some columns."
         )
     return plain
@@ -62,7 +64,7 @@ def _best_lasso(varying: Posed, l1: float | str, l2s: list[float]) -> tuple[floa
     l1s = (
         [l1] if isinstance(l1, float) else [float(f"{v:.3g}") for v in 1.01 * largest * LASSO_STEPS]
     )
-    errors = {}
+    errors: dict[tuple[float, float], float] = {}
     for l2 in l2s:
         work = partial(Trial.lasso_errors, whole=replace(varying.problem, l2=l2), penalties=l1s)
         errors |= {

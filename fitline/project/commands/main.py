@@ -83,7 +83,10 @@ def _parser() -> argparse.ArgumentParser:
         "--fail-if-worse",
         type=_percent,
         metavar="PERCENT",
-        help="exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict or a few rows raised it by more",
+        help=(
+            "exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict "
+            "or a few rows raised it by more"
+        ),
     )
 
     command("check", "after `dvc repro`, exit 1 unless the committed metrics are the ones it gave")

@@ -68,8 +68,11 @@ def forecast(evaluation: Evaluation, by: Column | None) -> Markup:
     past = past[past["moment"] >= future["moment"].min() - 1.5 * np.ptp(future["moment"])]
     if len(past):
         axes.plot(*_by_moment(past, "actual"), color=GREY, linewidth=1, label="training rows")
+    moments, lower, upper = _by_moment(future, "lower", "upper")
     axes.fill_between(
-        *_by_moment(future, "lower", "upper"),
+        moments,
+        lower,
+        upper,
         color=ORANGE,
         alpha=0.25,
         linewidth=0,
