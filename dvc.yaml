@@ -138,7 +138,7 @@ plots:
       x: importance
       y: {plots/importance.json: effect}
       title: Importance of each effect
-      x_label: standard deviation over the training rows
+      x_label: its standard deviation, as a share of the target's
   - effects:
       template: plots/templates/shapes.json
       x: effect

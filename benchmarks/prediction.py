@@ -67,7 +67,7 @@ def for_trees(case: Case) -> tuple[pd.DataFrame, np.ndarray]:
         if column.is_date:
             dates = pd.to_datetime(columns[column.name], unit="D")
             columns |= {
-                f"{column.name} weekday": dates.weekday,
+                f"{column.name} weekday": dates.day_of_week,
                 f"{column.name} month": dates.month,
             }
     frame = pd.DataFrame(columns).dropna(subset=case.target).reset_index(drop=True)

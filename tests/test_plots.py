@@ -6,6 +6,7 @@ import pytest
 from matplotlib.image import imread
 
 from fitline.evaluate import plots
+from tests.forms import sample
 from tests.helpers import numeric_table
 
 
@@ -61,6 +62,12 @@ def test_a_name_cannot_end_the_script_of_dvcs_page(run):
     assert any(line.endswith("  </script>") for line in result.output.splitlines())
     bars = result.json("plots/coefficients.json")
     assert "<\u2060/script>" in [bar["term"] for bar in bars]
+
+
+def test_every_point_of_a_shape_has_the_same_keys(run):
+    points = run(sample()).json("plots/shapes.json")
+    assert len({tuple(point) for point in points}) == 1
+    assert all(any(point[key] for point in points) for key in ("number", "date", "level"))
 
 
 def test_without_test_rows_the_test_plots_say_so(run, drawn):

@@ -4,7 +4,12 @@ import re
 
 from tests.helpers import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md")]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "data/README.md",
+    *ROOT.glob("docs/*.md"),
+]
 
 
 def test_stage_scripts_import_only_the_documented_api():

@@ -119,7 +119,7 @@ def test_the_workflows_install_step_resolves(tmp_path):
 
 def test_the_test_workflow_reaches_the_linters_and_the_tests(tmp_path):
     """With stand-ins for go and make, as the real ones would run this very test again."""
-    for tool in ("go", "make", "actionlint"):
+    for tool in ("go", "make", "actionlint", "chromium"):
         (tmp_path / tool).write_text(f'#!/bin/sh\necho {tool} "$@"\n')
         (tmp_path / tool).chmod(0o755)
     variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "GITHUB_PATH": str(tmp_path / "path")}

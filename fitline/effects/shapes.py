@@ -66,7 +66,7 @@ def _scale(feature: AnyFeature, effects: list[AnyEffect]) -> Scale:
     values = np.unique([point for effect in effects for point in effect.points(feature.name)])
     if not len(values):
         low, high = feature.range or (-np.inf, np.inf)
-        reach = 3 * feature.sd or 1
+        reach = max(3 * feature.sd, 1)  # both values of a 0 or 1
         values = np.unique(
             np.linspace(max(low, feature.fill - reach), min(high, feature.fill + reach), POINTS)
         )

@@ -60,6 +60,9 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
             roles.left_out[column.name] = reason
         else:
             _add_feature(roles, column, is_code=column.is_code and column.name not in as_numbers)
+    if params.terms == "auto" and any(column.is_date for column in roles.numbers):
+        counters = {column.name for column in roles.numbers if column.counts_rows} - as_numbers
+        roles.left_out |= dict.fromkeys(sorted(counters), "counts the rows, and a date says more")
     _leave_out_identifiers(dataset, roles)
     quantities = {column.name for column in [*roles.numbers, target] if column.is_quantity}
     for name in sorted(logged - quantities):

@@ -1,10 +1,12 @@
 """Data for the DVC plots of a fit. DVC can't render an empty file, so each has a point."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fitline.effects.shapes import Scale
 from fitline.model.file import ModelFile
 from fitline.model.metrics import rounded
 from fitline.model.predictor import Predictor
@@ -15,6 +17,8 @@ from fitline.train.record import Trained
 Points = list[dict[str, object]]
 MOST_BARS = 20
 MOST_SHAPES = 9
+# DVC needs the same keys in every point.
+_NO_POINT: dict[str, object] = dict.fromkeys(["effect", "number", "date", "level", "adds"])
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,13 @@ class PlotData:
 
 
 def plot_data(trained: Trained, params: TrainParams) -> PlotData:
-    importance = {effect.name: effect.importance for effect in trained.model.effects}
+    spread = (
+        trained.model.encoding.target.sd or 1
+    )  # so that a logged target compares with one that is not
+    importance = {effect.name: effect.importance / spread for effect in trained.model.effects}
     return PlotData(
         _bars("effect", "importance", importance),
-        _shapes(trained.model) or [{"effect": "(none)", "number": 0, "adds": 0}],
+        _shapes(trained.model),
         _bars("term", "weight", trained.scaled_weights),
         _rss_by_step(trained),
         _rss_by_lr(trained, params) or [{"lr": None, "rss": None, "steps": None}],
@@ -44,25 +51,29 @@ def _bars(label: str, length: str, values: dict[str, float]) -> Points:
 
 
 def _shapes(model: ModelFile) -> Points:
-    """Of the strongest main effects. Each point has a `number`, a `date` or a `level`."""
+    """Of the strongest main effects."""
     features = {feature.name for feature in model.encoding.features}
     mains = [effect.name for effect in strongest(model) if effect.name in features]
     points: Points = []
     for name, shape in Predictor(model).shapes(mains[:MOST_SHAPES]).items():
-        scale = shape.scales[0]
-        shown = np.arange(len(scale.values))
-        places: list[dict[str, object]] = [{"level": _inert(label)} for label in scale.labels]
-        if scale.number and scale.number.is_date:
-            places = [{"date": label} for label in scale.labels]
-        elif scale.number:
-            places = [{"number": rounded(value)} for value in scale.number.back(scale.values)]
-        else:
+        key, places = _places(shape.scales[0])
+        shown = np.arange(len(places))
+        if key == "level":
             shown = np.sort(np.argsort(-np.abs(shape.heights), kind="stable")[:MOST_BARS])
-        points += [
-            {"effect": _inert(name), **places[at], "adds": rounded(shape.heights[at])}
-            for at in shown
-        ]
-    return points
+        for at in shown:
+            points.append(
+                _NO_POINT
+                | {"effect": _inert(name), key: places[at], "adds": rounded(shape.heights[at])}
+            )
+    return points or [_NO_POINT]
+
+
+def _places(scale: Scale) -> tuple[str, Sequence[object]]:
+    if not scale.number:
+        return "level", [_inert(label) for label in scale.labels]
+    if scale.number.is_date:
+        return "date", scale.labels
+    return "number", [rounded(value) for value in scale.number.back(scale.values)]
 
 
 def _rss_by_step(trained: Trained) -> Points:

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from fitline.effects.design import Design
 from fitline.effects.features import Number
+from fitline.effects.kinds import Levels
 from fitline.normalise.record import Searched
 from fitline.normalise.sample import Sample
 from fitline.normalise.search.candidate import Candidate, Task
@@ -42,8 +43,14 @@ def search(
     for other in others:
         if other.errors.sum() < (1 - LOG_GAIN) * best.errors.sum():
             best = other
-    found = structs.replace(design, target=best.task.target).with_effects(best.effects)
-    return found, Searched(best.penalties.tolist(), best.task.limits(*seen, best.is_clipped))
+    # A flat category had to stay until now, as it might have had a part in a pair.
+    kept = [
+        e.noun != Levels.noun or f > FLAT for e, f in zip(best.effects, best.freedoms, strict=True)
+    ]
+    found = structs.replace(design, target=best.task.target).with_effects(
+        compress(best.effects, kept)
+    )
+    return found, Searched(best.penalties[kept].tolist(), best.task.limits(*seen, best.is_clipped))
 
 
 def _without_pairs(design: Design, task: Task) -> list[Candidate]:

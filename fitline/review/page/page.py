@@ -20,7 +20,9 @@ MOST_MAINS, MOST_PAIRS, MOST_BARS = 60, 6, 20
 def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     model, metrics = evaluation.model, evaluation.metrics
     features = {feature.name for feature in model.encoding.features}
-    ranked = [effect for effect in strongest(model) if effect.importance]
+    # On a scale of its own, a negligible effect would look like any other.
+    least = max((effect.importance for effect in model.effects), default=0) / 100
+    ranked = [effect for effect in strongest(model) if effect.importance > least]
     mains = [effect.name for effect in ranked if effect.name in features]
     pairs = [effect.name for effect in ranked if effect.name not in features]
     shapes = Predictor(model).shapes(mains[:MOST_MAINS] + pairs[:MOST_PAIRS])
@@ -61,7 +63,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         figures=figures,
         unit=unit,
         mains={name: drawn[name] for name in mains if name in drawn},
-        more_mains=max(len(mains) - MOST_MAINS, 0),
+        not_drawn=len(model.effects) - len(drawn),
         pairs={name: drawn[name] for name in pairs if name in drawn},
         worst=side.worst,
         grids=summary.grids(model),

@@ -1,0 +1,72 @@
+"""The manual's `sh` and `python` blocks, run as a reader would, page after page."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from tests.forms import sample
+from tests.helpers import ROOT, clone_with_defaults, shell
+
+
+def follow(page, folder):
+    """Returns what was printed. A `cd` lasts, and so do Python's variables."""
+    script, python = [], []
+    for language, block in re.findall(
+        r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S
+    ):
+        if language == "sh":
+            script += [f"python - <<'END'\n{''.join(python)}END"] * bool(python) + [block]
+            python = []
+        else:
+            python.append(block)
+    script += [f"python - <<'END'\n{''.join(python)}END"] * bool(python)
+    assert script
+    return shell(folder, "bash", "-e", "-c", "\n".join(script)).stdout
+
+
+def write_tables(folder):
+    for name, rows in (("sales", 400), ("new", 9)):
+        table = sample(rows, rows).rename({"Fläche": "size", "sold": "day"})
+        table.insert_column(0, pl.Series("shop", [f"shop {n}" for n in np.arange(rows) % 30]))
+        table.write_csv(folder / f"{name}.csv")
+
+
+def put_back(folder):
+    shell(folder, "git", "restore", ".")
+
+
+def test_the_pages_on_boston(tmp_path):
+    project = clone_with_defaults(tmp_path / "fitline")
+    assert "stopped short" in follow("docs/how-it-works.md", project)
+    put_back(project)
+    quoted = re.search(r"^> (Test RMSE .*)", (ROOT / "docs/review.md").read_text(), re.M)[1]
+    assert quoted in follow("docs/review.md", project)
+    put_back(project)
+    write_tables(project)
+    printed = follow("README.md", project)
+    assert re.search(r"^> (Test RMSE .*)", (ROOT / "README.md").read_text(), re.M)[1] in printed
+    assert re.search(r"test\.rss +2307\S* +3140", printed)
+
+
+def test_the_pages_on_a_table_of_ones_own(tmp_path):
+    folder = tmp_path / "work"
+    folder.mkdir()
+    write_tables(folder)
+    follow("docs/your-data.md", folder)
+    project = folder / "sales"
+    assert pl.read_csv(project / "predictions.csv").columns == [
+        "shop",
+        "prediction",
+        "lower",
+        "upper",
+    ]
+    for page, expected in (
+        ("better-models", "Verdict"),
+        ("inference", "30 clusters by shop"),
+        ("forecasting", "test blocks"),
+    ):
+        assert expected in follow(f"docs/{page}.md", project)
+        put_back(project)
+    follow("docs/python.md", project)
+    assert (project / "sales.json").exists()
