@@ -8,7 +8,7 @@ repro: .venv/.pipeline
 	$(RUN) dvc repro
 
 test: .venv/.dev
-	$(RUN) pytest -n auto
+	$(RUN) pytest -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(RUN) ruff check

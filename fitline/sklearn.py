@@ -78,6 +78,11 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def _table(self, X: Any, reset: bool) -> pl.DataFrame:
+        if frames.is_frame(X) and not reset and self.weight:  # which new rows may lack
+            names = [str(name) for name in X.columns]
+            return pl.DataFrame(
+                {name: frames.column(X, at) for at, name in enumerate(unique_names(names))}
+            )
         if frames.is_frame(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
             columns = [frames.column(X, index) for index in range(X.shape[1])]

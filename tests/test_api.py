@@ -124,6 +124,16 @@ def test_the_regressor_in_scikit_learns_tools():
     assert search.best_estimator_.model_.metrics["train"]["rows"] == len(frame)
 
 
+def test_the_regressor_needs_no_weights_to_predict():
+    frame = numeric_table().to_pandas().assign(w=np.arange(200) % 5 + 1)
+    x, y = frame.drop(columns=["y", "w"]), frame["y"]
+    ours, theirs = (
+        Regressor(weight="w").fit(x.assign(w=frame["w"]), y),
+        LinearRegression().fit(x, y, frame["w"]),
+    )
+    np.testing.assert_allclose(ours.predict(x), theirs.predict(x), atol=1e-7)
+
+
 @pytest.mark.parametrize(
     "path",
     sorted(RELEASED.glob("format-*/*.json")),

@@ -94,6 +94,15 @@ def test_an_unnamed_index_is_an_identifier(fit_all):
     assert fitline.fit(pd.read_csv(CASES / "index-with-gaps.csv")).columns == ["x"]
 
 
+@pytest.mark.parametrize("freq", ["Y", "Y-JUN", "Q", "Q-MAR", "M", "W", "W-WED", "D", "h"])
+def test_a_pandas_period_is_its_start_in_a_frame_and_in_parquet(fit_all, freq):
+    periods = pd.period_range("2001-03-05", periods=20, freq=freq)
+    days = (periods.to_timestamp() - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    frame = pd.DataFrame({"x": periods, "tags": [["a"]] * 20, "y": days})
+    for model in (fit_all(frame.to_parquet()).load(), fitline.fit(frame, solver="exact")):
+        assert [term.coefficient for term in model.terms] == pytest.approx([0, 1], abs=1e-5)
+
+
 def test_a_far_date_in_int96_can_be_missing(fit_all):
     result = fit_all(CASES / "int96.parquet", read={"missing": ["9999-12-31"]})
     assert "ends (1 row)" in result.output

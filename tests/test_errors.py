@@ -8,6 +8,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import fitline
+from benchmarks.doubt import NO_EFFECT, false_effects
 from fitline import FitlineError
 from tests.helpers import BOSTON, CASES, boston, mixed_design, mixed_table, numeric_table
 
@@ -139,6 +140,18 @@ def test_a_levels_only_row_has_the_residual_variance():
         model.summary()["std_error"], np.sqrt(np.linalg.pinv(x) ** 2 @ squares)
     )
     assert model.file.notes == []
+
+
+@pytest.mark.parametrize(
+    "rows", ["noise grows with x²", "40 groups", "a trend, noise autocorrelated"]
+)
+def test_auto_seldom_finds_an_effect_that_is_not_there(rows):
+    """A guard against gross faults. benchmarks/doubt.py has the runs for exact shares."""
+    assert (
+        false_effects(NO_EFFECT[rows], "auto", 30)
+        <= 0.2
+        < false_effects(NO_EFFECT[rows], "classical", 30)
+    )
 
 
 def test_the_limit_on_clusters(monkeypatch):

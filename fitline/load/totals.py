@@ -15,7 +15,10 @@ from fitline.table.part import Part
 
 FOOT_ROWS = 4  # a total may be followed by an average and a source
 MOST_CELLS = 4_000_000  # of the suspects, so that memory stays flat
-_TOTAL = r"(?i)\b(sub)?(totals?|totale|sum|summe|gesamt|all|overall|итого)\b|合计|总计|小计"
+_TOTAL = (
+    r"(?i)\b(sub)?(totals?|totale|totaal|sum|summa|gesamt|all|overall|итого)\b"
+    r"|(summe|ergebnis)\b|合计|总计|小计"
+)
 _FOOTER = r"(?i)^\W*(average|avg|mean|median|min(imum)?|max(imum)?|count|std|source|notes?)\b"
 _ROUNDED, _EXACT = 1e-3, 1e-6
 

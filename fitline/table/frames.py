@@ -32,7 +32,10 @@ def column(table: Any, index: int) -> pl.Series:
         return utc.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind != "O":
         return _from_numpy(cells.to_numpy())
-    places, distinct = cells.factorize()  # a missing value has the place -1, the last
+    try:
+        places, distinct = cells.factorize()  # a missing value has the place -1, the last
+    except TypeError:  # lists and the like
+        places, distinct = cells.map(str, na_action="ignore").factorize()
     return from_objects([*distinct.tolist(), None]).gather(places)
 
 

@@ -50,6 +50,7 @@ _CLEAR = (
         ),
     ),
     rf"^(?P<year>[0-9]{{4}})-?(?P<month>[0-9]{{2}})-?(?P<day>[0-9]{{2}})t{_BASIC_CLOCK}{_ZONE}$",
+    _with_clock(r"(?P<year>[0-9]{4})-(?P<month>[0-9]{2})-(?P<day>[0-9]{2})/[0-9-]{10}"),  # a week
     rf"^{_FULL_YEAR}-(?P<ordinal>[0-3][0-9]{{2}})t{_CLOCK}{_ZONE}$",
 )
 _ORDERED: dict[Spelling, str] = {

@@ -1,18 +1,18 @@
 """Cells that come with a type, from Parquet, a workbook or a frame."""
 
 import json
-import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import polars as pl
 
-from fitline.table.cells.dates import offset_of
+from fitline.table.cells.dates import MONTHS, offset_of
 from fitline.table.cells.marks import MISSING
 from fitline.table.cells.numbers import is_number
 
-# pandas stores a period as a count of these from 1970, and a week from the Monday before.
+_WEEK_ENDS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
+# pandas stores a period as a count of these.
 _PERIODS = {"Y": "y", "A": "y", "Q": "q", "M": "mo", "W": "w", "D": "d", "H": "h", "MIN": "m"}
 
 
@@ -47,11 +47,21 @@ def _from_extension(cells: pl.Series) -> pl.Series:
     if kind.ext_name() != "pandas.period":
         return simplified(stored)
     frequency = json.loads(kind.ext_metadata() or "{}").get("freq", "")
-    step = _PERIODS.get(re.sub(r"^[0-9]+|-.*", "", frequency).upper())
-    if step is None:
+    period, _, anchor = frequency.lstrip("0123456789").upper().partition("-")
+    if period not in _PERIODS:
         return stored
-    start = pl.datetime(1969, 12, 22) if step == "w" else pl.datetime(1970, 1, 1)
-    return pl.select(start.dt.offset_by(pl.lit(stored.cast(pl.String) + step))).to_series()
+    step = _PERIODS[period]
+    return pl.select(
+        pl.lit(_first_period(anchor)).dt.offset_by(pl.lit(stored.cast(pl.String) + step))
+    ).to_series()
+
+
+def _first_period(anchor: str) -> datetime:
+    """Where period 0 starts. Weeks name the day on which they end, and fiscal years the month."""
+    if anchor in _WEEK_ENDS:
+        return datetime(1969, 12, 22 + _WEEK_ENDS.index(anchor))
+    months = [month[:3] for month in MONTHS.upper().split()[:-1]]
+    return datetime(1969, months.index(anchor) + 2, 1) if anchor in months else datetime(1970, 1, 1)
 
 
 def from_objects(cells: Sequence[object]) -> pl.Series:
