@@ -168,9 +168,9 @@ def simulations(runs: int) -> None:
     heading("rows", f"p < 0.05 for no effect, in {runs:,} runs")
     for title, draw in NO_EFFECT.items():
         row(title, f"{false_effects(draw, 'auto', runs):.1%}")
-    heading("split", f"false verdicts, in {runs:,} runs")
+    heading("split", f"false verdicts, in {runs // 2:,} runs")
     for kind in EQUALLY_GOOD:
-        row(kind, f"{false_verdicts(kind, runs):.1%}")
+        row(kind, f"{false_verdicts(kind, runs // 2):.1%}")
 
 
 if __name__ == "__main__":

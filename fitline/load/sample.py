@@ -12,7 +12,7 @@ from fitline.table.cells.durations import is_duration
 from fitline.table.cells.numbers import is_number
 
 SAMPLE_ROWS = 100
-LONGEST_VALUE = 100
+LONGEST_VALUE = 64  # characters
 Row = list[str]
 
 

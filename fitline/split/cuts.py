@@ -47,8 +47,10 @@ def around(scan: Scan, ranks: list[int]) -> list[tuple[Cut, Cut]]:
 def _next_digits(prefixes: list[int], known: int, keys: np.ndarray) -> list[Counts]:
     heads = keys >> 64 - known
     sharing = (keys[heads == prefix] if known else keys for prefix in prefixes)
-    digits = ((some >> 64 - known - _DIGIT_BITS).astype(np.uint16) for some in sharing)
-    return [np.unique(some, return_counts=True) for some in digits]
+    tallies = (
+        np.bincount((some >> 64 - known - _DIGIT_BITS).astype(np.uint16)) for some in sharing
+    )
+    return [(digits := np.flatnonzero(tally > 0), tally[digits]) for tally in tallies]
 
 
 def between_groups(scan: Scan, train_rows: int) -> tuple[list[int], int]:

@@ -28,12 +28,17 @@ def number_values(part: Part, name: str, meaning: Meaning) -> np.ndarray:
     """NaN stands for a missing value, and never for a cell that could not be read."""
     cells = part.cells(name)
     values = floats(cells, meaning)
+    is_of_its_type = cells.dtype == pl.String or (cells.dtype == pl.Datetime) == (
+        meaning.spelling in DATES
+    )
+    if is_of_its_type and np.isfinite(values).all():
+        return values
     if cells.dtype == pl.String:
         suspects = np.flatnonzero(np.isnan(values))
         unread = cells.gather(suspects)
         is_filled = without_marks(without_unit(unread, meaning.unit), meaning.missing).is_not_null()
         bad = suspects[(is_filled & parse(unread, meaning).is_null()).to_numpy()]
-    elif (cells.dtype == pl.Datetime) == (meaning.spelling in DATES):
+    elif is_of_its_type:
         bad = np.flatnonzero(np.isinf(values))
     else:
         bad = np.flatnonzero(~np.isnan(values))

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
 from fitline.table.summary import Spelling
@@ -77,6 +78,8 @@ def parse_bare(cells: pl.Series, spelling: Spelling) -> pl.Series:
 def parse_numbers(cells: pl.Series, spelling: Spelling) -> pl.Series:
     """Floats, with null for whatever is no number in this spelling."""
     values = parse_bare(cells, spelling)
+    if not values.has_nulls() and np.isfinite(values.to_numpy()).all():
+        return values
     rest = (values.is_finite().not_().fill_null(True) & cells.is_not_null()).arg_true()
     if rest.is_empty():
         return values
