@@ -18,8 +18,6 @@ def first_run(data: Path, **params: object) -> Cost:
 def growth() -> None:
     heading("first `dvc repro`", "1M rows", "10M rows", "ratio", "memory at 1M", "at 10M", "ratio")
     for title, kind, columns, params in (
-        ("numbers", "numeric", 20, {}),
-        ("mixed", "mixed", 10, {}),
         ("`terms: auto`", "bent", 20, {"terms": "auto"}),
         ("errors clustered by 2,000 levels", "levels", 20, {"errors_by": "shop"}),
     ):

@@ -93,7 +93,10 @@ def _covariances(
         meat = (sums.T @ sums)[square] * len(sums) / (len(sums) - 1) * (problem.rows - 1) / freedom
         by, unit = posed.whole.prepared.errors_by, posed.whole.kind.unit
         units = f"{counted(len(sums), 'cluster')} by {by.name}" if by else counted(len(sums), unit)
-        kinds[f"clustered ({units})"] = Covariance(bread @ meat @ bread.T, len(sums) - 1)
+        # A trend rests on the few blocks at its ends, so they tell less than their number suggests.
+        are_blocks = errors == "auto" and not by and posed.whole.kind.forecasts
+        unit_freedom = (len(sums) - 1) / (2 if are_blocks else 1)
+        kinds[f"clustered ({units})"] = Covariance(bread @ meat @ bread.T, unit_freedom)
     elif errors == "cluster":
         raise FitlineError("`errors: cluster` needs at least two clusters of training rows.")
     return kinds
