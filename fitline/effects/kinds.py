@@ -39,7 +39,7 @@ class Touched(NamedTuple):
 class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults=True):
     """Those of the same features add up to what users see as one effect."""
 
-    noun: ClassVar[str]
+    family: ClassVar[str]  # those of a kind, as `normalise` lists them
     touches: ClassVar[int] = 1
     is_dense: ClassVar[bool] = False  # has one term, which every row fills
     is_plain: ClassVar[bool] = False  # its coefficients can be read one by one
@@ -101,7 +101,7 @@ class _OfOne(Effect, frozen=True):
 
 
 class Line(_OfOne, frozen=True):
-    noun: ClassVar[str] = "line"
+    family: ClassVar[str] = "Lines"
     is_dense: ClassVar[bool] = True
     is_plain: ClassVar[bool] = True
 
@@ -123,7 +123,7 @@ class Line(_OfOne, frozen=True):
 
 
 class Product(Effect, frozen=True):
-    noun: ClassVar[str] = "product"
+    family: ClassVar[str] = "Products"
     is_dense: ClassVar[bool] = True
 
     lines: tuple[Line, ...]
@@ -148,7 +148,7 @@ class Product(Effect, frozen=True):
 class Levels(_OfOne, frozen=True):
     """After the levels comes a node for any that training never saw, with their average value."""
 
-    noun: ClassVar[str] = "category"
+    family: ClassVar[str] = "Levels"
     is_plain: ClassVar[bool] = True
 
     labels: tuple[str, ...]
@@ -184,7 +184,7 @@ class Levels(_OfOne, frozen=True):
 class Curve(_OfOne, frozen=True):
     """Straight between its knots. A weight is the height at a knot, above that at the baseline."""
 
-    noun: ClassVar[str] = "curve"
+    family: ClassVar[str] = "Curves"
     touches: ClassVar[int] = 2
 
     knots: tuple[float, ...]
@@ -229,7 +229,7 @@ class Curve(_OfOne, frozen=True):
 class Values(_OfOne, frozen=True):
     """A term for each value of a number that may be a code, such as a shop's."""
 
-    noun: ClassVar[str] = "values"
+    family: ClassVar[str] = "A term for each value"
 
     values: tuple[float, ...]
     labels: tuple[str, ...]
@@ -252,7 +252,7 @@ class Values(_OfOne, frozen=True):
 class Gap(_OfOne, frozen=True):
     """1 where a number is missing."""
 
-    noun: ClassVar[str] = "gap"
+    family: ClassVar[str] = "Flags for gaps"
     is_dense: ClassVar[bool] = True
 
     def terms(self) -> list[Term]:
@@ -268,7 +268,7 @@ Axis = Line | Levels | Curve | Values
 class Pair(Effect, frozen=True):
     """A grid: each node of one effect with each of another."""
 
-    noun: ClassVar[str] = "pair"
+    family: ClassVar[str] = "Pairs"
 
     first: Axis
     second: Axis

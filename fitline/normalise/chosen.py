@@ -1,21 +1,19 @@
 """The design that the params ask for: a line or the levels of each column, and what is added."""
 
 import math
-from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from fitline import names
+from fitline.effects.compose import Main, composed
 from fitline.effects.features import AnyFeature, Inputs, Number
-from fitline.effects.kinds import AnyEffect, Curve, Levels, Line, Pair, Product
+from fitline.effects.kinds import AnyEffect, Curve, Line
 from fitline.errors import FitlineError
 from fitline.normalise.params import NormaliseParams
 from fitline.params import LARGEST
 
 MAX_TERMS = 2_500
-Main = Line | Levels | Curve
 
 
 def count_products(numbers: int, degree: int) -> int:
@@ -65,37 +63,16 @@ def with_curves(
 
 
 def chosen_effects(mains: dict[str, Main], params: NormaliseParams) -> list[AnyEffect]:
-    effects: list[AnyEffect] = list(mains.values())
-    if not params.intercept:  # all the levels of one category add up to a constant
-        first = next((index for index, e in enumerate(effects) if isinstance(e, Levels)), None)
-        if first is not None:
-            effects[first] = structs.replace(effects[first], baseline=None)
-    lines = [main for main in mains.values() if isinstance(main, Line)]
-    for degree in range(2, params.degree + 1):
-        effects += map(Product, combinations_with_replacement(lines, degree))
-    if params.degree > 1:
-        # Levels have no products, so they must not be the reason that a number is left out.
-        effects.sort(key=lambda effect: isinstance(effect, Levels))
-    taken = {frozenset(effect.features) for effect in effects}
-    for pair in params.pairs:
-        effect = _pair(*(mains[names.find(name, list(mains), "pairs", "feature")] for name in pair))
-        if frozenset(effect.features) not in taken:
-            taken.add(frozenset(effect.features))
-            effects.append(effect)
-    effects = [effect for effect in effects if effect.width]
+    pairs = []
+    for typed in params.pairs:
+        one, other = (names.find(name, list(mains), "pairs", "feature") for name in typed)
+        if one == other:
+            raise FitlineError(f'pairs: "{one}" is paired with itself. For a bend, use `curves`.')
+        pairs.append((mains[one], mains[other]))
+    effects = composed(list(mains.values()), params.degree, pairs, params.intercept)
     check_size(sum(effect.width for effect in effects))
     if not effects and not params.intercept:
         raise FitlineError(
             "No feature is left, and with `intercept: false` there is nothing to fit."
         )
     return effects
-
-
-def _pair(one: Main, other: Main) -> Pair | Product:
-    if one == other:
-        raise FitlineError(
-            f'pairs: "{one.feature}" is paired with itself. For a bend, use `curves`.'
-        )
-    if isinstance(one, Line) and isinstance(other, Line):
-        return Product((one, other))
-    return Pair(one, other)

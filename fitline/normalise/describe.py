@@ -7,13 +7,6 @@ from fitline.names import counted, listed
 from fitline.normalise.record import Prepared, Terms
 from fitline.split.dataset import Dataset
 
-_HEADINGS = {
-    "curve": "Curves",
-    "values": "A term for each value",
-    "gap": "Flags for gaps",
-    "pair": "Pairs",
-}
-
 
 def describe(terms: Terms, dataset: Dataset) -> list[str]:
     prepared = terms.prepared
@@ -23,7 +16,9 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
         lines.append(f"The target is {design.target.label}.")
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
         lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")
-    lines += [f"{title}: {listed(names, 20)}" for title, names in _groups(prepared).items()]
+    lines += [
+        f"{title}: {listed(dict.fromkeys(names), 20)}" for title, names in _groups(prepared).items()
+    ]
     return lines + [f"Note: {note.text}" for note in prepared.notes]
 
 
@@ -46,8 +41,8 @@ def _groups(prepared: Prepared) -> dict[str, list[str]]:
                     f"{feature.name} ({counted(feature.pooled, 'rare level')})"
                 )
     for effect in design.effects:
-        if effect.noun in _HEADINGS:
-            groups[_HEADINGS[effect.noun]].append("*".join(effect.features))
+        if not effect.is_plain:
+            groups[effect.family].append("*".join(effect.features))
     for name, reason in prepared.left_out.items():
         groups[f"Left out ({reason})"].append(name)
     return groups | later

@@ -1,6 +1,7 @@
 """From the training rows to what `train` needs."""
 
 from fitline.algebra.squares import Gram, total
+from fitline.effects.compose import Main
 from fitline.effects.design import Design
 from fitline.effects.features import Number
 from fitline.errors import FitlineError
@@ -16,7 +17,7 @@ from fitline.normalise.features import features, number
 from fitline.normalise.notes import column_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
-from fitline.normalise.record import Prepared, Terms
+from fitline.normalise.record import Prepared, Searched, Terms
 from fitline.normalise.roles import Roles, assign_roles
 from fitline.normalise.sample import draw
 from fitline.normalise.scalers import scaling
@@ -35,38 +36,20 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
     complete = _must_be_complete(roles, params)
     found = profile(dataset, roles, complete, roles.logged | ({target.name} if is_auto else set()))
-    if not found.rows:
-        raise FitlineError(
-            "`incomplete: skip` leaves no training row. `drop` the columns with most gaps."
-        )
-    mean_weight = float(found.weight / found.rows)
-
     columns = features(roles, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
-    summary = dataset.table.summary
-    own_target = number(target, found, target.name in roles.logged, params.intercept)
-    design = Design(
-        own_target,
-        columns.features,
-        [],
-        params.intercept,
-        complete,
-        summary.positions,
-        summary.encodings,
+    offered = Design(
+        target=number(target, found, target.name in roles.logged, params.intercept),
+        features=columns.features,
+        effects=[],
+        intercept=params.intercept,
+        complete=complete,
+        positions=dataset.table.summary.positions,
+        encodings=dataset.table.summary.encodings,
     )
-    mains, searched = columns.mains, None
-    if is_auto or params.curves:
-        sample = draw(dataset, design, found.rows, mean_weight)
-        mains = with_curves(mains, design.features, params.curves, sample.inputs)
-    design = design.with_effects(chosen_effects(mains, params))
-    constant = [f.name for f in columns.features if f not in design.features]
-    left_out = roles.left_out | dict.fromkeys(constant, "constant")
-    if is_auto:
-        before = design.columns
-        targets, seen = _targets(dataset, design, found), found.numbers[target.name].range
-        design, searched = search(design, sample, dataset.split.kind, targets, seen)
-        left_out |= {name: "no effect found" for name in before if name not in design.columns}
+    design, searched = _with_effects(dataset, offered, columns.mains, found, params)
+    unused = [name for name in offered.columns if name not in design.columns]
 
-    folds, fold_rows = condense(dataset, design, mean_weight, is_auto)
+    folds, fold_rows = condense(dataset, design, found.mean_weight, is_auto)
     statistics = Statistics(dataset, design, total(folds), found.rows)
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
     prepared = Prepared(
@@ -77,13 +60,32 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         noises=statistics.noises.tolist(),
         fold_rows=fold_rows,
         are_grams=isinstance(folds[0], Gram),
-        mean_weight=mean_weight,
+        mean_weight=found.mean_weight,
         errors_by=roles.errors_by,
         searched=searched,
-        left_out=left_out,
+        left_out=roles.left_out
+        | dict.fromkeys(unused, "no effect found" if is_auto else "constant"),
         notes=columns.notes + column_notes(roles, found, target.meaning.missing),
     )
     return Terms(prepared, folds)
+
+
+def _with_effects(
+    dataset: Dataset,
+    design: Design,
+    mains: dict[str, Main],
+    found: Profile,
+    params: NormaliseParams,
+) -> tuple[Design, Searched | None]:
+    if params.terms == "plain" and not params.curves:
+        return design.with_effects(chosen_effects(mains, params)), None
+    sample = draw(dataset, design, found.rows, found.mean_weight)
+    mains = with_curves(mains, design.features, params.curves, sample.inputs)
+    design = design.with_effects(chosen_effects(mains, params))
+    if params.terms == "plain":
+        return design, None
+    seen = found.numbers[design.target.name].range
+    return search(design, sample, dataset.split.kind, _targets(dataset, design, found), seen)
 
 
 def _must_be_complete(roles: Roles, params: NormaliseParams) -> list[Number]:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitline.effects.compose import Main
 from fitline.effects.features import AnyFeature, Number
 from fitline.model.notes import Note
 from fitline.names import listed, unique_names
 from fitline.normalise import categories
-from fitline.normalise.chosen import MAX_TERMS, Main, count_products, line
+from fitline.normalise.chosen import count_products, line
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
@@ -46,9 +47,7 @@ def number(column: Column, profile: Profile, log: bool, intercept: bool) -> Numb
     )
 
 
-def features(
-    roles: Roles, profile: Profile, params: NormaliseParams, most_terms: int = MAX_TERMS
-) -> Features:
+def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms: int) -> Features:
     counted = _categories(roles, profile)
     categories.set_baselines(counted, params.baseline)
     poolable = [

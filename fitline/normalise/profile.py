@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from fitline.effects.features import PERIODS, Number, no_logarithm, period_places
+from fitline.errors import FitlineError
 from fitline.normalise.fitted import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.split.dataset import Dataset, Rows
@@ -80,6 +81,10 @@ class Profile:
     levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
     periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
 
+    @property
+    def mean_weight(self) -> float:
+        return float(self.weight / self.rows)
+
     def merge(self, other: "Profile") -> "Profile":
         self.rows, self.weight = self.rows + other.rows, self.weight + other.weight
         for name, found in other.numbers.items():
@@ -96,7 +101,13 @@ class Profile:
 def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[str]) -> Profile:
     """`logged` may hold more than the roles do: those whose logarithm may yet be wanted."""
     work = partial(_profile_part, roles, complete, logged)
-    return reduce(Profile.merge, dataset.map(work, "profiling", [c.name for c in roles.features]))
+    columns = [column.name for column in roles.features]
+    found = reduce(Profile.merge, dataset.map(work, "profiling", columns))
+    if not found.rows:
+        raise FitlineError(
+            "`incomplete: skip` leaves no training row. `drop` the columns with most gaps."
+        )
+    return found
 
 
 @np.errstate(over="ignore", invalid="ignore", divide="ignore")  # what overflows is named later

@@ -8,59 +8,12 @@ import numpy as np
 
 from fitline.algebra.evidence import Evidence, Prior, by_evidence, penalty_matrix
 from fitline.algebra.triangle import cholesky, solve
-from fitline.effects.features import Number
 from fitline.effects.kinds import AnyEffect, spans
-from fitline.effects.matrix import Matrix, Weighted
-from fitline.normalise.condense import fold_slices, gram, products_of, summed
-from fitline.normalise.sample import Sample
+from fitline.effects.matrix import Weighted
+from fitline.normalise.search.task import Task
 from fitline.once import once
-from fitline.split.keys import FOLDS
-from fitline.split.kinds import Kind
+from fitline.split.kinds import Trial
 from fitline.table.passes import map_parts
-
-
-@dataclass(frozen=True)
-class Task:
-    sample: Sample
-    kind: Kind
-    target: Number
-    straight: set[str]  # dates in a forecast: a bend would be held for ever, and hide the seasons
-
-    @once
-    def y(self) -> np.ndarray:
-        return self.target.forward(self.sample.target) - self.target.centre
-
-    @once
-    def folds(self) -> list[slice]:
-        return list(fold_slices(np.bincount(self.sample.folds, minlength=FOLDS)))
-
-    @once
-    def trials(self) -> list[tuple[list[int], int]]:
-        return self.kind.trials([fold.stop - fold.start for fold in self.folds])
-
-    def limits(self, low: float, high: float, is_clipped: bool) -> tuple[float, float]:
-        """Of a prediction: one range past the targets seen, but not below 0 if none of them is.
-
-        A logged target's errors grow exponentially, so it stays below the highest, unless its
-        lines are meant to go on.
-        """
-        lowest, highest = low - (high - low), high + (high - low)
-        if self.target.log and is_clipped and not self.kind.forecasts:
-            highest = high
-        if self.target.log and not self.target.shift:  # 0 has no logarithm to explain it by
-            return max(lowest, low / 1000), highest
-        return max(lowest, 0.0) if low >= 0 else lowest, highest
-
-    def grams(self, effects: list[AnyEffect]) -> np.ndarray:
-        matrix, roots = Matrix(effects), np.sqrt(self.sample.weights)
-
-        def of_fold(rows: slice) -> np.ndarray:
-            products = summed(
-                products_of, matrix, self.sample.inputs.take(rows), self.y[rows], roots[rows]
-            )
-            return gram(products, matrix.width + 1).matrix
-
-        return np.stack(list(map_parts(of_fold, self.folds, "searching")))
 
 
 @dataclass(frozen=True)
@@ -73,7 +26,7 @@ class Candidate:
     units: np.ndarray  # an effect's penalty is its prior's times this
     priors: dict[Hashable, Prior]
     evidence: Evidence
-    caution: Mapping[str, float]  # further factors on the penalties, by the noun of the effect
+    caution: Mapping[str, float]  # further factors on the penalties, by family
 
     @staticmethod
     def fit(
@@ -85,16 +38,11 @@ class Candidate:
     ) -> "Candidate":
         grams = task.grams(effects) if grams is None else grams
         whole = grams.sum(axis=0)
-        owners: list[Hashable] = [
-            e.noun if e.is_dense else e for e in effects
-        ]  # these share theirs
+        # Effects of one term share a prior with their family, on standardised values.
+        owners: list[Hashable] = [e.family if e.is_dense else e for e in effects]
         variances = (whole.diagonal() - whole[0] ** 2 / whole[0, 0]) / whole[0, 0]
-        units = np.array(
-            [
-                max(variances[s.start], 0) or 1 if e.is_dense else 1
-                for e, s in zip(effects, spans(effects), strict=True)
-            ]
-        )
+        first = variances[[span.start for span in spans(effects)]]
+        units = np.where(np.array([e.is_dense for e in effects], bool) & (first > 0), first, 1)
         priors = _priors(effects, owners, units)
         known = dict(zip(like.priors, like.evidence.penalties, strict=True)) if like else {}
         start = np.array([known.get(owner, np.nan) for owner in priors])
@@ -123,7 +71,7 @@ class Candidate:
         """Of each effect."""
         shared = dict(zip(self.priors, self.evidence.penalties, strict=True))
         factors = [
-            shared[owner] * self.caution.get(effect.noun, 1)
+            shared[owner] * self.caution.get(effect.family, 1)
             for owner, effect in zip(self.owners, self.effects, strict=True)
         ]
         return self.units * factors
@@ -151,19 +99,16 @@ class Candidate:
         ]
         penalty = penalty_matrix(priors, self.penalties, self.width + 2)
 
-        def fit(trial: tuple[list[int], int]) -> np.ndarray:
-            factor = cholesky(sum((self.grams[fold] for fold in trial[0]), penalty))
-            weights = solve(factor[:-1, :-1], factor[:-1, -1])
-            return Weighted(self.effects, weights).total(
-                self.task.sample.inputs.take(self.task.folds[trial[1]])
-            )
+        task, lift = self.task, self._lift()
 
-        return _errors(
-            self.task,
-            list(map_parts(fit, self.task.trials, "searching")),
-            self._lift(),
-            self.is_clipped,
-        )
+        def error(trial: Trial) -> float:
+            others, fold = trial
+            factor = cholesky(sum((self.grams[other] for other in others), penalty))
+            weighted = Weighted(self.effects, solve(factor[:-1, :-1], factor[:-1, -1]))
+            fit = weighted.total(task.sample.inputs.take(task.folds[fold]))
+            return task.error(trial, fit + lift, self.is_clipped)
+
+        return np.array(list(map_parts(error, task.trials, "searching")))
 
     def _lift(self) -> float:
         """What turns the median of a logged target into its mean."""
@@ -188,18 +133,3 @@ def _priors(
         )
         for owner, own in members.items()
     }
-
-
-@np.errstate(over="ignore")
-def _errors(task: Task, fits: list[np.ndarray], lift: float, is_clipped: bool) -> np.ndarray:
-    sample, target, errors = task.sample, task.target, []
-    for (others, fold), fit in zip(task.trials, fits, strict=True):
-        seen, rows = (
-            np.concatenate([sample.target[task.folds[other]] for other in others]),
-            task.folds[fold],
-        )
-        predicted = target.back(fit + target.centre + lift).clip(
-            *task.limits(seen.min(), seen.max(), is_clipped)
-        )
-        errors.append(sample.weights[rows] @ (sample.target[rows] - predicted) ** 2)
-    return np.array(errors)

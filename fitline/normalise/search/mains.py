@@ -30,7 +30,7 @@ def _ends(number: Number, inputs: Inputs, clipped: bool) -> tuple[float, float]:
 
 def bends(design: Design, inputs: Inputs, room: int, straight: set[str]) -> list[AnyEffect]:
     """Curves, terms for single values and flags for gaps, within `room` terms."""
-    curved = {e.features[0] for e in design.effects if e.noun == "curve"}
+    curved = {name for effect in design.effects for name in effect.features if effect.points(name)}
     numbers = [number for number in design.numbers if number.name not in curved | straight]
     count = int(
         min(

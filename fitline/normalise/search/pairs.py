@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import cast
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Scout:
             if number.name not in start.task.straight
         }
         levels = {
-            e.feature: e for e in start.effects if isinstance(e, Levels) and e.width <= MOST_LEVELS
+            name: e for name, e in categories_of(design, start).items() if e.width <= MOST_LEVELS
         }
         strengths = {name: _strength(start, name) for name in [*numbers, *levels]}
         self._binned = {
@@ -88,6 +89,13 @@ class Scout:
             return side.levels
         assert side.number
         return curve(side.number, knots(self._inputs[side.number.name], size, TAIL), memory=0.5)
+
+
+def categories_of(design: Design, fitted: Candidate) -> dict[str, Levels]:
+    """The main effect of each feature that is no number."""
+    mains = {effect.features: effect for effect in fitted.effects}
+    names = (feature.name for feature in design.features if not isinstance(feature, Number))
+    return {name: cast(Levels, mains[name,]) for name in names if (name,) in mains}
 
 
 def _strength(fitted: Candidate, name: str) -> float:

@@ -7,12 +7,13 @@ from msgspec import structs
 
 from fitline.effects.design import Design
 from fitline.effects.features import Number
-from fitline.effects.kinds import Levels
+from fitline.effects.kinds import Pair
 from fitline.normalise.record import Searched
 from fitline.normalise.sample import Sample
-from fitline.normalise.search.candidate import Candidate, Task
+from fitline.normalise.search.candidate import Candidate
 from fitline.normalise.search.mains import bends, bounded
-from fitline.normalise.search.pairs import Scout
+from fitline.normalise.search.pairs import Scout, categories_of
+from fitline.normalise.search.task import Task
 from fitline.split.kinds import Kind
 
 MOST_TERMS = 1_500
@@ -44,8 +45,10 @@ def search(
         if other.errors.sum() < (1 - LOG_GAIN) * best.errors.sum():
             best = other
     # A flat category had to stay until now, as it might have had a part in a pair.
+    categories = categories_of(design, best)
     kept = [
-        e.noun != Levels.noun or f > FLAT for e, f in zip(best.effects, best.freedoms, strict=True)
+        freedom > FLAT or effect not in categories.values()
+        for effect, freedom in zip(best.effects, best.freedoms, strict=True)
     ]
     found = structs.replace(design, target=best.task.target).with_effects(
         compress(best.effects, kept)
@@ -87,16 +90,18 @@ def _with_pairs(design: Design, start: Candidate) -> Candidate:
         if not pairs:
             break
         fitted = Candidate.fit(fitted.task, [*effects, *pairs], fitted.is_clipped, like=fitted)
-    return fitted.keeping(_lively(fitted, design)).cautious({**start.caution, "pair": PAIR_CAUTION})
+    return fitted.keeping(_lively(fitted, design)).cautious(
+        {**start.caution, Pair.family: PAIR_CAUTION}
+    )
 
 
 def _tuned(fitted: Candidate) -> Candidate:
     """Evidence takes the rows as independent. Where they aren't, the folds ask for more caution."""
     if not fitted.task.kind.has_units:
         return fitted
-    for noun in reversed(dict.fromkeys(effect.noun for effect in fitted.effects)):
+    for family in reversed(dict.fromkeys(effect.family for effect in fitted.effects)):
         for _ in range(7):
-            tried = fitted.cautious({**fitted.caution, noun: 10 * fitted.caution.get(noun, 1)})
+            tried = fitted.cautious({**fitted.caution, family: 10 * fitted.caution.get(family, 1)})
             if tried.errors.sum() > 0.99 * fitted.errors.sum():
                 break
             fitted = tried

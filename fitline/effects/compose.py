@@ -1,0 +1,39 @@
+"""From each feature's main effect to all the effects of a design."""
+
+from itertools import combinations_with_replacement
+
+from msgspec import structs
+
+from fitline.effects.kinds import AnyEffect, Curve, Levels, Line, Pair, Product
+
+Main = Line | Levels | Curve
+
+
+def composed(
+    mains: list[Main], degree: int, pairs: list[tuple[Main, Main]], intercept: bool
+) -> list[AnyEffect]:
+    effects: list[AnyEffect] = [*(mains if intercept else _with_constant(mains))]
+    lines = [main for main in mains if isinstance(main, Line)]
+    for power in range(2, degree + 1):
+        effects += map(Product, combinations_with_replacement(lines, power))
+    if degree > 1:
+        # Levels have no products, so they must not be the reason that a number is left out.
+        effects.sort(key=lambda effect: isinstance(effect, Levels))
+    taken = {frozenset(effect.features) for effect in effects}
+    for effect in (_paired(one, other) for one, other in pairs):
+        if frozenset(effect.features) not in taken:
+            taken.add(frozenset(effect.features))
+            effects.append(effect)
+    return [effect for effect in effects if effect.width]
+
+
+def _with_constant(mains: list[Main]) -> list[Main]:
+    """Without an intercept the first category keeps all its levels, which add up to one."""
+    first = next((main for main in mains if isinstance(main, Levels)), None)
+    return [structs.replace(main, baseline=None) if main is first else main for main in mains]
+
+
+def _paired(one: Main, other: Main) -> Pair | Product:
+    if isinstance(one, Line) and isinstance(other, Line):
+        return Product((one, other))
+    return Pair(one, other)
