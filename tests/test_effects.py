@@ -63,7 +63,7 @@ def test_calendar_parts_and_their_pairs_equal_a_formula():
     times = frame["at"].dt
     parts = frame.assign(
         days=(frame["at"] - frame["at"].min()) / timedelta(1),
-        weekday=times.weekday,
+        weekday=times.day_of_week,
         month=times.month,
         hour=times.hour,
     )

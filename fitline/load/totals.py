@@ -20,6 +20,7 @@ _TOTAL = (
     r"|(summe|ergebnis)\b|合计|总计|小计"
 )
 _FOOTER = r"(?i)^\W*(average|avg|mean|median|min(imum)?|max(imum)?|count|std|source|notes?)\b"
+_NEIGHBOURS = np.array([0, 1, 3, 4])  # of a row, whose own place among the padded values is 2
 _ROUNDED, _EXACT = 1e-3, 1e-6
 
 # Why a row is listed. A file's edge is no suspect, but the place where a sum may start.
@@ -59,13 +60,13 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> Suspects:
     records["row"], records["why"], edges["row"] = rows, why[rows], starts
     records = np.concatenate([edges, records])
     records = records[np.argsort(records["row"], kind="stable")]
-    rows, sums = records["row"], np.zeros(len(part.names))
+    rows, sums = records["row"].astype(int), np.zeros(len(part.names))
     cuts, places = np.unique(rows, return_inverse=True)
     for index, name in enumerate(part.names):
         if name in numbers and part.rows:
             values = _padded(numbers[name])
             running = np.append(0, np.add.reduceat(values[2:], cuts).cumsum())
-            own, size = values[rows + 2], np.abs(values[rows[:, None] + [0, 1, 3, 4]])
+            own, size = values[rows + 2], np.abs(values[rows[:, None] + _NEIGHBOURS])
             neighbours = np.minimum(size[:, :2].max(axis=1), size[:, 2:].max(axis=1))
             records["values"][:, index], records["before"][:, index] = own, running[places]
             records["stands_out"][:, index] = np.abs(own) > neighbours

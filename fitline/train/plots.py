@@ -60,7 +60,7 @@ def _shapes(model: ModelFile) -> Points:
         shown = np.arange(len(places))
         if key == "level":
             shown = np.sort(np.argsort(-np.abs(shape.heights), kind="stable")[:MOST_BARS])
-        for at in shown:
+        for at in shown.tolist():
             points.append(
                 _NO_POINT
                 | {"effect": _inert(name), key: places[at], "adds": rounded(shape.heights[at])}
