@@ -26,7 +26,7 @@ class Evidence:
     noise: float  # its variance
 
 
-def penalty_matrix(priors: list[Prior], penalties: np.ndarray, size: int) -> np.ndarray:
+def _penalty_matrix(priors: list[Prior], penalties: np.ndarray, size: int) -> np.ndarray:
     matrix = np.zeros((size, size))
     for prior, penalty in zip(priors, penalties, strict=True):
         matrix[np.ix_(prior.columns, prior.columns)] = penalty * prior.roughness
@@ -54,7 +54,7 @@ def _posterior(
     gram: np.ndarray, rows: int, priors: list[Prior], penalties: np.ndarray
 ) -> tuple[Evidence, np.ndarray]:
     """And each prior's wᵀ·roughness·w."""
-    factor = cholesky(gram + penalty_matrix(priors, penalties, len(gram)))
+    factor = cholesky(gram + _penalty_matrix(priors, penalties, len(gram)))
     root = inverse(factor[:-1, :-1])
     weights = root @ factor[:-1, -1]
     freedoms, sizes = np.zeros((2, len(priors)))

@@ -4,6 +4,7 @@ If A = QR then |Av| = |Rv| for every v, so the few rows of R stand in for all th
 any least-squares question. Unlike AᵀA, they do so without losing half the digits.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -82,3 +83,10 @@ def from_rows(rows: list[list[float]]) -> np.ndarray:
     for index, row in enumerate(rows):
         lower[index, : index + 1] = row
     return lower
+
+
+def widened(array: np.ndarray, places: Sequence[int], size: int) -> np.ndarray:
+    """A vector or a square matrix, spread over these places of a larger one of zeros."""
+    wide = np.zeros((size,) * array.ndim)
+    wide[np.ix_(*[places] * array.ndim)] = array
+    return wide

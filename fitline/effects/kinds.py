@@ -4,7 +4,7 @@ An effect is a table of values at some nodes, such as a category's levels or a c
 touches a few nodes, each by some amount. Most nodes have a term, whose weight is their value.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from typing import ClassVar, NamedTuple, Self
 
@@ -321,6 +321,15 @@ def spans(effects: list[AnyEffect]) -> Iterator[slice]:
     start = 1
     for effect in effects:
         yield slice(start, start := start + effect.width)
+
+
+def roughness_of(effects: list[AnyEffect], penalties: Iterable[float]) -> np.ndarray:
+    """The penalty on all the weights, as a matrix over the columns of [1 X y]."""
+    size = 2 + sum(effect.width for effect in effects)
+    matrix = np.zeros((size, size))
+    for effect, span, penalty in zip(effects, spans(effects), penalties, strict=True):
+        matrix[span, span] = penalty * effect.roughness()
+    return matrix
 
 
 def _all_but(baseline: int | None, count: int) -> np.ndarray:

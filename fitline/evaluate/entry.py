@@ -98,7 +98,7 @@ def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Sid
     actual, predicted, weights = (
         rows.target[chosen],
         found.prediction[chosen],
-        _weights(rows, chosen),
+        rows.weights_of(chosen),
     )
     errors, weight = np.abs(actual - predicted), float(weights.sum())
     # Measured from the first value, so that a constant target has a spread of exactly 0.
@@ -122,7 +122,7 @@ def _examined(
     actual, predicted, weights = (
         rows.target[chosen],
         found.prediction[chosen],
-        _weights(rows, chosen),
+        rows.weights_of(chosen),
     )
     lower, upper = predictor.bounds(found, chosen)
     points = side.samples[0].copy()
@@ -151,10 +151,6 @@ def _examined(
     )
 
 
-def _weights(rows: Rows, chosen: np.ndarray) -> np.ndarray:
-    return np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
-
-
 def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
     points, part, positions = (
         np.zeros(len(chosen), POINT),
@@ -165,7 +161,7 @@ def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
     points["moment"] = rows.split.kind.moments(positions, part)
     points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
     points["weight"], points["part"], points["line"] = (
-        _weights(rows, chosen),
+        rows.weights_of(chosen),
         rows.place.number,
         part.lines(),
     )

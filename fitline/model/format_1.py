@@ -1,11 +1,12 @@
 """Migrating model.json from format 1, which listed terms and not effects."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from fitline.algebra.triangle import from_rows, inverse, to_rows
+from fitline.algebra.triangle import from_rows, inverse, to_rows, widened
 from fitline.effects.design import Design
 from fitline.effects.features import AnyFeature, Category, Number
 from fitline.effects.kinds import AnyEffect, Levels, Line, Product
@@ -28,19 +29,15 @@ def migrate(old: Json) -> ModelFile:
     assert isinstance(target, Number)
     design = Design(target, features, effects, encoding["intercept"], [], encoding["positions"])
 
-    def widened(matrix: np.ndarray) -> np.ndarray:
-        """A level that was left out now has a term, with a weight of 0."""
-        wide = np.zeros((design.width,) * matrix.ndim)
-        wide[np.ix_(*[places] * matrix.ndim)] = matrix
-        return wide
-
+    # A level that was left out now has a term, with a weight of 0.
+    wide = partial(widened, places=places, size=design.width)
     if len(old["weights"]) != len(places):
         raise ValueError("its terms and weights disagree")
-    weights = widened(np.array(old["weights"], float))
+    weights = wide(np.array(old["weights"], float))
     of_levels = {term["name"] for term in encoding["terms"] if "code" in term}
     if root is not None:
         margin = interval["quantile"] * interval["sd"]
-        rows = to_rows(widened(root))
+        rows = to_rows(wide(root))
         interval = Interval(interval["coverage"], "classical", [0.0], [-margin], [margin], rows)
     freedom = old["training"]["rows"] - len(old["terms"])
     has_errors = any(term["std_error"] is not None for term in old["terms"])
@@ -48,7 +45,7 @@ def migrate(old: Json) -> ModelFile:
         format=FORMAT,
         target=old["target"],
         terms=[_estimate(term, freedom, term["name"] in of_levels) for term in old["terms"]],
-        effects=strengths(design, weights, widened(gram)),
+        effects=strengths(design, weights, wide(gram)),
         left_out=old["left_out"],
         notes=old["notes"],
         public_notes=[],

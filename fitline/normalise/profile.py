@@ -114,9 +114,7 @@ def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[
 def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: Rows) -> Profile:
     chosen = np.flatnonzero(is_fitted(rows, complete))
     part = rows.part.take(chosen)
-    found = Profile(
-        len(chosen), len(chosen) if rows.weights is None else rows.weights[chosen].sum()
-    )
+    found = Profile(len(chosen), rows.weights_of(chosen).sum())
     for column in [*roles.numbers, rows.split.target]:
         values = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():

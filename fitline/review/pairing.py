@@ -94,7 +94,7 @@ def _score_part(
         (rows.labels == TEST) & old_kind.unseen(old_keys, rows.positions >= old_rows)
     )
     part, actual = rows.part.take(chosen), rows.target[chosen]
-    weights = np.ones(len(chosen)) if rows.weights is None else rows.weights[chosen]
+    weights = rows.weights_of(chosen)
     old_errors, new_errors = (
         weights * (actual - model(part).prediction) ** 2 for model in (base, new)
     )

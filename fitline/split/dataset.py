@@ -76,6 +76,10 @@ class Rows:
         """Each row's fold, or TEST."""
         return labels(self.keys, self.split.kind.cuts)
 
+    def weights_of(self, chosen: np.ndarray) -> np.ndarray:
+        """Ones, if the table has no weights."""
+        return np.ones(len(chosen)) if self.weights is None else self.weights[chosen]
+
     def units(self) -> np.ndarray:
         return self.split.kind.units(self.keys, self.part)
 

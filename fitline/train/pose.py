@@ -8,9 +8,10 @@ import numpy as np
 from fitline.algebra.problem import Problem
 from fitline.algebra.rank import dependence
 from fitline.algebra.squares import Squares, total
+from fitline.algebra.triangle import widened
 from fitline.algebra.validation import Fit, Trial
 from fitline.effects.design import INTERCEPT
-from fitline.effects.kinds import Term, spans
+from fitline.effects.kinds import Term, roughness_of
 from fitline.effects.units import Expansion, key, less_one
 from fitline.errors import FitlineError
 from fitline.names import listed
@@ -43,11 +44,8 @@ class Posed:
 
     def widened(self, array: np.ndarray) -> np.ndarray:
         """Coefficients, or a square matrix over them, with zeros for the terms left out."""
-        if len(self.kept) == len(self.whole.terms):
-            return array
-        wide = np.zeros((len(self.whole.terms),) * array.ndim)
-        wide[np.ix_(*[self.kept] * array.ndim)] = array
-        return wide
+        size = len(self.whole.terms)
+        return array if len(self.kept) == size else widened(array, self.kept, size)
 
     @property
     def has_leverage(self) -> bool:
@@ -88,10 +86,8 @@ class Posed:
 def pose(terms: Terms, kind: Kind) -> tuple[Posed, Posed]:
     """With every term that varies; and with no penalty and no redundant term."""
     prepared, squares = terms.prepared, total(terms.folds)
-    design = prepared.design
-    whole = Whole(
-        prepared, terms.folds, kind, squares, design.terms(), Expansion(design.terms()).names
-    )
+    all_terms = prepared.design.terms()
+    whole = Whole(prepared, terms.folds, kind, squares, all_terms, Expansion(all_terms).names)
     varying = _without(whole, _constant(whole))
     if not prepared.searched:
         redundant = _redundant(varying)
@@ -102,23 +98,14 @@ def pose(terms: Terms, kind: Kind) -> tuple[Posed, Posed]:
         varying.left_out
         | {i: "" for i, term in enumerate(whole.terms) if term and not _is_line(term)},
     )
-    problem = replace(varying.problem, roughness=_roughness(prepared, varying.kept))
+    roughness = roughness_of(prepared.design.effects, prepared.searched.penalties)
+    columns = [*varying.kept, -1]
+    problem = replace(varying.problem, roughness=roughness[np.ix_(columns, columns)])
     return replace(varying, problem=problem), _without(whole, lines.left_out | _redundant(lines))
 
 
 def _is_line(term: Term) -> bool:
     return len(term) == 1 and term[0].centre is not None
-
-
-def _roughness(prepared: Prepared, kept: list[int]) -> np.ndarray:
-    assert prepared.searched
-    effects, width = prepared.design.effects, len(prepared.scales)
-    matrix = np.zeros((width, width))
-    for effect, span, penalty in zip(
-        effects, spans(effects), prepared.searched.penalties, strict=True
-    ):
-        matrix[span, span] = penalty * effect.roughness()
-    return matrix[np.ix_([*kept, -1], [*kept, -1])]
 
 
 def _constant(whole: Whole) -> dict[int, str]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitline.algebra.evidence import Evidence, Prior, by_evidence, penalty_matrix
+from fitline.algebra.evidence import Evidence, Prior, by_evidence
 from fitline.algebra.triangle import cholesky, solve
-from fitline.effects.kinds import AnyEffect, spans
+from fitline.effects.kinds import AnyEffect, roughness_of, spans
 from fitline.effects.matrix import Weighted
 from fitline.normalise.search.task import Task
 from fitline.once import once
@@ -93,12 +93,7 @@ class Candidate:
     @once
     def errors(self) -> np.ndarray:
         """Each trial's sum of squared errors, in the target's own units."""
-        priors = [
-            Prior(np.arange(s.start, s.stop), e.roughness())
-            for e, s in zip(self.effects, spans(self.effects), strict=True)
-        ]
-        penalty = penalty_matrix(priors, self.penalties, self.width + 2)
-
+        penalty = roughness_of(self.effects, self.penalties)
         task, lift = self.task, self._lift()
 
         def error(trial: Trial) -> float:
