@@ -7,15 +7,7 @@ stages:
       - ${data}
       - stages/__init__.py
       - stages/load.py
-      - fitline/__init__.py
-      - fitline/errors.py
-      - fitline/names.py
-      - fitline/once.py
-      - fitline/params.py
-      - fitline/version.py
-      - fitline/project
-      - fitline/table
-      - fitline/load
+      - fitline
     params: [data, read]
     outs:
       - data/interim/table
@@ -27,15 +19,7 @@ stages:
       - data/interim/table
       - stages/__init__.py
       - stages/split.py
-      - fitline/__init__.py
-      - fitline/errors.py
-      - fitline/names.py
-      - fitline/once.py
-      - fitline/params.py
-      - fitline/version.py
-      - fitline/project
-      - fitline/table
-      - fitline/split
+      - fitline
     params: [target, weight, seed, train_fraction, split, split_by]
     outs:
       - data/interim/split.json
@@ -48,19 +32,7 @@ stages:
       - data/interim/split.json
       - stages/__init__.py
       - stages/normalise.py
-      - fitline/__init__.py
-      - fitline/errors.py
-      - fitline/names.py
-      - fitline/once.py
-      - fitline/params.py
-      - fitline/version.py
-      - fitline/project
-      - fitline/table
-      - fitline/algebra
-      - fitline/effects
-      - fitline/model
-      - fitline/split
-      - fitline/normalise
+      - fitline
     params: [drop, categorical, baseline, log, incomplete, errors_by, terms, degree, curves, calendar, pairs, intercept, scaler]
     outs:
       - data/interim/terms.json
@@ -76,20 +48,7 @@ stages:
       - data/interim/triangles.npy
       - stages/__init__.py
       - stages/train.py
-      - fitline/__init__.py
-      - fitline/errors.py
-      - fitline/names.py
-      - fitline/once.py
-      - fitline/params.py
-      - fitline/version.py
-      - fitline/project
-      - fitline/table
-      - fitline/algebra
-      - fitline/effects
-      - fitline/model
-      - fitline/split
-      - fitline/normalise
-      - fitline/train
+      - fitline
     params: [solver, lr, tolerance, max_itr, initial_weight, l2, l1, errors, coverage]
     outs:
       - model/model.json
@@ -110,20 +69,7 @@ stages:
       - model/model.json
       - stages/__init__.py
       - stages/evaluate.py
-      - fitline/__init__.py
-      - fitline/errors.py
-      - fitline/names.py
-      - fitline/once.py
-      - fitline/params.py
-      - fitline/version.py
-      - fitline/project
-      - fitline/table
-      - fitline/algebra
-      - fitline/effects
-      - fitline/model
-      - fitline/split
-      - fitline/normalise
-      - fitline/evaluate
+      - fitline
     outs:
       - plots/predictions.csv
       - plots/train.png: {cache: false}

@@ -25,7 +25,7 @@ from fitline.load import load
 from fitline.model.metrics import merged
 from fitline.normalise import normalise
 from fitline.params import flattened
-from fitline.project.pipeline import Settings
+from fitline.pipeline import Settings
 from fitline.review.pairing import judge
 from fitline.review.revision import Revision
 from fitline.split import Dataset, split

@@ -8,12 +8,11 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from fitline.files import write_all
 from fitline.load.frame import open_frame
 from fitline.model.file import Estimate, ModelFile
+from fitline.model.new_rows import applied, wanted_by
 from fitline.model.output import Remarks
-from fitline.project import paths
-from fitline.project.files import write_all
-from fitline.project.new_rows import applied, wanted_by
 from fitline.table import frames
 from fitline.table.params import ReadParams
 
@@ -29,7 +28,9 @@ class Model:
         self.metrics = metrics or {}
 
     @classmethod
-    def load(cls, path: str | PathLike[str] = paths.MODEL, rev: str | None = None) -> "Model":
+    def load(
+        cls, path: str | PathLike[str] = "model/model.json", rev: str | None = None
+    ) -> "Model":
         """`rev` is a git revision or a DVC experiment. A project's model comes with its metrics."""
         from fitline.project.revisions import model_at
 
@@ -94,7 +95,7 @@ def fit(table: Any, **params: Any) -> Model:
     logs what the stages would print on the logger "fitline".
     """
     from fitline.model.metrics import merged
-    from fitline.project.pipeline import Settings, run_in_memory
+    from fitline.pipeline import Settings, run_in_memory
 
     trained, evaluation = run_in_memory(table, Settings.from_keywords(params), _say)
     return Model(trained.model, merged(trained.metrics, evaluation.metrics))

@@ -17,9 +17,9 @@ import yaml
 
 from fitline import Model
 from fitline.evaluate.plots import PlotFiles, points_csv
+from fitline.pipeline import defaults
 from fitline.project import paths
 from fitline.project import stage as project
-from fitline.project.pipeline import defaults
 from fitline.split import Split
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST

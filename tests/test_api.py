@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import fitline
 from fitline import FitlineError, Model
-from fitline.project.pipeline import FOR_ANY_TABLE
+from fitline.pipeline import FOR_ANY_TABLE
 from fitline.sklearn import Regressor
 from tests.forms import sample
 from tests.helpers import DEFAULTS, ROOT, SPLITS, mixed_table, numeric_table, shell

@@ -56,11 +56,9 @@ def test_repro_gives_the_committed_metrics_and_then_the_same_bytes(tmp_path):
     assert stages_run(dvc(project, "repro", "-f")) == list(STAGES)
     assert (Run(project).files(), (project / "dvc.lock").read_bytes()) == first
 
-    for place, stage in reversed(list(enumerate(STAGES))):
-        with (project / f"fitline/{stage}/entry.py").open("a") as file:
-            file.write("# edited\n")
-        stale = json.loads(dvc(project, "status", "--json"))
-        assert stage in stale and not set(stale) & set(STAGES[:place])
+    with (project / "fitline/algebra/descent.py").open("a") as file:
+        file.write("# edited\n")
+    assert set(json.loads(dvc(project, "status", "--json"))) == set(STAGES)
 
 
 def test_the_lock_file_describes_the_committed_code(tmp_path):

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from fitline import FitlineError
+from fitline.files import staged
 from fitline.project import stage
 from fitline.project.declared import check_project
-from fitline.project.files import staged
 from fitline.project.yaml_files import parse_yaml
 from tests.helpers import (
     ROOT,

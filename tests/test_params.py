@@ -5,7 +5,7 @@ import yaml
 
 from fitline.normalise import NormaliseParams
 from fitline.params import convert, flattened
-from fitline.project.pipeline import defaults
+from fitline.pipeline import defaults
 from fitline.project.yaml_files import parse_yaml
 from fitline.split import SplitParams
 from fitline.train import TrainParams

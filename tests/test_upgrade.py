@@ -42,10 +42,8 @@ def upgrade(project):
     return shell(project, "fitline", "upgrade").stdout
 
 
-def test_it_says_to_upgrade_and_then_gives_the_same_fit(project):
+def test_an_upgraded_project_gives_the_same_fit(project):
     before = Run(project).scores
-    failed = shell(project, "python", "-m", "stages.train", status=2).stderr
-    assert "fitline upgrade" in failed and failed.count("\n") == 1
     assert "Untracked model/model.json" in (said := upgrade(project)) and "Kept" not in said
     assert "Nothing to do" in upgrade(project)
     shell(project, "dvc", "repro")

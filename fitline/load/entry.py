@@ -7,10 +7,10 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.load.empty import without_empty_rows
 from fitline.load.folder import open_table
 from fitline.load.frame import SOURCE, open_frame
 from fitline.load.source import Source, Span, gathered, read_spans
@@ -19,6 +19,7 @@ from fitline.names import counted, listed
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
 from fitline.table.params import ReadParams
+from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
@@ -109,7 +110,7 @@ def _load_part(
 ) -> _Loaded:
     index, spans = item
     whole = read_spans(spans)
-    part = without_empty_rows(whole)
+    part = _without_empty_rows(whole)
     totals = plan.skipped.get(index, np.zeros(0, int))
     skipped = [part.where(row) for row in totals]
     if skipped:
@@ -129,6 +130,16 @@ def _load_part(
         stored = store.write(typed, f"{index:06}")
         parsed = {name for name in kept if kept[name].dtype != part.columns[name].dtype}
     return _Loaded(stored, tallies, parsed, suspects(typed, numbers), skipped)
+
+
+def _without_empty_rows(part: Part) -> Part:
+    empty = pl.repeat(True, part.rows, eager=True)
+    for cells in map(part.cells, part.names):
+        is_text = cells.dtype == pl.String
+        empty &= cells.str.strip_chars().fill_null("") == "" if is_text else cells.is_null()
+        if not empty.any():
+            break
+    return part.filter(~empty.to_numpy())
 
 
 def _as_numbers(tally: Tally) -> Meaning | None:

@@ -3,6 +3,7 @@
 from typing import Literal
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from fitline.effects.design import Design
@@ -30,6 +31,21 @@ class Strength(Struct, frozen=True):
     mean: float
     terms: int
     p_value: float | None = None  # that all its terms are 0
+
+
+def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Strength]:
+    """`gram` is that of [1 X]."""
+    found = []
+    for name, columns in design.group_columns().items():
+        own = weights[columns]
+        mean = gram[0, columns] @ own / gram[0, 0]
+        variance = own @ gram[np.ix_(columns, columns)] @ own / gram[0, 0] - mean**2
+        found.append(
+            Strength(
+                name, float(np.sqrt(max(variance, 0))), float(mean), int(np.count_nonzero(own))
+            )
+        )
+    return found
 
 
 class Training(Struct, frozen=True):

@@ -35,7 +35,7 @@ def check_project() -> None:
 def entries(stage: Yaml) -> set[tuple[str, str]]:
     """Its params and files. The library is left out, as a project installs it."""
     found = {(kind, name_of(entry)) for kind in LISTS for entry in stage.get(kind) or []}
-    return {(kind, name) for kind, name in found if not name.startswith("fitline/")}
+    return found - {("deps", "fitline")}
 
 
 def cached_outputs() -> list[str]:

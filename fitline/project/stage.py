@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from fitline.errors import FitlineError
+from fitline.files import read_json as read
+from fitline.files import staged, to_json, to_json_rows, write_all
 from fitline.params import Params, convert
 from fitline.project import paths
 from fitline.project.declared import check_project
-from fitline.project.files import read_json as read
-from fitline.project.files import staged, to_json, to_json_rows, write_all
 from fitline.project.process import exit_on_mistake
 from fitline.project.yaml_files import read_yaml
 from fitline.table.blas import one_blas_thread

@@ -63,9 +63,7 @@ def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path
     ]
     files = {name: _read(name) for name in copied} | {
         "params.yaml": params(values),
-        "dvc.yaml": re.sub(
-            r"( +- )fitline/.*\n(\1fitline/.*\n)*", r"\1requirements.txt\n", _read("dvc.yaml")
-        ),
+        "dvc.yaml": _read("dvc.yaml").replace("- fitline\n", "- requirements.txt\n"),
         ".gitignore": _read(".gitignore").split(_OWN)[0],
         ".gitattributes": _read(".gitattributes").split(_OWN)[0],
         "requirements.txt": f"fitline @ {_installed_from()}\n",

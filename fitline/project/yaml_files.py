@@ -1,11 +1,13 @@
-"""Reading params.yaml and dvc.yaml."""
+"""Reading YAML: params.yaml, dvc.yaml, and params on the command line."""
 
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from fitline import names
 from fitline.errors import FitlineError
 from fitline.names import Unquoted
 
@@ -54,3 +56,16 @@ def check_dates_are_quoted(value: object, source: str) -> None:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             check_dates_are_quoted(item, source)
+
+
+def parse_settings(settings: Iterable[str], keys: Sequence[str]) -> dict[str, Any]:
+    """Params from the command line, as `dvc exp run -S` takes them."""
+    values = {}
+    for setting in settings:
+        key, equals, text = setting.partition("=")
+        if not equals:
+            raise FitlineError(f"-S takes KEY=VALUE, but got {setting}.")
+        is_yaml = text == "null" or text.startswith(("[", '"', "'"))
+        value = parse_yaml(f"value: {text}", f"-S {setting}")["value"] if is_yaml else text
+        values[names.find(key, keys, "-S", "param")] = value
+    return values

@@ -1,8 +1,7 @@
 """The stage that says which rows are for testing, and each training row's fold."""
 
-from fitline.split.dataset import Dataset
+from fitline.split.dataset import Dataset, Split
 from fitline.split.entry import describe, split
 from fitline.split.params import SplitParams
-from fitline.split.record import Split
 
 __all__ = ["Dataset", "Split", "SplitParams", "describe", "split"]

@@ -10,19 +10,41 @@ from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
-from msgspec import structs
+from msgspec import Struct, structs
 
+from fitline.errors import FitlineError
 from fitline.once import once
 from fitline.split.keys import labels
-from fitline.split.record import Split
+from fitline.split.kinds import AnyKind
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
-from fitline.table.summary import StoredPart
+from fitline.table.summary import Column, StoredPart
 
 if TYPE_CHECKING:
     from fitline.table.part import Part
 
 Result = TypeVar("Result")
+
+
+class Split(Struct, frozen=True):
+    """Which rows are for testing, and each training row's fold: a rule, not a list.
+
+    It covers the rows that have a target, and a weight above 0 if there are weights.
+    """
+
+    target: Column
+    weight: Column | None
+    kind: AnyKind
+    counts: list[int]  # of such rows in each part
+    train_rows: int = 0
+
+    @property
+    def rows(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def test_rows(self) -> int:
+        return self.rows - self.train_rows
 
 
 class Place(NamedTuple):
@@ -41,26 +63,19 @@ class Rows:
 
     @once
     def part(self) -> "Part":
-        from fitline.split.covered import covered
-
         split = self.split
         own = [column.name for column in (split.target, split.weight, split.kind.by) if column]
         part = self._store.read(self.place.stored, list(dict.fromkeys([*self._columns, *own])))
-        part = covered(part, split)
+        part = _covered(part, split)
         return part.take(np.arange(self.place.rows)) if part.rows > self.place.rows else part
 
     @once
     def target(self) -> np.ndarray:
-        from fitline.table.cells.values import floats
-
-        return floats(self.part.cells(self.split.target.name), self.split.target.meaning)
+        return _values(self.part, self.split.target)
 
     @once
     def weights(self) -> np.ndarray | None:
-        from fitline.table.cells.values import floats
-
-        weight = self.split.weight
-        return floats(self.part.cells(weight.name), weight.meaning) if weight else None
+        return _values(self.part, self.split.weight) if self.split.weight else None
 
     @once
     def positions(self) -> np.ndarray:
@@ -118,3 +133,25 @@ def _apply(
     function: Callable[[Rows], Result], read: Callable[[Place], Rows], place: Place
 ) -> Result:
     return function(read(place))
+
+
+def _covered(part: "Part", split: Split) -> "Part":
+    if split.target.gaps:
+        part = part.filter(~np.isnan(_values(part, split.target)))
+    if split.weight is None:
+        return part
+    weights = _values(part, split.weight)
+    if not (usable := weights >= 0).all():
+        row = int(usable.argmin())
+        value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"
+        raise FitlineError(
+            f'{part.where(row)}: column "{split.weight.name}" has {value}, '
+            "and a weight must be 0 or more."
+        )
+    return part.filter(weights > 0)
+
+
+def _values(part: "Part", column: Column) -> np.ndarray:
+    from fitline.table.cells.values import floats
+
+    return floats(part.cells(column.name), column.meaning)

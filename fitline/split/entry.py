@@ -9,23 +9,24 @@ import numpy as np
 from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.names import counted
-from fitline.split.dataset import Dataset, Rows
+from fitline.names import counted, listed
+from fitline.split.dataset import Dataset, Rows, Split
 from fitline.split.kinds import KINDS
 from fitline.split.params import SplitParams
-from fitline.split.record import Split
-from fitline.split.target import choose_target, choose_weight
 from fitline.table.store import Table
+from fitline.table.summary import Column, Summary
+
+_HOLDS = {"flag": "yes/no", "text": "text", "time": "times of day"}
 
 
 def split(table: Table, params: SplitParams, first: int | None = None) -> Dataset:
     """With `first`, as if the table ended after so many rows with a target."""
     summary = table.summary
-    target = choose_target(summary, params.target)
+    target = _choose_target(summary, params.target)
     by = None if params.split_by is None else summary.column(params.split_by, "split_by")
     kind = KINDS[params.split](params.seed, by)
     kind.check()
-    weight = choose_weight(summary, params.weight, target)
+    weight = _choose_weight(summary, params.weight, target)
     uncut = Split(target, weight, kind, [part.rows for part in summary.parts])
     if target.gaps or weight:
         uncut = structs.replace(uncut, counts=list(Dataset(table, uncut).map(_count, "counting")))
@@ -38,6 +39,38 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
 
     kind, train_rows = kind.cut(scan, uncut.rows, _train_rows(uncut, params.train_fraction))
     return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
+
+
+def _choose_target(table: Summary, name: str | None) -> Column:
+    """The last column must hold numbers. One that the user names may also hold yes/no or dates."""
+    column = table.columns[-1] if name is None else table.column(name, "target")
+    column.check()
+    spelling = column.meaning.spelling
+    if not column.is_quantity and (name is None or spelling in ("text", "time")):
+        holds = "no values" if column.empty else _HOLDS.get(spelling, "dates")
+        numeric = [other.name for other in table.columns if other.is_quantity]
+        advice = f"Set `target` to a column of numbers: {listed(numeric)}."
+        if not numeric:
+            advice = "No column holds numbers. Check the file, or set `read.separator`."
+        which = "The target" if name else "The last column"
+        raise FitlineError(f'{which}, "{column.name}", holds {holds}. {advice}')
+    if name is None and (column.is_row_number or (column.unnamed and column.gaps)):
+        what = "numbers the rows" if column.is_row_number else "has no name"
+        raise FitlineError(
+            f'The last column, "{column.name}", {what}. Set `target` to the column to predict.'
+        )
+    return column
+
+
+def _choose_weight(table: Summary, name: str | None, target: Column) -> Column | None:
+    if name is None:
+        return None
+    column = table.column(name, "weight")
+    column.check()
+    if column == target or not column.is_quantity:
+        what = "is the target" if column == target else "holds no numbers"
+        raise FitlineError(f'weight: "{column.name}" {what}.')
+    return column
 
 
 def _train_rows(uncut: Split, fraction: float) -> int:

@@ -6,9 +6,8 @@ from msgspec import structs
 from fitline.algebra.triangle import to_rows
 from fitline.effects.design import Design
 from fitline.effects.kinds import spans
-from fitline.model.file import FORMAT, Interval, ModelFile, Training
+from fitline.model.file import FORMAT, Interval, ModelFile, Training, strengths
 from fitline.model.metrics import TrainMetrics, rounded
-from fitline.model.strengths import strengths
 from fitline.split.dataset import Dataset
 from fitline.train.inference import infer
 from fitline.train.intervals import margins

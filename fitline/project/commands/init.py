@@ -14,16 +14,16 @@ from pathlib import Path
 from msgspec import structs
 
 from fitline.errors import FitlineError
+from fitline.files import staged, write_all
 from fitline.load import load
 from fitline.load.folder import table_files
 from fitline.names import counted, listed
 from fitline.normalise import normalise
 from fitline.params import flattened
+from fitline.pipeline import Settings, defaults
 from fitline.project import paths, template
-from fitline.project.commands.settings import parse_settings
-from fitline.project.files import staged, write_all
 from fitline.project.git import git, repository_of
-from fitline.project.pipeline import Settings, defaults
+from fitline.project.yaml_files import parse_settings
 from fitline.split import split
 from fitline.table.store import Folder
 

@@ -9,14 +9,14 @@ from typing import BinaryIO
 
 from fitline import names
 from fitline.errors import FitlineError
+from fitline.files import staged
 from fitline.load.folder import open_each, table_files
+from fitline.model.new_rows import applied, wanted_by
 from fitline.model.output import OUTPUT, Applied, Remarks
 from fitline.model.predictor import Predictor
 from fitline.params import convert
-from fitline.project.commands.settings import parse_settings
-from fitline.project.files import staged
-from fitline.project.new_rows import applied, wanted_by
 from fitline.project.revisions import model_at
+from fitline.project.yaml_files import parse_settings
 from fitline.table.cells.values import as_text
 from fitline.table.csv import csv_header, csv_rows
 from fitline.table.params import ReadParams

@@ -13,8 +13,8 @@ from fitline.model import open_model
 from fitline.model.file import ModelFile
 from fitline.normalise import normalise
 from fitline.params import flattened
+from fitline.pipeline import Settings, defaults
 from fitline.project import paths, stage
-from fitline.project.pipeline import Settings, defaults
 from fitline.project.process import discard_output
 from fitline.project.revisions import check_fresh, metrics_of, reader
 from fitline.project.yaml_files import parse_yaml

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from fitline.errors import FitlineError
+from fitline.files import write_all
 from fitline.model import summary
 from fitline.model.file import ModelFile
 from fitline.project import paths, stage
 from fitline.project.commands.predict import check_apart
-from fitline.project.files import write_all
 from fitline.project.revisions import check_fresh, model_at
 from fitline.project.yaml_files import read_yaml
 
@@ -37,7 +37,7 @@ def run(model: Path, out: Path | None) -> None:
 
 def _page(model: ModelFile) -> str:
     from fitline.evaluate import evaluate
-    from fitline.review.page import render_page
+    from fitline.page import render_page
     from fitline.split import Dataset, Split
 
     check_fresh()

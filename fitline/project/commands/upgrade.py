@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from fitline.errors import FitlineError
+from fitline.files import write_all
+from fitline.pipeline import defaults
 from fitline.project import merging, paths, released, template
 from fitline.project.declared import cached_outputs
-from fitline.project.files import write_all
 from fitline.project.git import git, repository_of
-from fitline.project.pipeline import defaults
 from fitline.version import __version__
 
 

@@ -29,7 +29,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     side, kind = evaluation.shown, dataset.split.kind
     points, unit = side.sample(MOST_POINTS), model.encoding.target.label
     with drawing():
-        from fitline.review.page import charts, effect_charts
+        from fitline.page import charts, effect_charts
 
         figures = {
             "importance": effect_charts.importance(ranked[:MOST_BARS], unit) if ranked else None,

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE
 from fitline.evaluate.entry import Evaluation
-from fitline.review.page.svg import new_axes, short, to_svg
+from fitline.page.svg import new_axes, short, to_svg
 from fitline.table.summary import Column
 
 MOST_MOMENTS = 400

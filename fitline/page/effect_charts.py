@@ -8,8 +8,8 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 from fitline.effects.shapes import Scale, Shape
 from fitline.evaluate.drawing import BLUE, GREY
 from fitline.model.file import Strength
-from fitline.review.page.charts import as_dates
-from fitline.review.page.svg import new_axes, short, tick, to_svg
+from fitline.page.charts import as_dates
+from fitline.page.svg import new_axes, short, tick, to_svg
 
 MOST_LEVELS = 24
 
