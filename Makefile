@@ -2,13 +2,16 @@ PYTHON ?= python3
 # DVC runs each stage with the first python on PATH.
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro test lint bench constraints
+.PHONY: repro test test-quick lint bench constraints
 
 repro: .venv/.pipeline
 	$(RUN) dvc repro
 
 test: .venv/.dev
 	$(RUN) pytest -n auto --dist worksteal
+
+test-quick: .venv/.dev
+	$(RUN) pytest -n auto --dist worksteal -m "not slow"
 
 lint: .venv/.dev
 	$(RUN) ruff check

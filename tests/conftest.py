@@ -1,12 +1,15 @@
+import contextlib
 import csv
 import io
 import itertools
+import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from fitline.project.commands.main import main
-from tests.helpers import run_stages
+from tests.helpers import clone, commit, run_stages, shell, write_params
 
 settings.register_profile(
     "quick",
@@ -17,6 +20,27 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def built_project(tmp_path_factory, worker_id):
+    """A clone with Boston's default results committed, whatever experiment this checkout holds."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "built"
+    with FileLock(folder.with_suffix(".lock")):  # the first worker builds it for all
+        if not folder.exists():
+            building = clone(tmp_path_factory.mktemp("building"))
+            write_params(building, "data/raw/housing.txt")
+            shell(building, "dvc", "repro")
+            commit(building)
+            building.rename(folder)
+    return folder
+
+
+@pytest.fixture
+def project(built_project, tmp_path):
+    """A copy of the built project, to change at will."""
+    return shutil.copytree(built_project, tmp_path / "project")
 
 
 @pytest.fixture
@@ -58,5 +82,19 @@ def predict(tmp_path):
             ]
         )
         return list(csv.DictReader(io.StringIO(out.read_text(), newline="")))
+
+    return call
+
+
+@pytest.fixture
+def summary(monkeypatch):
+    monkeypatch.setattr(
+        "fitline.project.commands.summary.check_fresh", list
+    )  # there is no DVC here
+
+    def call(result, name):
+        with contextlib.chdir(result.folder):
+            main(["summary", "--out", name])
+        return (result.folder / name).read_text()
 
     return call

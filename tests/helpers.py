@@ -32,6 +32,7 @@ REFERENCE = ROOT.parent / "shared/data"
 STAGES = ("load", "split", "normalise", "train", "evaluate")
 SPLITS = [{}, {"split": "group", "split_by": "sold"}, {"split": "ordered", "split_by": "sold"}]
 DEFAULTS = defaults()  # not params.yaml, which may hold an experiment
+HOSTILE = "</text><script>document.title='run'</script> & _a_ |$x^2$ 5% \\"
 
 needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference data")
 
@@ -127,6 +128,7 @@ def shell(folder, *command, status=0, env=None, **options):
     variables = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "DVC_NO_ANALYTICS": "1",
+        "PYTHONDONTWRITEBYTECODE": "",  # or every command would compile all that it imports
         "GIT_CONFIG_GLOBAL": str(ROOT / "tests/gitconfig"),
     }
     done = subprocess.run(
@@ -162,14 +164,6 @@ def clone(folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
     shell(folder, "git", "init", "-q", "-b", "main")
-    commit(folder)
-    return folder
-
-
-def clone_with_defaults(folder):
-    """With Boston's default results committed, whatever experiment this checkout holds."""
-    write_params(clone(folder), "data/raw/housing.txt")
-    shell(folder, "dvc", "repro")
     commit(folder)
     return folder
 

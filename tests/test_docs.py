@@ -4,9 +4,10 @@ import re
 
 import numpy as np
 import polars as pl
+import pytest
 
 from tests.forms import sample
-from tests.helpers import ROOT, clone_with_defaults, shell
+from tests.helpers import ROOT, shell
 
 
 def follow(page, folder):
@@ -36,8 +37,8 @@ def put_back(folder):
     shell(folder, "git", "restore", ".")
 
 
-def test_the_pages_on_boston(tmp_path):
-    project = clone_with_defaults(tmp_path / "fitline")
+@pytest.mark.slow
+def test_the_pages_on_boston(project):
     assert "stopped short" in follow("docs/how-it-works.md", project)
     put_back(project)
     quoted = re.search(r"^> (Test RMSE .*)", (ROOT / "docs/review.md").read_text(), re.M)[1]
@@ -49,6 +50,7 @@ def test_the_pages_on_boston(tmp_path):
     assert re.search(r"test\.rss +2307\S* +3140", printed)
 
 
+@pytest.mark.slow
 def test_the_pages_on_a_table_of_ones_own(tmp_path):
     folder = tmp_path / "work"
     folder.mkdir()
@@ -70,3 +72,35 @@ def test_the_pages_on_a_table_of_ones_own(tmp_path):
         put_back(project)
     follow("docs/python.md", project)
     assert (project / "sales.json").exists()
+
+
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
+    ROOT / "data/README.md",
+    *ROOT.glob("docs/*.md"),
+]
+
+
+def test_stage_scripts_import_only_the_documented_api():
+    page = (ROOT / "docs/architecture.md").read_text()
+    for script in ROOT.glob("stages/*.py"):
+        for module, names in re.findall(
+            r"^from (fitline\S*) import (.*)", script.read_text(), re.MULTILINE
+        ):
+            (row,) = re.findall(rf"^\| `{module}` \|.*", page, re.MULTILINE)
+            assert all(f"`{name}`" in row for name in names.split(", "))
+
+
+def test_the_teaching_page_shows_the_loop_that_is_tested():
+    loop = "def descend" + (ROOT / "tests/plain_loop.py").read_text().split("def descend")[1]
+    assert loop in (ROOT / "docs/how-it-works.md").read_text()
+
+
+def test_links_lead_somewhere():
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(((?!http)[^#)]+)", page.read_text())
+    ]
+    assert links and [link for page, link in links if not (page.parent / link).exists()] == []

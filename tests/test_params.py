@@ -63,6 +63,7 @@ def test_the_defaults_are_the_documented_ones():
         ("load", {"read": {"encoding": "klingon"}}, 'no encoding "klingon"'),
     ],
 )
+@pytest.mark.slow
 def test_a_bad_value_gets_one_message_and_leaves_no_output(tmp_path, stage, params, message):
     (tmp_path / "empty.csv").touch()
     params = {"data": BOSTON} | params

@@ -25,17 +25,10 @@ from tests.helpers import (
     numeric_table,
     set_params,
     shell,
-    write_params,
 )
 
+pytestmark = pytest.mark.slow
 PIPELINE = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
-
-
-@pytest.fixture
-def project(tmp_path):
-    write_params(clone(tmp_path), "data/raw/housing.txt")
-    commit(tmp_path)
-    return tmp_path
 
 
 def dvc(folder, *arguments, **options):
@@ -69,8 +62,6 @@ def test_the_lock_file_describes_the_committed_code(tmp_path):
 
 
 def test_experiments(project):
-    dvc(project, "repro")
-    commit(project)
     assert stages_run(dvc(project, "exp", "run", "-n", "slow", "-S", "lr=1e-6")) == [
         "train",
         "evaluate",
@@ -165,6 +156,7 @@ def test_parquet_is_not_copied_yet_a_swap_of_two_values_reruns_every_stage_that_
 
 
 def test_a_killed_stage_and_a_full_disk_lose_nothing(project, run):
+    shutil.rmtree(project / "data/interim")
     table, path = numeric_table(rows=1_500_000), project / "data/raw/table.csv"
     table.write_csv(path)
     content = path.read_bytes()

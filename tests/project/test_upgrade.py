@@ -9,6 +9,7 @@ import yaml
 from fitline import Model
 from tests.helpers import DEFAULTS, ROOT, Run, commit, shell
 
+pytestmark = pytest.mark.slow
 FROZEN = ROOT / "tests/released/project-0.1.0"
 OWN_STAGE = """\
 stages:

@@ -9,6 +9,8 @@ import pytest
 from fitline import FitlineError, Model
 from tests.helpers import commit, shell
 
+pytestmark = pytest.mark.slow
+
 
 def payroll():
     random = np.random.default_rng(0)

@@ -191,3 +191,11 @@ def test_a_damaged_or_newer_model(fit_all, tmp_path, damage, message):
     path.write_text(damage(fit_all(mixed_table()).model))
     with pytest.raises(FitlineError, match=message):
         Model.load(path)
+
+
+def test_predict_counts_far_rows_and_scores_a_known_target(fit_all, predict, capsys):
+    result = fit_all("x,y\n1,3\n2,5\n4,9\n")
+    predict(result, "x,y\n3,10\n100,201\n5,\n")
+    said = capsys.readouterr().err
+    assert "outside the training range: x (1 row)" in said
+    assert f"RMSE {np.sqrt(9 / 2):.6g} on the 2 rows" in said and "coverage" in said

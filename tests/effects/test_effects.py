@@ -1,4 +1,4 @@
-"""Chosen terms, the lasso, and what drives a model."""
+"""Chosen terms, and what drives a model."""
 
 from datetime import datetime, timedelta
 
@@ -8,14 +8,13 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from sklearn.linear_model import ElasticNet
 
 import fitline
 from fitline import FitlineError
 from fitline.effects.kinds import Factor
 from fitline.effects.units import Expansion
 from tests.forms import sample
-from tests.helpers import BOSTON, boston, mixed_table, numeric_table
+from tests.helpers import BOSTON, boston, mixed_table
 
 ALL = {"train_fraction": 1, "solver": "exact"}
 
@@ -132,54 +131,6 @@ def test_a_product_without_its_factor_stays_centred():
 
 
 @pytest.mark.parametrize(
-    ("l1", "l2"), [(0.05, 0), (0.003, 0), (0.02, 0.3), ("auto", 0), ("auto", "auto")]
-)
-@pytest.mark.parametrize("rows", [10, 506])
-def test_the_lasso_and_the_elastic_net_equal_scikit_learns(l1, l2, rows):
-    table = boston().drop("CHAS").sample(rows, seed=0)
-    model = fitline.fit(table, l1=l1, l2=l2, train_fraction=1, lr=100, max_itr=1)
-    l1, l2, values = model.file.training.l1, model.file.training.l2, table.to_numpy()
-    spreads = values.std(axis=0)
-    scaled = (values - values.mean(axis=0)) / spreads
-    expected = (
-        ElasticNet(l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-15, max_iter=10**7)
-        .fit(scaled[:, :-1], scaled[:, -1])
-        .coef_
-    )
-    found = {term.name: term.coefficient for term in model.terms}
-    np.testing.assert_allclose(
-        [found.get(name, 0) for name in table.columns[:-1]] * spreads[:-1] / spreads[-1],
-        expected,
-        atol=1e-8,
-    )
-    assert model.columns == [
-        name for name, weight in zip(table.columns, expected, strict=False) if weight
-    ]
-    assert model.predict(table[model.columns or ["MEDV"]]).height == rows
-
-
-def test_l1_auto_finds_the_few_columns_that_matter():
-    table = numeric_table(rows=100, columns=200).with_columns(
-        y=pl.col("v3") - pl.col("v9") + numeric_table(7, 100)["v0"] / 20
-    )
-    model = fitline.fit(table, l1="auto")
-    assert (
-        {"v3", "v9"} <= set(model.columns)
-        and len(model.columns) < 40
-        and model.metrics["test"]["r2"] > 0.98
-    )
-
-
-def test_l2_auto_delivers_its_optimum_whatever_the_descent_would(run):
-    table = numeric_table(rows=100, columns=500)
-    result = run(table, l2="auto", lr=1e-9, max_itr=1)
-    assert (
-        result.scores == run(table, l2="auto", solver="exact").scores
-        and "Solved directly" in result.output
-    )
-
-
-@pytest.mark.parametrize(
     "params",
     [
         {},
@@ -236,22 +187,3 @@ def test_predict_explains(fit_all, predict):
     assert sum(map(float, list(rows[0].values())[4:])) == pytest.approx(
         float(rows[0]["prediction"])
     )
-
-
-def test_a_wide_category_fits_the_same_as_sparse_products(monkeypatch):
-    """With a number and a category that it determines, which a Gram matrix must still notice."""
-    random = np.random.default_rng(0)
-    shop = random.integers(300, size=3000)
-    table = numeric_table(rows=3000).with_columns(
-        shop=shop.astype(str), town=(shop // 100).astype(str), area=np.sqrt(shop)
-    )
-    params = {"target": "y", "categorical": ["shop", "town"], "solver": "exact"}
-    dense = fitline.fit(table, **params)
-    for limit in ("QUICK", "SLOW"):
-        monkeypatch.setattr(f"fitline.normalise.condense.{limit}", 0)
-    sparse = fitline.fit(table, **params)
-    assert list(sparse.file.left_out) == list(dense.file.left_out) and len(dense.file.left_out) == 3
-    np.testing.assert_allclose(
-        sparse.summary().drop("term"), dense.summary().drop("term"), rtol=1e-6, atol=1e-9
-    )
-    assert sparse.metrics["cv_rmse"] == pytest.approx(dense.metrics["cv_rmse"], rel=1e-6)

@@ -1,4 +1,4 @@
-"""A change goes through review, with real git and DVC."""
+"""The GitHub workflows, with their shell steps run here."""
 
 import base64
 import json
@@ -8,54 +8,18 @@ import shutil
 import pytest
 import yaml
 
-from tests.helpers import ROOT, Run, clone, clone_with_defaults, commit, set_params, shell
-from tests.workflows import lint, run_step, steps
+from tests.helpers import ROOT, clone, commit, set_params, shell
+from tests.project.workflows import lint, run_step, steps
 
+pytestmark = pytest.mark.slow
 WORKFLOWS = sorted((ROOT / ".github/workflows").iterdir())
+
+
 REVIEW = ROOT / ".github/workflows/review.yml"
 
 
-@pytest.fixture
-def project(tmp_path):
-    folder = clone_with_defaults(tmp_path / "project")
-    shell(folder, "git", "switch", "-c", "change")
-    return folder
-
-
-def report(folder, *arguments, status=0):
-    return shell(folder, "fitline", "report", *arguments, status=status)
-
-
-def test_a_branch_is_reported_against_main(project):
-    assert "**same**" in report(project).stdout
-    set_params(project, drop=["RM", "LSTAT"])
-    assert "Run `dvc repro`" in report(project, "main", status=2).stderr
-    shell(project, "dvc", "repro")
-    commit(project)
-
-    def state():
-        return Run(project).files(), *(
-            shell(project, "git", *c).stdout for c in (["status", "-s"], ["for-each-ref"])
-        )
-
-    before = state()
-    text = report(project, "main", "--fail-if-worse", "1", status=1).stdout
-    assert text.startswith("## Verdict: **worse**") and "| `drop` | `[]` | `[RM, LSTAT]` |" in text
-    report(project, "main", "--fail-if-worse", "50")
-    assert state() == before
-
-    shell(project, "dvc", "exp", "run", "-n", "reseeded", "-S", "seed=1")
-    assert "No verdict" in report(project, "--fail-if-worse", "1", status=3).stdout
-    assert "**same**" in report(project, "reseeded").stdout
-    assert "no git revision" in report(project, "nowhere", status=2).stderr
-    for path in ("fitline/algebra/descent.py", "data/raw/housing.txt"):
-        original = (project / path).read_text()
-        (project / path).write_text(original + "\n")
-        assert "stale" in report(project, status=2).stderr
-        (project / path).write_text(original)
-
-
 def test_the_workflow_reports_and_notices_stale_metrics(project, tmp_path):
+    shell(project, "git", "switch", "-c", "change")
     job = steps(REVIEW, "report")
     context = {}
     files = {name: str(tmp_path / name) for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")}

@@ -1,4 +1,4 @@
-"""Standard errors, weights and what else an analyst would leave for statsmodels."""
+"""Each kind of standard error, against statsmodels."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import statsmodels.formula.api as smf
 import fitline
 from benchmarks.doubt import NO_EFFECT, false_effects
 from fitline import FitlineError
-from tests.helpers import BOSTON, CASES, boston, mixed_design, mixed_table, numeric_table
+from tests.helpers import mixed_design, mixed_table, numeric_table
 
 COV_TYPES = {"classical": "nonrobust", "robust": "HC3", "cluster": "cluster"}
 
@@ -166,25 +166,6 @@ def test_the_limit_on_clusters(monkeypatch):
         fitline.fit(panel(), errors="cluster")
 
 
-def test_weights_count_in_the_metrics_and_zeros_are_set_aside(run):
-    table = panel().drop("firm")
-    result = run(table, weight="w")
-    test = table.filter(~result.is_training)
-    found = result.load().predict(test.drop("w"))
-    errors, weights = (
-        (test["price"] - found["prediction"]).to_numpy(),
-        test["w"].to_numpy() / test["w"].mean(),
-    )
-    held = test["price"].is_between(found["lower"], found["upper"]).to_numpy()
-    assert [result.scores["test"][key] for key in ("rss", "mae", "coverage")] == pytest.approx(
-        [weights @ errors**2, np.mean(weights * np.abs(errors)), np.mean(weights * held)], rel=1e-6
-    )
-    padded = pl.concat(
-        [table[:50].with_columns(w=0.0, price=1e9), table.with_columns(pl.col("w") * 1000)]
-    )
-    assert run(padded, weight="w").scores == result.scores
-
-
 def test_incomplete_rows_and_a_baseline_as_in_a_formula():
     frame = mixed_table().to_pandas()
     model = fitline.fit(
@@ -205,73 +186,3 @@ def test_incomplete_rows_and_a_baseline_as_in_a_formula():
     assert model.predict(frame)["prediction"].notna().all()
     with pytest.raises(FitlineError, match='Did you mean "west"'):
         fitline.fit(frame, baseline=["region=wets"])
-
-
-@pytest.mark.parametrize("least", [0, 1])
-def test_the_predictions_of_a_logged_target_add_up(least):
-    table = numeric_table(rows=500).with_columns((pl.col("y") / 5).exp().floor() + least)
-    model = fitline.fit(table, log=["y"], train_fraction=1)
-    found = model.predict(table)
-    assert found["prediction"].sum() == pytest.approx(table["y"].sum())
-    assert found["prediction"].is_between(found["lower"], found["upper"]).all()
-    assert model.summary()["percent"][1] == pytest.approx(
-        100 * np.expm1(model.terms[1].coefficient)
-    )
-
-
-def test_a_mistyped_year_is_named(fit_all):
-    result = fit_all(CASES / "mistyped-year.csv")
-    (note,) = result.model["notes"]
-    assert "line 11 (day is " in note and "l2" not in note
-    assert "line 11 (see day)" in result.model["public_notes"][0]
-
-
-@pytest.mark.parametrize("column", ["NOX", "LSTAT", "MEDV"])
-@pytest.mark.parametrize("is_training", [True, False])
-def test_one_wild_cell_is_named(run, column, is_training):
-    row = int(np.flatnonzero(run(BOSTON).is_training == is_training)[7])
-    table = boston()
-    table[row, column] = 123456
-    notes = [line for line in run(table, lr="auto").output.splitlines() if line.startswith("Note")]
-    assert len(notes) == 1 and f'line {row + 2} ({column} is "123456")' in notes[0]
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_boston_gets_no_note(run, seed):
-    assert "Note" not in run(BOSTON, seed=seed).output
-
-
-def test_copies_are_named_only_if_they_flatter(run):
-    narrow, wide = numeric_table(rows=300), numeric_table(rows=100, columns=50, noise=5)
-    assert "copies of training rows" in run(pl.concat([wide, wide]), solver="exact").output
-    assert "copies of" not in run(pl.concat([narrow, narrow])).output
-
-
-def test_predict_counts_far_rows_and_scores_a_known_target(fit_all, predict, capsys):
-    result = fit_all("x,y\n1,3\n2,5\n4,9\n")
-    predict(result, "x,y\n3,10\n100,201\n5,\n")
-    said = capsys.readouterr().err
-    assert "outside the training range: x (1 row)" in said
-    assert f"RMSE {np.sqrt(9 / 2):.6g} on the 2 rows" in said and "coverage" in said
-
-
-def test_intervals_follow_noise_that_grows():
-    random = np.random.default_rng(0)
-    x = random.uniform(1, 10, 20_000)
-    table = pl.DataFrame({"x": x, "y": 5 * x + x * random.gumbel(size=len(x))})
-    fifths = {
-        errors: fitline.fit(table, errors=errors).metrics["coverage_by_fifth"].values()
-        for errors in ("auto", "classical")
-    }
-    assert max(abs(share - 0.9) for share in fifths["auto"]) < 0.03 < 0.9 - min(fifths["classical"])
-
-
-def test_an_ordered_split_validates_each_fold_on_earlier_ones():
-    table = numeric_table(rows=100, columns=1)
-    x, y = table.to_numpy().T
-    errors = [
-        y[end : end + 20] - np.polyval(np.polyfit(x[:end], y[:end], 1), x[end : end + 20])
-        for end in (20, 40, 60, 80)
-    ]
-    model = fitline.fit(table, split="ordered", train_fraction=1)
-    assert model.metrics["cv_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=1e-6)

@@ -1,16 +1,12 @@
 """The mathematics, on plain arrays."""
 
-from fractions import Fraction
-
 import numpy as np
-import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 from sklearn.linear_model import Lasso
 
-import fitline
 from fitline.algebra.block import Dense, Leverage, Sparse
 from fitline.algebra.bowl import bowl
 from fitline.algebra.conformal import binned_quantiles
@@ -131,41 +127,3 @@ def test_conformal_quantiles_need_enough_rows():
 
     assert bins(18) is None
     assert bins(19) == ([0], [-9], [9])  # the least and the greatest of 19 hold 18 / 20
-
-
-def in_fractions(rows, targets):
-    """The normal equations, by Gauss and Jordan."""
-    table = [[*map(Fraction, row), Fraction(y)] for row, y in zip(rows, targets, strict=True)]
-    size = len(rows[0])
-    system = [[sum(row[i] * row[j] for row in table) for j in range(size + 1)] for i in range(size)]
-    for i in range(size):
-        system[i] = [value / system[i][i] for value in system[i]]
-        for k in set(range(size)) - {i}:
-            system[k] = [a - system[k][i] * b for a, b in zip(system[k], system[i], strict=True)]
-    return [float(line[-1]) for line in system]
-
-
-@pytest.mark.parametrize(
-    ("degree", "low", "high", "digits"), [(10, -9, -3, 10), (5, 1990, 2020, 10)]
-)
-def test_a_high_power_far_from_zero_against_exact_fractions(degree, low, high, digits):
-    random = np.random.default_rng(0)
-    x, y = random.uniform(low, high, 80), random.normal(size=80)
-    model = fitline.fit(
-        pl.DataFrame({"x": x, "y": y}), degree=degree, solver="exact", train_fraction=1
-    )
-    expected = in_fractions([[Fraction(v) ** k for k in range(degree + 1)] for v in x], y)
-    np.testing.assert_allclose(model.summary()["coefficient"], expected, rtol=10.0**-digits)
-
-
-@pytest.mark.parametrize("quick", [0, np.inf], ids=["large", "small"])
-@pytest.mark.parametrize(("apart", "digits"), [(1, 13), (1e-2, 10), (1e-7, 6)])
-def test_nearly_collinear_columns_against_exact_fractions(monkeypatch, quick, apart, digits):
-    """The normal equations would leave no digit of the last, so a large table must notice."""
-    monkeypatch.setattr("fitline.normalise.condense.QUICK", quick)
-    random = np.random.default_rng(0)
-    x = 1e3 + random.normal(size=(60, 1)) + apart * random.normal(size=(60, 3))
-    y = x @ [1, 2, 3] + random.normal(size=60)
-    model = fitline.fit(pl.DataFrame(x).with_columns(y=y), solver="exact", train_fraction=1)
-    expected = in_fractions([[1, *row] for row in x], y)
-    np.testing.assert_allclose(model.summary()["coefficient"][1:], expected[1:], rtol=10.0**-digits)

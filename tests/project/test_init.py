@@ -10,7 +10,9 @@ import yaml
 
 from fitline.project.template import CI_NEEDS
 from tests.helpers import CASES, DEFAULTS, ROOT, Run, clone, commit, mixed_table, shell
-from tests.workflows import lint, run_step, steps
+from tests.project.workflows import lint, run_step, steps
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -86,6 +88,8 @@ def test_an_installed_fitline_makes_a_working_project(tmp_path, data, source):
     use("dvc", "exp", "run", "-S", "lr=0.05")
     assert "**same**" in use("fitline", "report")
     assert len(use("fitline", "predict", data).splitlines()) == 201
+    if source == "git":  # the rest doesn't depend on the source
+        return
     use("dvc", "exp", "run", "--queue", "-S", "l2=0.1,1")
     use("dvc", "exp", "run", "--run-all")
     runs = [
@@ -114,11 +118,10 @@ def test_the_project_is_the_checkouts_own_files(tmp_path, data):
         )
 
 
-def test_an_experiment_in_the_checkout_does_not_reach_a_new_project(tmp_path, data):
-    checkout = clone(tmp_path / "checkout")
+def test_an_experiment_in_the_checkout_does_not_reach_a_new_project(tmp_path, data, project):
     changes = ["drop=[B,ZN]", "degree=2", "lr=auto", "read.missing=[-1]", "target=RM"]
-    shell(checkout, "dvc", "exp", "run", *(word for change in changes for word in ("-S", change)))
-    init(data, "one", env={"PYTHONPATH": str(checkout)})
+    shell(project, "dvc", "exp", "run", *(word for change in changes for word in ("-S", change)))
+    init(data, "one", env={"PYTHONPATH": str(project)})
     init(data, "other")
     one, other = ((tmp_path / name / "params.yaml").read_text() for name in ("one", "other"))
     assert yaml.safe_load(one) == yaml.safe_load(other) and "# step size" in one

@@ -126,6 +126,7 @@ def test_one_extreme_cell_gives_no_absurd_prediction():
         ),
     ],
 )
+@pytest.mark.slow
 def test_its_forecasts_beat_plain_ones(path, params):
     auto, plain = (
         fitline.fit(REFERENCE / path, split="ordered", terms=t, **params) for t in ("auto", "plain")

@@ -21,6 +21,8 @@ from tests.helpers import (
     stage_process,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("key", "meant"), [("learning_rate", "lr"), ("L2", "l2")])
 def test_a_key_that_no_stage_reads(run, key, meant):

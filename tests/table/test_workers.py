@@ -14,6 +14,7 @@ from fitline.table import passes
 from tests.forms import sample
 from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
 
+pytestmark = pytest.mark.slow
 PARAMS = {"degree": 2, "solver": "exact", "split": "group", "split_by": "sold"}  # clustered errors
 
 

@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import fitline
 from fitline import FitlineError
 from tests.helpers import CASES, numeric_table
-from tests.test_reading import workbook
+from tests.load.test_reading import workbook
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,20 @@
+"""The ways to model a target."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fitline
+from tests.helpers import numeric_table
+
+
+@pytest.mark.parametrize("least", [0, 1])
+def test_the_predictions_of_a_logged_target_add_up(least):
+    table = numeric_table(rows=500).with_columns((pl.col("y") / 5).exp().floor() + least)
+    model = fitline.fit(table, log=["y"], train_fraction=1)
+    found = model.predict(table)
+    assert found["prediction"].sum() == pytest.approx(table["y"].sum())
+    assert found["prediction"].is_between(found["lower"], found["upper"]).all()
+    assert model.summary()["percent"][1] == pytest.approx(
+        100 * np.expm1(model.terms[1].coefficient)
+    )

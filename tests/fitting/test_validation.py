@@ -1,0 +1,74 @@
+"""Cross-validation, against fits of each fold from its rows."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fitline
+from fitline import FitlineError
+from tests.helpers import (
+    STAGES,
+    mixed_design,
+    mixed_table,
+    numeric_table,
+    with_ones,
+)
+
+
+def ridge(x, y, l2):
+    """Brute force, with the solution of least norm where there are several."""
+    penalty = np.sqrt(len(x) * l2) * np.eye(x.shape[1])[1:]
+    return np.linalg.lstsq(
+        np.vstack([x, penalty]), np.append(y, np.zeros(len(penalty))), rcond=1e-10
+    )[0]
+
+
+def cv_rmse(x, y, folds, l2):
+    errors = [
+        y[folds == k] - x[folds == k] @ ridge(x[folds != k], y[folds != k], l2) for k in range(5)
+    ]
+    return np.sqrt(np.mean(np.concatenate(errors) ** 2))
+
+
+@pytest.mark.parametrize("l2", [0, 0.001, 2])
+@pytest.mark.parametrize("lacking", [False, True])
+def test_ridge_and_cv_rmse_equal_refits(run, l2, lacking):
+    table = mixed_table(rows=120)
+    labels = run(table, stages=STAGES[:2]).labels
+    if lacking:  # west occurs in one fold alone
+        table = table.with_columns(
+            region=np.where(
+                (table["region"] == "west") & pl.Series(labels != 2), "east", table["region"]
+            )
+        )
+        table[np.flatnonzero(labels == 2)[:6], "region"] = "west"
+    result = run(table, solver="exact", errors="classical", l2=l2)
+    training = labels < 5
+    x, y = mixed_design(table, training)[training, 1:], table["price"].to_numpy()[training]
+    scaled, target = with_ones((x - x.mean(axis=0)) / x.std(axis=0)), (y - y.mean()) / y.std()
+    slopes = ridge(scaled, target, l2)[1:] * y.std() / x.std(axis=0)
+    np.testing.assert_allclose(
+        result.column("coefficient"), [y.mean() - slopes @ x.mean(axis=0), *slopes], rtol=1e-9
+    )
+    assert result.trained["cv_rmse"] == pytest.approx(
+        y.std() * cv_rmse(scaled, target, labels[training], l2), rel=1e-6
+    )
+    assert np.isnan(result.column("p_value")).all() == bool(l2)
+
+
+def test_under_five_rows_there_is_no_cross_validation(fit_all):
+    table = numeric_table(rows=4, columns=1)
+    assert fit_all(table).trained["cv_rmse"] is None
+    with pytest.raises(FitlineError, match="five training rows"):
+        fit_all(table, l2="auto")
+
+
+def test_an_ordered_split_validates_each_fold_on_earlier_ones():
+    table = numeric_table(rows=100, columns=1)
+    x, y = table.to_numpy().T
+    errors = [
+        y[end : end + 20] - np.polyval(np.polyfit(x[:end], y[:end], 1), x[end : end + 20])
+        for end in (20, 40, 60, 80)
+    ]
+    model = fitline.fit(table, split="ordered", train_fraction=1)
+    assert model.metrics["cv_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=1e-6)
