@@ -12,7 +12,7 @@ from fitline.evaluate.entry import Evaluation
 from fitline.params import convert, flattened
 from fitline.table.blas import one_blas_thread
 from fitline.table.store import Memory
-from fitline.train.record import Trained
+from fitline.train.write_up import Trained
 
 FOR_ANY_TABLE = {"lr": "auto", "max_itr": None}  # where `init` departs from Boston's params
 

@@ -83,3 +83,12 @@ def test_scikit_learn_and_pandas_stay_optional(tmp_path):
         "print(fitline.fit(polars.DataFrame({'x': range(2, 30), 'y': range(2, 30)})).columns)"
     )
     assert shell(tmp_path, "python", "-c", script).stdout == "['x']\n"
+
+
+def test_fitting_and_predicting_need_no_project(tmp_path):
+    script = (
+        "import sys, fitline, polars; table = polars.DataFrame({'x': [1, 2, 4], 'y': [3, 5, 9]});"
+        "model = fitline.fit(table, train_fraction=1); model.predict(table); model.save('m.json');"
+        "print('fitline.project' in sys.modules)"
+    )
+    assert shell(tmp_path, "python", "-c", script).stdout == "False\n"

@@ -1,10 +1,10 @@
-"""Some rows of the matrix [1 X y], stored with one line for each of its columns.
+"""A block: some rows of the matrix [1 X y], stored transposed so that a column is one array.
 
 A category, a curve or a grid has many columns, of which a row fills only a few. With enough such
 columns, only the filled entries are kept. SciPy's sparse arrays are imported then, and no sooner.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,109 +14,117 @@ import numpy as np
 class Products:
     """Σ x·xᵀ over some rows, in the pieces that a block gives."""
 
-    places: np.ndarray
+    dense_places: np.ndarray
     with_dense: np.ndarray  # every column by the dense ones
     sparse: Any = 0
 
     def __add__(self, other: "Products") -> "Products":
-        return Products(self.places, self.with_dense + other.with_dense, self.sparse + other.sparse)
+        return Products(
+            self.dense_places, self.with_dense + other.with_dense, self.sparse + other.sparse
+        )
 
     def matrix(self) -> np.ndarray:
-        if len(self.places) == len(self.with_dense):
+        if len(self.dense_places) == len(self.with_dense):
             return self.with_dense
         whole = self.sparse.toarray()
-        whole[:, self.places], whole[self.places] = self.with_dense, self.with_dense.T
+        whole[:, self.dense_places], whole[self.dense_places] = self.with_dense, self.with_dense.T
         return whole
 
 
 @dataclass(frozen=True)
 class Dense:
-    lines: np.ndarray
+    columns: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Dense":
+        return Dense(self.columns[:, rows])
 
     def scaled(self, factors: np.ndarray) -> "Dense":
-        """With each row multiplied by its factor."""
-        return Dense(self.lines * factors)
-
-    def dense(self) -> np.ndarray:
-        return self.lines
+        """This block with each row multiplied by its factor."""
+        return self if (factors == 1).all() else Dense(self.columns * factors)
 
     def times(self, vector: np.ndarray) -> np.ndarray:
-        return vector @ self.lines
+        return vector @ self.columns
 
     def products(self) -> Products:
-        return Products(np.arange(len(self.lines)), self.lines @ self.lines.T)
+        return Products(np.arange(len(self.columns)), self.columns @ self.columns.T)
 
     def totals(self, units: np.ndarray, count: int) -> np.ndarray:
         """The sum of each unit's rows."""
-        return np.column_stack([np.bincount(units, line, count) for line in self.lines])
+        return np.column_stack([np.bincount(units, column, count) for column in self.columns])
 
 
 @dataclass(frozen=True)
 class Sparse:
     width: int
-    places: np.ndarray  # of the dense lines
-    lines: np.ndarray
-    columns: np.ndarray  # these two have a line for each entry that a row may fill
-    values: np.ndarray
+    dense_places: np.ndarray
+    dense_columns: np.ndarray
+    entry_places: np.ndarray  # these two have an array for each entry that a row may fill
+    entry_values: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Sparse":
+        arrays = self.dense_columns, self.entry_places, self.entry_values
+        return Sparse(self.width, self.dense_places, *(array[:, rows] for array in arrays))
 
     def scaled(self, factors: np.ndarray) -> "Sparse":
-        return Sparse(
-            self.width, self.places, self.lines * factors, self.columns, self.values * factors
-        )
+        dense, entries = self.dense_columns * factors, self.entry_values * factors
+        return replace(self, dense_columns=dense, entry_values=entries)
 
-    def dense(self) -> np.ndarray:
+    @property
+    def columns(self) -> np.ndarray:
         whole = self._entries().T.toarray()
-        whole[self.places] = self.lines
+        whole[self.dense_places] = self.dense_columns
         return whole
 
     def times(self, vector: np.ndarray) -> np.ndarray:
-        return vector[self.places] @ self.lines + np.sum(vector[self.columns] * self.values, axis=0)
+        of_entries = np.sum(vector[self.entry_places] * self.entry_values, axis=0)
+        return vector[self.dense_places] @ self.dense_columns + of_entries
 
     def products(self) -> Products:
         entries = self._entries()
         by_column = entries.T.tocsr()
-        with_dense = by_column @ self.lines.T
-        with_dense[self.places] = self.lines @ self.lines.T
-        return Products(self.places, with_dense, by_column @ entries)
+        with_dense = by_column @ self.dense_columns.T
+        with_dense[self.dense_places] = self.dense_columns @ self.dense_columns.T
+        return Products(self.dense_places, with_dense, by_column @ entries)
 
     def totals(self, units: np.ndarray, count: int) -> np.ndarray:
-        cells = (units * self.width + self.columns).ravel()
-        sums = np.bincount(cells, self.values.ravel(), count * self.width).reshape(count, -1)
-        sums[:, self.places] = Dense(self.lines).totals(units, count)
+        cells = (units * self.width + self.entry_places).ravel()
+        sums = np.bincount(cells, self.entry_values.ravel(), count * self.width).reshape(count, -1)
+        sums[:, self.dense_places] = Dense(self.dense_columns).totals(units, count)
         return sums
 
     def quadratic(self, matrix: np.ndarray) -> np.ndarray:
         """xᵀ·matrix·x for each row x."""
-        beside = matrix[:, self.places]
-        reach = beside[self.places] @ self.lines + 2 * (self._entries() @ beside).T
-        total = np.einsum("ij,ij->j", reach, self.lines)
-        for columns, values in zip(self.columns, self.values, strict=True):
-            total += values * np.sum(matrix[columns, self.columns] * self.values, axis=0)
+        by_dense = matrix[:, self.dense_places]
+        left = by_dense[self.dense_places] @ self.dense_columns + 2 * (self._entries() @ by_dense).T
+        total = np.einsum("ij,ij->j", left, self.dense_columns)
+        for places, values in zip(self.entry_places, self.entry_values, strict=True):
+            total += values * np.sum(matrix[places, self.entry_places] * self.entry_values, axis=0)
         return total
 
     def _entries(self) -> Any:
         from scipy.sparse import csr_array
 
-        each, rows = self.columns.shape
+        each, rows = self.entry_places.shape
         starts = np.arange(0, each * rows + 1, each, dtype=np.int32)
-        return csr_array(
-            (self.values.T.ravel(), self.columns.T.ravel(), starts), (rows, self.width)
-        )
+        values, places = self.entry_values.T.ravel(), self.entry_places.T.ravel()
+        return csr_array((values, places, starts), (rows, self.width))
 
 
 Block = Dense | Sparse
 
 
 class Leverage:
-    """xᵀ(XᵀX)⁻¹x for each row x, from a matrix L with LᵀL = (XᵀX)⁻¹."""
+    """The hat matrix's diagonal xᵀ(XᵀX)⁻¹x, from a root L with LᵀL = (XᵀX)⁻¹.
+
+    It also gives the rows z from which to sum a sandwich's meat, and the bread that suits them:
+    bread·z = (XᵀX)⁻¹x. Dense rows come as L·x, whose sums lose no digits. Sparse ones stay x.
+    """
 
     def __init__(self, root: np.ndarray, for_sparse: bool) -> None:
-        self._root = root
-        self._square = root.T @ root if for_sparse else root
+        self.bread = root.T @ root if for_sparse else root.T
 
     def __call__(self, block: Block) -> tuple[np.ndarray, Block]:
-        """And the rows to sum further. Dense ones come as L·x, so their sums lose no digits."""
         if isinstance(block, Sparse):
-            return block.quadratic(self._square), block
-        whitened = self._root @ block.lines
+            return block.quadratic(self.bread), block
+        whitened = self.bread.T @ block.columns
         return np.einsum("ij,ij->j", whitened, whitened), Dense(whitened)

@@ -8,7 +8,7 @@ import numpy as np
 class Bowl(NamedTuple):
     axes: np.ndarray  # one a column; an axis along which the loss is flat may be absent
     curvature: np.ndarray  # the steepest first
-    pull: np.ndarray  # Aᵀb along each axis; the bottom lies at pull / curvature
+    moments: np.ndarray  # Aᵀb along each axis; the bottom lies at moments / curvature
 
 
 def bowl(a: np.ndarray, b: np.ndarray, lift: float = 0) -> Bowl:

@@ -1,4 +1,4 @@
-"""Doubt about coefficients: standard errors, and tests of one or of several."""
+"""Doubt about coefficients: estimators of their covariance, and the tests that follow from it."""
 
 from dataclasses import dataclass
 
@@ -36,3 +36,20 @@ class Covariance:
             return np.nan
         distance = solve_transposed(factor, coefficients[chosen])
         return float(fdtrc(len(chosen), self.freedom, distance @ distance / len(chosen)))
+
+
+def classical(root: np.ndarray, rss: float, freedom: int) -> Covariance:
+    """s²(XᵀX)⁻¹, where root·rootᵀ is (XᵀX)⁻¹."""
+    return Covariance(root @ root.T * rss / freedom, freedom)
+
+
+def hc3(bread: np.ndarray, meat: np.ndarray, freedom: int) -> Covariance:
+    """MacKinnon and White's sandwich (1985), whose meat is Σ x·xᵀ·e² / (1 − leverage)²."""
+    return Covariance(bread @ meat @ bread.T, freedom)
+
+
+def cr1(bread: np.ndarray, scores: np.ndarray, rows: int, freedom: int) -> Covariance:
+    """Liang and Zeger's sandwich (1986) of each cluster's Σ x·e, corrected for small samples."""
+    clusters = len(scores)
+    meat = scores.T @ scores * clusters / (clusters - 1) * (rows - 1) / freedom
+    return Covariance(bread @ meat @ bread.T, clusters - 1)

@@ -25,7 +25,7 @@ class Descent:
     def __init__(self, bowl: Bowl, initial_weight: float) -> None:
         self.axes, self.curvature = bowl.axes, bowl.curvature
         self.start = np.full(len(self.axes), initial_weight)
-        self.slope = self.curvature * (self.start @ self.axes) - bowl.pull  # at the start
+        self.slope = self.curvature * (self.start @ self.axes) - bowl.moments  # at the start
         self.lr_limit = float(2 / self.curvature[0])  # where 1 − lr·λ reaches −1
 
     def weights(self, lr: float, steps: int) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""Penalties by evidence: read each as a normal prior, and make the rows likeliest (MacKay)."""
+"""Choosing penalties by the evidence, which is also called the marginal likelihood.
+
+A penalty λ·wᵀPw is read as a normal prior on the weights w, with the precision λP / noise.
+The evidence is highest where, for each prior, λ = noise · effective degrees of freedom / wᵀPw.
+This module repeats that update, from MacKay's "Bayesian interpolation" (1992).
+"""
 
 from dataclasses import dataclass
 
@@ -7,62 +12,66 @@ import numpy as np
 from fitline.algebra.triangle import cholesky, inverse
 
 ROUNDS, ROUNDS_FROM_A_START = 8, 3
-_RANGE = 1e-7, 1e7  # of a penalty, beside what the rows themselves say about its weights
+FIRST_GUESS_ROWS = 100  # a new prior starts out as strong as so many rows
+LARGEST_FACTOR = 100  # by which one round may change a penalty
+WIDEST_RATIO = 1e7  # between a prior's precision and that which the rows give, either way
+SETTLED = 0.05  # a change of degrees of freedom that doesn't matter, beside their square root
 
 
 @dataclass(frozen=True)
 class Prior:
-    """Some columns that share the penalty λ·wᵀ·roughness·w."""
+    """Some columns whose weights w share the penalty λ·wᵀ·roughness·w."""
 
     columns: np.ndarray
     roughness: np.ndarray
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Posterior:
+    """The fit under some penalties. The first three arrays have a value for each prior."""
+
     penalties: np.ndarray
-    freedoms: np.ndarray  # how many weights each prior leaves the rows to decide
+    freedoms: np.ndarray  # effective degrees of freedom: how many weights the rows decide
+    roughnesses: np.ndarray  # wᵀ·roughness·w
     weights: np.ndarray
     noise: float  # its variance
 
 
-def _penalty_matrix(priors: list[Prior], penalties: np.ndarray, size: int) -> np.ndarray:
-    matrix = np.zeros((size, size))
-    for prior, penalty in zip(priors, penalties, strict=True):
-        matrix[np.ix_(prior.columns, prior.columns)] = penalty * prior.roughness
-    return matrix
-
-
-def by_evidence(gram: np.ndarray, rows: int, priors: list[Prior], start: np.ndarray) -> Evidence:
-    """`gram` is of [1 X y]. A penalty that starts as NaN is guessed."""
-    says = np.array([gram.diagonal()[p.columns].sum() / np.trace(p.roughness) or 1 for p in priors])
-    penalties = np.where(np.isnan(start), says * 100 / rows, start)
+def maximise_evidence(
+    gram: np.ndarray, rows: int, priors: list[Prior], start: np.ndarray
+) -> Posterior:
+    """The fit under the likeliest penalties. `gram` is of [1 X y], and a start may be NaN."""
+    # The penalty at which each prior would weigh as much as all the rows do.
+    even = np.array([gram.diagonal()[p.columns].sum() / np.trace(p.roughness) or 1 for p in priors])
+    penalties = np.where(np.isnan(start), even * FIRST_GUESS_ROWS / rows, start)
     for _ in range(ROUNDS if np.isnan(start).all() else ROUNDS_FROM_A_START):
-        found, sizes = _posterior(gram, rows, priors, penalties)
-        better = found.noise * found.freedoms.clip(1e-6) / sizes.clip(1e-300)
-        better = better.clip(penalties / 100, penalties * 100).clip(*np.outer(_RANGE, says))
-        if np.all(
-            found.freedoms * np.abs(np.log(better / penalties))
-            < 0.05 * np.sqrt(found.freedoms.clip(1))
-        ):
+        fit = _posterior(gram, rows, priors, penalties)
+        updated = fit.noise * fit.freedoms.clip(1e-6) / fit.roughnesses.clip(1e-300)
+        updated = updated.clip(penalties / LARGEST_FACTOR, penalties * LARGEST_FACTOR)
+        updated = updated.clip(even / WIDEST_RATIO, even * WIDEST_RATIO)
+        changes = fit.freedoms * np.abs(np.log(updated / penalties))
+        if np.all(changes < SETTLED * np.sqrt(fit.freedoms.clip(1))):
             break
-        penalties = better
-    return found
+        penalties = updated
+    return fit
 
 
 def _posterior(
     gram: np.ndarray, rows: int, priors: list[Prior], penalties: np.ndarray
-) -> tuple[Evidence, np.ndarray]:
-    """And each prior's wᵀ·roughness·w."""
-    factor = cholesky(gram + _penalty_matrix(priors, penalties, len(gram)))
-    root = inverse(factor[:-1, :-1])
+) -> Posterior:
+    penalised = gram.copy()
+    for prior, penalty in zip(priors, penalties, strict=True):
+        penalised[np.ix_(prior.columns, prior.columns)] += penalty * prior.roughness
+    factor = cholesky(penalised)
+    root = inverse(factor[:-1, :-1])  # root·rootᵀ is the weights' covariance over the noise
     weights = root @ factor[:-1, -1]
-    freedoms, sizes = np.zeros((2, len(priors)))
+    freedoms, roughnesses = np.zeros((2, len(priors)))
     for index, (prior, penalty) in enumerate(zip(priors, penalties, strict=True)):
-        own, lines = weights[prior.columns], root[prior.columns]
-        freedoms[index] = len(own) - penalty * np.sum((lines @ lines.T) * prior.roughness)
-        sizes[index] = own @ prior.roughness @ own
-    rss = max(factor[-1, -1] ** 2 - penalties @ sizes, 1e-12 * gram[-1, -1], 1e-300)
-    return Evidence(
-        penalties, freedoms.clip(0), weights, rss / max(rows - 1 - freedoms.sum(), 1)
-    ), sizes
+        own, covariance = weights[prior.columns], root[prior.columns] @ root[prior.columns].T
+        freedoms[index] = len(own) - penalty * np.sum(covariance * prior.roughness)
+        roughnesses[index] = own @ prior.roughness @ own
+    penalised_rss = factor[-1, -1] ** 2
+    rounding_error = max(1e-12 * gram[-1, -1], 1e-300)
+    rss = max(penalised_rss - penalties @ roughnesses, rounding_error)
+    noise = rss / max(rows - 1 - freedoms.sum(), 1)
+    return Posterior(penalties, freedoms.clip(0), roughnesses, weights, noise)

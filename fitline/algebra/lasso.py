@@ -8,17 +8,17 @@ MOST_ROUNDS = 2_000
 
 
 def lasso(
-    gram: np.ndarray, pull: np.ndarray, l1: float, start: np.ndarray | None = None
+    gram: np.ndarray, moments: np.ndarray, l1: float, start: np.ndarray | None = None
 ) -> np.ndarray:
-    """The w with the least ½·wᵀ·gram·w − pullᵀw + l1·Σ|w|. Every round lowers that."""
-    weights = np.zeros(len(pull)) if start is None else start
+    """The w with the least ½·wᵀ·gram·w − momentsᵀw + l1·Σ|w|, which each round lowers."""
+    weights = np.zeros(len(moments)) if start is None else start
     signs = np.sign(weights)
     for _ in range(MOST_ROUNDS):
-        weights = _settle(gram, pull, l1, weights, signs)
-        slope, signs = pull - gram @ weights, np.sign(weights)
+        weights = _settle(gram, moments, l1, weights, signs)
+        slope, signs = moments - gram @ weights, np.sign(weights)
         excess = np.where(signs == 0, np.abs(slope) - l1, 0)
         entering = np.argsort(-excess)[: max(10, np.count_nonzero(signs))]
-        entering = entering[excess[entering] > 1e-9 * l1 + 1e-13 * np.abs(pull).max(initial=0)]
+        entering = entering[excess[entering] > 1e-9 * l1 + 1e-13 * np.abs(moments).max(initial=0)]
         if not len(entering):
             break
         signs[entering] = np.sign(slope[entering])
@@ -26,17 +26,17 @@ def lasso(
 
 
 def _settle(
-    gram: np.ndarray, pull: np.ndarray, l1: float, weights: np.ndarray, signs: np.ndarray
+    gram: np.ndarray, moments: np.ndarray, l1: float, weights: np.ndarray, signs: np.ndarray
 ) -> np.ndarray:
     """The best weights with these signs, of which some may become 0."""
 
     def loss(w: np.ndarray) -> float:
-        return float(w @ (gram @ w / 2 - pull) + l1 * np.abs(w).sum())
+        return float(w @ (gram @ w / 2 - moments) + l1 * np.abs(w).sum())
 
     while True:
         active = np.flatnonzero(signs)
         aim = np.zeros_like(weights)
-        aim[active] = _solved(gram[np.ix_(active, active)], pull[active] - l1 * signs[active])
+        aim[active] = _solved(gram[np.ix_(active, active)], moments[active] - l1 * signs[active])
         wrong = aim * signs < 0
         if not wrong.any():
             return aim

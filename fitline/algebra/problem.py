@@ -6,9 +6,9 @@ import numpy as np
 
 from fitline.algebra.bowl import Bowl, bowl
 from fitline.algebra.lasso import lasso
-from fitline.algebra.rank import is_rounding_error
+from fitline.algebra.rank import Dependence, dependence, is_rounding_error
 from fitline.algebra.squares import Gram, Squares
-from fitline.algebra.triangle import inverse, solve
+from fitline.algebra.triangle import inverse, solve, widened
 from fitline.once import once
 
 
@@ -30,6 +30,12 @@ class Problem:
     l2: float = 0.0
     l1: float = 0.0
     roughness: np.ndarray | None = None  # P, which adds cᵀPc to the RSS of the coefficients c
+
+    @staticmethod
+    def of_roughness(squares: Squares, rows: int, roughness: np.ndarray) -> "Problem":
+        """A problem with an intercept and no other penalty, in which scaling plays no part."""
+        zeros = np.zeros(len(roughness))
+        return Problem(squares, rows, True, zeros, zeros + 1, zeros, 0.0, roughness=roughness)
 
     @property
     def size(self) -> int:
@@ -56,11 +62,14 @@ class Problem:
             roughness=None if self.roughness is None else self.roughness[np.ix_(columns, columns)],
         )
 
-    def bowl(self) -> Bowl:
-        """Of the loss in the weights. Scaling is linear, so it is done to the triangle."""
+    def scaled_triangle(self) -> np.ndarray:
+        """[A b], for the loss ½|Aw − b|² of the weights. Scaling is linear, so no row is needed."""
         triangle = self.penalised.triangle
         scaled = (triangle - np.outer(triangle[:, 0], self.offsets)) / self.scales
-        scaled /= np.sqrt(self.rows)
+        return scaled / np.sqrt(self.rows)
+
+    def bowl(self) -> Bowl:
+        scaled = self.scaled_triangle()
         return bowl(scaled[:, :-1], scaled[:, -1])
 
     @once
@@ -87,11 +96,24 @@ class Problem:
         if not self.l1:
             return inverse(self.penalised.triangle[:-1, :-1]).T
         active = np.flatnonzero((self.optimum != 0) | (np.arange(self.size) < self.terms.start))
-        root = np.zeros((self.size, self.size))
-        root[np.ix_(active, active)] = replace(
-            self.select(active.tolist()), l1=0, l2=self.l2 or 1e-12
-        ).root
-        return root
+        ridge = replace(self.select(active.tolist()), l1=0, l2=self.l2 or 1e-12)
+        return widened(ridge.root, active.tolist(), self.size)
+
+    def dependence(self) -> Dependence:
+        return dependence(self.squares.triangle[:-1, :-1], self.noises)
+
+    def least_norm(self, with_root: bool) -> tuple[np.ndarray, np.ndarray | None]:
+        """An optimum and its root. Of several, as when a fold lacks a level, the one nearest 0."""
+        if self.is_penalised or not (found := self.dependence()).determined:
+            return self.optimum, self.root if with_root else None
+        full_rank = self.select(found.kept)
+        weights = self.scaled(widened(full_rank.optimum, found.kept, self.size))
+        null_space = found.null_space()
+        free_moves = null_space * self.scales[:-1, None]  # as changes of the scaled weights
+        free_moves[0] += self.offsets[:-1] @ null_space
+        basis = np.linalg.qr(free_moves)[0]
+        root = widened(full_rank.root, found.kept, self.size) if with_root else None
+        return self.unscaled(weights - basis @ (weights @ basis)), root
 
     @property
     def unpenalised_root(self) -> np.ndarray:

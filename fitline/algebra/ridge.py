@@ -29,13 +29,13 @@ class RidgePath:
         self._bowl = bowl(scaled[:, :-1], scaled[:, -1], least)
 
     def coefficients(self, l2: float) -> np.ndarray:
-        axes, curvature, pull = self._bowl
-        return self._problem.from_slopes(axes @ (pull / (curvature + l2)))
+        axes, curvature, moments = self._bowl
+        return self._problem.from_slopes(axes @ (moments / (curvature + l2)))
 
     def noise_variance(self, l2: float) -> float:
         """If the weights are normal with variance noise / (n·l2)."""
-        problem, (_, curvature, pull) = self._problem, self._bowl
-        unexplained = max(self._total - np.sum(pull**2 / (curvature + l2)), 1e-15 * self._total)
+        problem, (_, curvature, moments) = self._problem, self._bowl
+        unexplained = max(self._total - np.sum(moments**2 / (curvature + l2)), 1e-15 * self._total)
         return float(unexplained * problem.scales[-1] ** 2 * problem.rows / self._freedom)
 
     def surprise(self, l2: float) -> float:

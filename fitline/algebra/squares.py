@@ -9,6 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from fitline.algebra.block import Block
 from fitline.algebra.rank import ROUNDING
 from fitline.algebra.triangle import cholesky, inverse, triangle
 from fitline.once import once
@@ -19,8 +20,13 @@ MOST_INFLATION = 1e5  # of a variance; a Gram matrix then still gives ten digits
 @dataclass(frozen=True)
 class Triangle:
     resolution: ClassVar[float] = ROUNDING  # the least share of a column that is no rounding error
+    leverage_error: ClassVar[float] = 1e-12
 
     matrix: np.ndarray
+
+    @staticmethod
+    def of(block: Block) -> "Triangle":
+        return Triangle(triangle(block.columns.T))
 
     @property
     def triangle(self) -> np.ndarray:
@@ -32,7 +38,7 @@ class Triangle:
 
     @property
     def weight(self) -> float:
-        """Of all its rows."""
+        """The total weight of its rows."""
         return float(self.matrix[0, 0] ** 2)
 
     def __add__(self, other: Self) -> "Triangle":
@@ -54,10 +60,14 @@ class Triangle:
         """Each column's root sum of squares about its mean."""
         return np.linalg.norm(self.matrix[1:], axis=0)
 
+    def is_accurate(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class Gram:
     resolution: ClassVar[float] = 1e-6
+    leverage_error: ClassVar[float] = 1e-9
 
     matrix: np.ndarray
 

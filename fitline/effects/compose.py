@@ -1,9 +1,12 @@
-"""From each feature's main effect to all the effects of a design."""
+"""Making effects: a number's curve, and from the main effects all those of a design."""
 
 from itertools import combinations_with_replacement
+from typing import Any
 
+import numpy as np
 from msgspec import structs
 
+from fitline.effects.features import Number
 from fitline.effects.kinds import AnyEffect, Curve, Levels, Line, Pair, Product
 
 Main = Line | Levels | Curve
@@ -37,3 +40,17 @@ def _paired(one: Main, other: Main) -> Pair | Product:
     if isinstance(one, Line) and isinstance(other, Line):
         return Product((one, other))
     return Pair(one, other)
+
+
+def knots(values: np.ndarray, count: int, tail: float = 0) -> np.ndarray:
+    """Evenly spaced quantiles between the tails, or every value if there are no more."""
+    ordered = np.sort(values)
+    distinct = np.unique(ordered)
+    if len(distinct) <= count:
+        return distinct
+    places = np.rint(np.linspace(tail, 1 - tail, count) * (len(ordered) - 1)).astype(int)
+    return np.unique(ordered[places])
+
+
+def curve(number: Number, at: np.ndarray, **shape: Any) -> Curve:
+    return Curve(number.name, tuple(at.tolist()), tuple(number.shown(at)), **shape)

@@ -26,16 +26,21 @@ class Design(Struct, frozen=True):
         return list(dict.fromkeys(feature.column for feature in self.features))
 
     @property
+    def training_columns(self) -> list[str]:
+        """Its columns, and those that say whether a training row is complete."""
+        return self.columns + [number.column for number in self.complete]
+
+    @property
     def numbers(self) -> list[Number]:
         return [feature for feature in self.features if isinstance(feature, Number)]
 
     @property
     def width(self) -> int:
-        """Of [1 X], with a column of ones whether or not there is an intercept."""
+        """The columns of [1 X], whose ones count whether or not there is an intercept."""
         return 1 + sum(effect.width for effect in self.effects)
 
     def terms(self) -> list[Term]:
-        """Of [1 X]: the ones are the product of nothing."""
+        """Each column of [1 X] as a product of factors. The ones have none."""
         return [(), *(term for effect in self.effects for term in effect.terms())]
 
     def groups(self) -> dict[str, list[int]]:
@@ -55,7 +60,7 @@ class Design(Struct, frozen=True):
         }
 
     def with_effects(self, effects: Iterable[AnyEffect]) -> "Design":
-        """And with just the features that they need."""
+        """This design with these effects, and with just the features that they need."""
         effects = list(effects)
         needed = {name for effect in effects for name in effect.features}
         features = [feature for feature in self.features if feature.name in needed]

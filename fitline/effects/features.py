@@ -1,7 +1,7 @@
 """How each column is read, as learnt from the training rows: as numbers, or as codes of levels."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -48,7 +48,7 @@ class Inputs:
         return self.gaps.get(name, np.zeros(self.rows, bool))
 
     @staticmethod
-    def joined(some: list["Inputs"]) -> "Inputs":
+    def joined(some: Sequence["Inputs"]) -> "Inputs":
         with_gaps = dict.fromkeys(name for inputs in some for name in inputs.gaps)
         return Inputs(
             sum(inputs.rows for inputs in some),

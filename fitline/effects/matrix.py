@@ -1,91 +1,111 @@
-"""The values of the terms. Training, evaluation and prediction all get them here."""
+"""The design matrix and the linear predictor. Training, scoring and predicting all use these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from fitline.algebra.block import Block, Dense, Sparse
+from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.effects.kinds import NO_TERM, AnyEffect, spans
 
-BLOCK_CELLS = 1 << 18
+BLOCK_CELLS = 1 << 18  # few enough to stay in the processor's cache
 
 
-class Matrix:
-    """[1 X], or [1 X y]. Terms can far outnumber columns, so the rows come in blocks."""
+class _SparseEffect(NamedTuple):
+    effect: AnyEffect
+    column_of_node: np.ndarray  # in the design matrix, or NO_TERM
 
-    def __init__(self, effects: list[AnyEffect]) -> None:
-        placed = list(zip(effects, spans(effects), strict=True))
-        self.width = 1 + sum(effect.width for effect in effects)
-        self._dense = [(effect, span.start) for effect, span in placed if effect.is_dense]
-        self._sparse = [
-            (effect, np.where(terms == NO_TERM, NO_TERM, terms + span.start))
-            for effect, span in placed
-            if not effect.is_dense
-            for terms in [effect.term_of_node()]
-        ]
+
+class DesignMatrix:
+    """[1 X], or with a target [1 X y]. Terms can far outnumber features, so it comes in blocks."""
+
+    def __init__(self, design: Design) -> None:
+        self.width = design.width
+        self._dense: dict[int, AnyEffect] = {}  # by the column of its one term
+        self._sparse: list[_SparseEffect] = []
+        for effect, span in zip(design.effects, spans(design.effects), strict=True):
+            if effect.is_dense:
+                self._dense[span.start] = effect
+            else:
+                terms = effect.term_of_node()
+                columns = np.where(terms == NO_TERM, NO_TERM, span.start + terms)
+                self._sparse.append(_SparseEffect(effect, columns))
         entries = sum(effect.entries for effect, _ in self._sparse)
-        # Roughly the nanoseconds that a row's products take either way.
-        sparse_cost = 300 + entries * (3 * entries + 2 * len(self._dense))
-        self.is_sparse = (
-            bool(entries) and sparse_cost + len(self._dense) ** 2 / 50 < self.width**2 / 50
-        )
-        stored = entries + len(self._dense) + 2 if self.is_sparse else self.width
-        self._block_rows = max(BLOCK_CELLS // stored, 4 * self.width)
+        self.is_sparse = _is_quicker_as_sparse(self.width, len(self._dense), entries)
+        cells_a_row = entries + len(self._dense) + 2 if self.is_sparse else self.width
+        # A block much shorter than it is wide would take less time than adding up its products.
+        self._block_rows = max(BLOCK_CELLS // cells_a_row, 4 * self.width)
 
     def blocks(
         self, inputs: Inputs, target: np.ndarray | None = None
     ) -> Iterator[tuple[slice, Block]]:
+        """Each run of rows, with its block."""
         build = self._sparse_block if self.is_sparse else self._dense_block
         for start in range(0, inputs.rows, self._block_rows):
             rows = slice(start, start + self._block_rows)
             yield rows, build(inputs.take(rows), [] if target is None else [target[rows]])
 
     def _dense_block(self, inputs: Inputs, target: list[np.ndarray]) -> Dense:
-        width = self.width + len(target)
         allocate = np.zeros if self._sparse else np.empty
-        lines = allocate((width + 1, inputs.rows))  # the last takes what has NO_TERM
-        lines[0] = 1
+        # One more column, at the index NO_TERM, takes the nodes that have no term.
+        columns = allocate((self.width + len(target) + 1, inputs.rows))
+        columns[0] = 1
         if target:
-            lines[self.width] = target[0]
-        for effect, column in self._dense:
-            lines[column] = effect.touched(inputs).amounts
-        for effect, columns in self._sparse:
+            columns[self.width] = target[0]
+        for column, effect in self._dense.items():
+            columns[column] = effect.touched(inputs).amounts
+        for effect, column_of_node in self._sparse:
             nodes, amounts = effect.touched(inputs)
-            lines[columns[nodes], np.arange(inputs.rows)] = amounts
-        return Dense(lines[:-1])
+            columns[column_of_node[nodes], np.arange(inputs.rows)] = amounts
+        return Dense(columns[:NO_TERM])
 
     def _sparse_block(self, inputs: Inputs, target: list[np.ndarray]) -> Sparse:
-        width = self.width + len(target)
-        places = [0, *(column for _, column in self._dense), *range(self.width, width)]
-        own = (effect.touched(inputs).amounts for effect, _ in self._dense)
-        lines = np.vstack([np.ones(inputs.rows), *own, *target])
-        all_columns, all_values = [], []
-        for effect, columns in self._sparse:
+        dense = [effect.touched(inputs).amounts for effect in self._dense.values()]
+        places, values = [], []
+        for effect, column_of_node in self._sparse:
             nodes, amounts = effect.touched(inputs)
-            all_columns.append(columns.clip(0).astype(np.int32)[nodes])
-            all_values.append((columns != NO_TERM)[nodes] * amounts)
-        return Sparse(width, np.array(places), lines, np.vstack(all_columns), np.vstack(all_values))
+            # A node with no term becomes an entry of 0 in the first column.
+            places.append(column_of_node.clip(0).astype(np.int32)[nodes])
+            values.append((column_of_node != NO_TERM)[nodes] * amounts)
+        return Sparse(
+            width=self.width + len(target),
+            dense_places=np.array([0, *self._dense, *[self.width] * len(target)]),
+            dense_columns=np.vstack([np.ones(inputs.rows), *dense, *target]),
+            entry_places=np.vstack(places),
+            entry_values=np.vstack(values),
+        )
 
 
-class Weighted:
-    """Effects with their weights: what each adds to a prediction."""
+def _is_quicker_as_sparse(width: int, dense_terms: int, entries: int) -> bool:
+    """Compares rough measurements, in nanoseconds, of what one row's products take either way."""
+    as_sparse = 300 + entries * (3 * entries + 2 * dense_terms) + dense_terms**2 / 50
+    return entries > 0 and as_sparse < width**2 / 50
 
-    def __init__(self, effects: list[AnyEffect], weights: np.ndarray) -> None:
-        self.constant = float(weights[0])
-        self._effects = effects
-        self._tables = [
-            e.table(weights[span]) for e, span in zip(effects, spans(effects), strict=True)
+
+class LinearPredictor:
+    """A design with its coefficients. It adds up the effects, and so needs no matrix."""
+
+    def __init__(self, design: Design, coefficients: np.ndarray) -> None:
+        self.constant = float(coefficients[0]) + design.target.centre
+        self._effects = [
+            (effect, effect.table(coefficients[span]))
+            for effect, span in zip(design.effects, spans(design.effects), strict=True)
         ]
 
-    def total(self, inputs: Inputs, chosen: list[int] | None = None) -> np.ndarray:
-        """Of the chosen effects, or of all with the constant."""
-        total = np.full(inputs.rows, self.constant if chosen is None else 0.0)
-        for index in range(len(self._effects)) if chosen is None else chosen:
-            total += self._effects[index].contribution(inputs, self._tables[index])
+    def __call__(self, inputs: Inputs) -> np.ndarray:
+        """Each row's fit."""
+        return self.sum_of(range(len(self._effects)), inputs) + self.constant
+
+    def sum_of(self, chosen: Iterable[int], inputs: Inputs) -> np.ndarray:
+        """What the effects at these places add to each row's fit."""
+        total = np.zeros(inputs.rows)
+        for index in chosen:
+            effect, table = self._effects[index]
+            total += effect.contribution(inputs, table)
         return total
 
     def doubt(self, inputs: Inputs) -> np.ndarray | float:
-        return sum(
-            e.doubt(inputs, table) for e, table in zip(self._effects, self._tables, strict=True)
-        )
+        """The variance that levels which training never saw add to each row's fit."""
+        return sum(effect.doubt(inputs, table) for effect, table in self._effects)

@@ -7,7 +7,7 @@ import numpy as np
 from fitline.effects.design import Design
 from fitline.effects.features import AnyFeature, Inputs, Number
 from fitline.effects.kinds import AnyEffect
-from fitline.effects.matrix import Weighted
+from fitline.effects.matrix import LinearPredictor
 
 POINTS = 25
 
@@ -47,8 +47,10 @@ class Shape:
         return bool(np.ptp(bends) <= 0.02 * np.ptp(self.heights))
 
 
-def shape(design: Design, weighted: Weighted, chosen: list[int], mean: float) -> Shape | None:
-    """Of some effects of the same features, less their mean. None for over two features."""
+def shape(
+    design: Design, predictor: LinearPredictor, chosen: list[int], mean: float
+) -> Shape | None:
+    """The shape of some effects of the same one or two features, less their mean."""
     effects = [design.effects[index] for index in chosen]
     if len(effects[0].features) > 2:
         return None
@@ -56,7 +58,7 @@ def shape(design: Design, weighted: Weighted, chosen: list[int], mean: float) ->
     scales = [_scale(features[name], effects) for name in effects[0].features]
     grids = np.meshgrid(*(scale.values for scale in scales), indexing="ij")
     values = {scale.feature.name: grid.ravel() for scale, grid in zip(scales, grids, strict=True)}
-    heights = weighted.total(Inputs(grids[0].size, values), chosen) - mean
+    heights = predictor.sum_of(chosen, Inputs(grids[0].size, values)) - mean
     return Shape(scales, heights.reshape(grids[0].shape))
 
 

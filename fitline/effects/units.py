@@ -25,7 +25,9 @@ class Expansion:
             divisors = _divisors(term)
             is_complete = all(key(divisor) in places for divisor, _ in divisors)
             names.append(_name(term, centred=not is_complete))
-            for divisor, share in divisors if is_complete else ():
+            if not is_complete:
+                continue
+            for divisor, share in divisors:
                 self._shares.append((places[key(divisor)], index, share, len(term) - len(divisor)))
         self.names = unique_names(names)  # the table may have a column called x^2 already
 

@@ -8,12 +8,12 @@ from msgspec import UNSET, structs
 
 from fitline.evaluate.notes import score_notes
 from fitline.evaluate.side import POINT, WORST_ROWS, Side
+from fitline.fitting.rows import is_fitted
 from fitline.model.file import ModelFile
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, rounded
 from fitline.model.notes import Note, odd_row
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
-from fitline.normalise.fitted import is_fitted, needed_columns
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import TEST, ranks, sampled, scrambled
 
@@ -37,7 +37,7 @@ class Evaluation:
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     train = test = Side()
     work = partial(_score_part, Predictor(model), dataset.split.test_rows)
-    for more_train, more_test in dataset.map(work, "scoring", needed_columns(model.encoding)):
+    for more_train, more_test in dataset.map(work, "scoring", model.encoding.training_columns):
         train, test = train + more_train, test + more_test
     skipped = dataset.split.train_rows - train.rows
     metrics = EvaluateMetrics(

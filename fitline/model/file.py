@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from fitline.effects.design import Design
+from fitline.fitting.response import Response, response_of
 
 FORMAT = 2
 
@@ -89,9 +90,13 @@ class ModelFile(Struct, frozen=True):
     training: Training
     encoding: Design
     weights: list[float]  # of the ones and the centred terms, for the centred target
-    scale: float  # turns a logged target's median into its mean
+    scale: float  # the response's mean correction
     limits: tuple[float, float] | None  # of a prediction
     interval: Interval | None
+
+    @property
+    def response(self) -> Response:
+        return response_of(self.encoding.target, self.limits, self.scale)
 
     def to_bytes(self) -> bytes:
         """With each row of the triangle on one line, or a wide model would have millions."""

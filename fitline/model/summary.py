@@ -48,14 +48,14 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
     figures = {key: [getattr(term, key) for term in model.terms] for key in _FIGURES}
     frame = pl.DataFrame(figures, dict.fromkeys(_FIGURES, pl.Float64))
     frame.insert_column(0, pl.Series("term", [term.name for term in model.terms], pl.String))
-    if not model.encoding.target.log:
-        return frame
     logged = [number.label for number in model.encoding.numbers if number.log]
-    step = pl.when(pl.col("term").is_in(logged)).then(np.log(1.01)).otherwise(1)
-    is_term = pl.int_range(pl.len()) >= int(model.encoding.intercept)
-    return frame.with_columns(
-        percent=pl.when(is_term).then(100 * ((step * pl.col("coefficient")).exp() - 1))
-    )
+    steps = np.where(frame["term"].is_in(logged), np.log(1.01), 1)
+    if model.encoding.intercept:
+        steps[0] = np.nan
+    percent = model.response.percent_change(steps * frame["coefficient"].to_numpy())
+    if percent is None:
+        return frame
+    return frame.with_columns(percent=pl.Series(percent, nan_to_null=True))
 
 
 def grids(model: ModelFile) -> list[Grid]:
@@ -106,7 +106,7 @@ def statistics(model: ModelFile) -> list[str]:
         "Standard errors: "
         f"{training.errors or 'none; they need an unpenalised optimum with residuals'}."
     )
-    if target.log:
+    if "percent" in terms_frame(model):
         lines.append(
             "The % effect is that of 1 more of the term, or of 1% more of a logged column."
         )

@@ -28,7 +28,7 @@ def effects_table(model: ModelFile, most: int) -> list[str]:
     rows = [
         [figure(e.importance), _brief(e.p_value), e.name + words.get(e.name, "")] for e in shown
     ]
-    unit = f", in {model.encoding.target.label}" if model.encoding.target.log else ""
+    unit = f", in {model.response.fit_unit}" if model.response.fit_unit else ""
     lines = _table(["importance", "p", f"effect{unit}"], rows)
     if rest := len(model.effects) - len(shown):
         lines.append(f"and {counted(rest, 'weaker effect')}; see `fitline summary`")

@@ -1,14 +1,13 @@
 """The design that the params ask for: a line or the levels of each column, and what is added."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from fitline import names
-from fitline.effects.compose import Main, composed
+from fitline.effects.compose import Main, composed, curve, knots
 from fitline.effects.features import AnyFeature, Inputs, Number
-from fitline.effects.kinds import AnyEffect, Curve, Line
+from fitline.effects.kinds import AnyEffect, Line
 from fitline.errors import FitlineError
 from fitline.normalise.params import NormaliseParams
 from fitline.params import LARGEST
@@ -30,20 +29,6 @@ def check_size(terms: int) -> None:
 
 def line(number: Number) -> Line:
     return Line(number.name, number.label, number.centre)
-
-
-def knots(values: np.ndarray, count: int, tail: float = 0) -> np.ndarray:
-    """At evenly spaced quantiles, or at every value if there are no more."""
-    ordered = np.sort(values)
-    distinct = np.unique(ordered)
-    if len(distinct) <= count:
-        return distinct
-    places = np.rint(np.linspace(tail, 1 - tail, count) * (len(ordered) - 1)).astype(int)
-    return np.unique(ordered[places])
-
-
-def curve(number: Number, at: np.ndarray, **shape: Any) -> Curve:
-    return Curve(number.name, tuple(at.tolist()), tuple(number.shown(at)), **shape)
 
 
 def with_curves(

@@ -12,8 +12,8 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
     prepared = terms.prepared
     design = prepared.design
     lines = [f"Made {counted(design.width - 1, 'term')}; scaler: {prepared.scaler}."]
-    if design.target.log:
-        lines.append(f"The target is {design.target.label}.")
+    if terms.response.fit_unit:
+        lines.append(f"The target is {terms.response.fit_unit}.")
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
         lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")
     lines += [

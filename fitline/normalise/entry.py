@@ -1,10 +1,17 @@
 """From the training rows to what `train` needs."""
 
+from dataclasses import replace
+
 from fitline.algebra.squares import Gram, total
 from fitline.effects.compose import Main
 from fitline.effects.design import Design
 from fitline.effects.features import Number
+from fitline.effects.matrix import DesignMatrix
 from fitline.errors import FitlineError
+from fitline.fitting.condense import WorkingRows, condense
+from fitline.fitting.response import response_of
+from fitline.fitting.rows import TrainingSet
+from fitline.fitting.search.entry import MOST_PLAIN_TERMS, Searched, search
 from fitline.normalise.chosen import (
     MAX_TERMS,
     check_size,
@@ -12,16 +19,13 @@ from fitline.normalise.chosen import (
     count_products,
     with_curves,
 )
-from fitline.normalise.condense import condense
 from fitline.normalise.features import features, number
 from fitline.normalise.notes import column_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
-from fitline.normalise.record import Prepared, Searched, Terms
+from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles, assign_roles
-from fitline.normalise.sample import draw
 from fitline.normalise.scalers import scaling
-from fitline.normalise.search import MOST_PLAIN_TERMS, search
 from fitline.normalise.statistics import Statistics
 from fitline.split.dataset import Dataset
 
@@ -46,11 +50,14 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         positions=dataset.table.summary.positions,
         encodings=dataset.table.summary.encodings,
     )
-    design, searched = _with_effects(dataset, offered, columns.mains, found, params)
+    training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
+    design, searched = _with_effects(training, columns.mains, found, params)
     unused = [name for name in offered.columns if name not in design.columns]
 
-    folds, fold_rows = condense(dataset, design, found.mean_weight, is_auto)
-    statistics = Statistics(dataset, design, total(folds), found.rows)
+    training = replace(training, design=design)
+    working = WorkingRows(DesignMatrix(design), response_of(design.target))
+    folds = condense(training, working, is_penalised=is_auto)
+    statistics = Statistics(training, working, total(folds))
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
     prepared = Prepared(
         design=design,
@@ -58,7 +65,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         offsets=offsets.tolist(),
         scales=scales.tolist(),
         noises=statistics.noises.tolist(),
-        fold_rows=fold_rows,
+        fold_rows=found.fold_rows.tolist(),
         are_grams=isinstance(folds[0], Gram),
         mean_weight=found.mean_weight,
         errors_by=roles.errors_by,
@@ -71,31 +78,22 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
 
 
 def _with_effects(
-    dataset: Dataset,
-    design: Design,
-    mains: dict[str, Main],
-    found: Profile,
-    params: NormaliseParams,
+    training: TrainingSet, mains: dict[str, Main], found: Profile, params: NormaliseParams
 ) -> tuple[Design, Searched | None]:
+    design, split = training.design, training.dataset.split
     if params.terms == "plain" and not params.curves:
         return design.with_effects(chosen_effects(mains, params)), None
-    sample = draw(dataset, design, found.rows, found.mean_weight)
+    sample = training.sample()
     mains = with_curves(mains, design.features, params.curves, sample.inputs)
     design = design.with_effects(chosen_effects(mains, params))
     if params.terms == "plain":
         return design, None
-    seen = found.numbers[design.target.name].range
-    return search(design, sample, dataset.split.kind, _targets(dataset, design, found), seen)
+    targets, seen = [design.target], found.numbers[design.target.name].range
+    if split.target.is_quantity and seen[0] >= 0:
+        targets.append(number(split.target, found, log=True, intercept=True))
+    return search(design, sample, split.kind, list(dict.fromkeys(targets)), seen)
 
 
 def _must_be_complete(roles: Roles, params: NormaliseParams) -> list[Number]:
     columns = roles.numbers if params.incomplete == "skip" else []
     return [Number(column.name, column.name, column.meaning) for column in columns if column.gaps]
-
-
-def _targets(dataset: Dataset, design: Design, found: Profile) -> list[Number]:
-    """The target as it is, and its logarithm if the search may try that."""
-    column, target = dataset.split.target, design.target
-    if target.log or not column.is_quantity or found.numbers[column.name].range[0] < 0:
-        return [target]
-    return [target, number(column, found, log=True, intercept=True)]

@@ -10,9 +10,10 @@ import polars as pl
 
 from fitline.effects.features import PERIODS, Number, no_logarithm, period_places
 from fitline.errors import FitlineError
-from fitline.normalise.fitted import is_fitted
+from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.split.dataset import Dataset, Rows
+from fitline.split.keys import FOLDS
 from fitline.table.cells.checks import number_values
 from fitline.table.cells.levels import levels
 from fitline.table.summary import Column
@@ -75,18 +76,22 @@ class NumberProfile:
 
 @dataclass
 class Profile:
-    rows: int
+    fold_rows: np.ndarray
     weight: float
     numbers: dict[str, NumberProfile] = field(default_factory=dict)
     levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
     periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
 
     @property
+    def rows(self) -> int:
+        return int(self.fold_rows.sum())
+
+    @property
     def mean_weight(self) -> float:
         return float(self.weight / self.rows)
 
     def merge(self, other: "Profile") -> "Profile":
-        self.rows, self.weight = self.rows + other.rows, self.weight + other.weight
+        self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
         for name, found in other.numbers.items():
             self.numbers[name] += found
         for key, tally in other.periods.items():
@@ -114,7 +119,9 @@ def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[
 def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: Rows) -> Profile:
     chosen = np.flatnonzero(is_fitted(rows, complete))
     part = rows.part.take(chosen)
-    found = Profile(len(chosen), rows.weights_of(chosen).sum())
+    found = Profile(
+        np.bincount(rows.labels[chosen], minlength=FOLDS), rows.weights_of(chosen).sum()
+    )
     for column in [*roles.numbers, rows.split.target]:
         values = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec import Struct
 
-from fitline.algebra.squares import Gram, Squares, Triangle
+from fitline.algebra.squares import Gram, Squares, Triangle, total
 from fitline.effects.design import Design
+from fitline.effects.kinds import Term
+from fitline.effects.units import Expansion
+from fitline.fitting.response import Response, response_of
+from fitline.fitting.rows import TrainingSet
+from fitline.fitting.search.entry import Searched
 from fitline.model.notes import Note
+from fitline.once import once
+from fitline.split.dataset import Dataset
 from fitline.table.summary import Column
-
-
-class Searched(Struct, frozen=True):
-    """What `terms: auto` has settled."""
-
-    penalties: list[float]  # of each effect's roughness
-    limits: tuple[float, float]  # of a prediction
 
 
 class Prepared(Struct, frozen=True):
@@ -40,6 +40,32 @@ class Prepared(Struct, frozen=True):
 class Terms:
     prepared: Prepared
     folds: list[Squares]
+
+    @property
+    def design(self) -> Design:
+        return self.prepared.design
+
+    @property
+    def response(self) -> Response:
+        searched = self.prepared.searched
+        return response_of(self.design.target, searched.limits if searched else None)
+
+    @once
+    def squares(self) -> Squares:
+        return total(self.folds)
+
+    @once
+    def factors(self) -> list[Term]:
+        """Those of each column of [1 X]."""
+        return self.design.terms()
+
+    @once
+    def names(self) -> list[str]:
+        return Expansion(self.factors).names
+
+    def training_set(self, dataset: Dataset) -> TrainingSet:
+        rows, mean_weight = sum(self.prepared.fold_rows), self.prepared.mean_weight
+        return TrainingSet(dataset, self.design, rows, mean_weight)
 
     def folds_to_bytes(self) -> bytes:
         """The entries of the upper halves that aren't 0, which for a category are few."""

@@ -1,5 +1,6 @@
 """Figures for each column of [1 X y] over the training rows. Locations count from its centre."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -8,11 +9,10 @@ import numpy as np
 from fitline.algebra.rank import ROUNDING
 from fitline.algebra.squares import Squares
 from fitline.effects.design import Design
-from fitline.effects.matrix import Matrix
 from fitline.effects.units import key, less_one
-from fitline.normalise.fitted import Fitted, is_fitted, needed_columns
+from fitline.fitting.condense import WorkingRows
+from fitline.fitting.rows import TrainingPart, TrainingSet
 from fitline.once import once
-from fitline.split.dataset import Dataset, Rows
 
 
 class Extremes(NamedTuple):
@@ -22,8 +22,9 @@ class Extremes(NamedTuple):
 
 
 class Statistics:
-    def __init__(self, dataset: Dataset, design: Design, whole: Squares, rows: int) -> None:
-        self._dataset, self._design, self._rows = dataset, design, rows
+    def __init__(self, training: TrainingSet, working: WorkingRows, whole: Squares) -> None:
+        self._training, self._working = training, working
+        design, rows = training.design, training.rows
         centres = [term[0].centre or 0 if len(term) == 1 else 0 for term in design.terms()]
         self.zero = -np.array([*centres, design.target.centre])
         self.mean = whole.matrix[0] / whole.matrix[0, 0]
@@ -36,24 +37,19 @@ class Statistics:
     @once
     def extremes(self) -> Extremes:
         """They take a pass of their own, which most scalers are spared."""
-        low, high, sizes = np.inf, -np.inf, 0
-        work = partial(_extremes_part, self._design, self.zero)
-        for part in self._dataset.map(work, "scaling", needed_columns(self._design)):
-            low, high, sizes = np.minimum(low, part[0]), np.maximum(high, part[1]), sizes + part[2]
-        return Extremes(np.array(low), np.array(high), np.array(sizes) / self._rows)
+        work = partial(_extremes_part, self._working, self.zero)
+        low, high, sizes = np.stack(list(self._training.map(work, "scaling")), axis=1)
+        return Extremes(low.min(axis=0), high.max(axis=0), sizes.sum(axis=0) / self._training.rows)
 
 
-def _extremes_part(design: Design, zero: np.ndarray, rows: Rows) -> np.ndarray:
-    fitted = Fitted.of(rows, np.flatnonzero(is_fitted(rows, design.complete)), design, 1)
-    found = np.array([np.inf, -np.inf, 0])[:, None].repeat(len(zero), axis=1)
-    for _, block in Matrix(design.effects).blocks(fitted.inputs, fitted.target):
-        lines = block.dense()
-        found[0], found[1] = (
-            np.minimum(found[0], lines.min(axis=1)),
-            np.maximum(found[1], lines.max(axis=1)),
-        )
-        found[2] += np.abs(lines - zero[:, None]).sum(axis=1)
-    return found
+def _extremes_part(working: WorkingRows, zero: np.ndarray, part: TrainingPart) -> np.ndarray:
+    rows = part.observations()
+    low, high, sizes = np.full((3, len(zero)), [[np.inf], [-np.inf], [0.0]])
+    for block in working.blocks(replace(rows, weights=np.ones_like(rows.weights))):
+        columns = block.columns
+        low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
+        sizes += np.abs(columns - zero[:, None]).sum(axis=1)
+    return np.stack([low, high, sizes])
 
 
 def _noises(design: Design, norms: np.ndarray, resolution: float) -> np.ndarray:

@@ -62,6 +62,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         notes=[*model.notes, *(note.text for note in evaluation.notes)],
         figures=figures,
         unit=unit,
+        tenth=model.response.percent_change(np.array(0.1)),
         mains={name: drawn[name] for name in mains if name in drawn},
         not_drawn=len(model.effects) - len(drawn),
         pairs={name: drawn[name] for name in pairs if name in drawn},

@@ -26,10 +26,10 @@ def check_project() -> None:
     params = read_yaml(paths.PARAMS)
     check_dates_are_quoted(params, str(paths.PARAMS))
     used = [*_used_params(wanted), *_used_params(own)]
-    for key in () if None in used else params:
-        names.check_key(
-            key, sorted(set(filter(None, used))), f"{paths.PARAMS} has a key that no stage reads"
-        )
+    if None not in used:
+        known = sorted(set(filter(None, used)))
+        for key in params:
+            names.check_key(key, known, f"{paths.PARAMS} has a key that no stage reads")
 
 
 def entries(stage: Yaml) -> set[tuple[str, str]]:

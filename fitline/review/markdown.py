@@ -106,16 +106,11 @@ def _metrics(before: Revision, now: Revision) -> str:
     title = "Metrics" if comparable else "Metrics (not comparable: the test rows differ)"
     keys = [key for key in _SHOWN if key in before.metrics | now.metrics]
     rows = [[key, _number(before.metrics.get(key)), _number(now.metrics.get(key))] for key in keys]
-    for row in rows:
-        if row[0] == "cv_rmse" and (_logged(before) or _logged(now)):
-            row[0] += (
-                " (log units)" if _logged(before) == _logged(now) else " (not comparable: log)"
-            )
     return _table(title, ["metric", "base", "workspace"], rows)
 
 
-def _logged(revision: Revision) -> bool:
-    return bool(revision.model and revision.model.encoding.target.log)
+def _on_one_scale(before: ModelFile, now: ModelFile) -> bool:
+    return type(before.response) is type(now.response)
 
 
 def _fifths(revisions: dict[str, Revision]) -> str:
@@ -135,8 +130,8 @@ def _effects(before: ModelFile, now: ModelFile) -> str:
         "Effects whose importance moved most",
         _moves(old, new, dict.fromkeys(old | new, 1)),
     )
-    if before.encoding.target.log != now.encoding.target.log:
-        title, scores = "Strongest effects (not comparable: only one target is logged)", new
+    if not _on_one_scale(before, now):
+        title, scores = "Strongest effects (not comparable: the targets are on other scales)", new
     text = _ranked(title, "effect", old, new, scores)
     for word, names in (
         ("New", [n for n in new if n not in old]),
@@ -149,9 +144,7 @@ def _effects(before: ModelFile, now: ModelFile) -> str:
 def _coefficients(before: ModelFile, now: ModelFile) -> str:
     """Of the numbers, where they can be read one by one."""
     effects = before.encoding.effects + now.encoding.effects
-    if before.encoding.target.log != now.encoding.target.log or not all(
-        e.is_plain for e in effects
-    ):
+    if not _on_one_scale(before, now) or not all(e.is_plain for e in effects):
         return ""
     old, new = (
         {t.name: t.coefficient for t in model.terms if not t.quotes_a_cell}

@@ -57,7 +57,7 @@ def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) ->
     columns = base.design.columns + new.design.columns + ([old_kind.by.name] if old_kind.by else [])
     sums, by_row = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0))
     worst: list[tuple[float, str]] = []
-    units = UnitTotals(2, dataset.split.test_rows if kind.has_units else 0)
+    units = UnitTotals()
     for part in dataset.map(
         partial(_score_part, base, new, old_kind, own.split.rows), "comparing", columns
     ):

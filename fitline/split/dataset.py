@@ -91,6 +91,10 @@ class Rows:
         """Each row's fold, or TEST."""
         return labels(self.keys, self.split.kind.cuts)
 
+    def places(self, positions: np.ndarray) -> np.ndarray:
+        """Where the rows at these positions lie in the part."""
+        return positions.astype(np.intp) - self.place.start
+
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
         """Ones, if the table has no weights."""
         return np.ones(len(chosen)) if self.weights is None else self.weights[chosen]

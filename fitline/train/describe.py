@@ -4,7 +4,7 @@ from fitline.model.file import ModelFile
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
-from fitline.train.record import Trained
+from fitline.train.write_up import Trained
 
 MOST_LINES = 15
 
@@ -48,7 +48,7 @@ def _has_readable_terms(model: ModelFile) -> bool:
 
 
 def _why_no_errors(trained: Trained) -> str:
-    if trained.problem.is_penalised:
+    if trained.solution.problem.is_penalised:
         return "none, as the fit has a penalty"
     return (
         "none, as the fit is exact"

@@ -1,44 +1,61 @@
-"""Training: pose the problem, solve it, look at the residuals, and write up the result."""
+"""Training, step by step."""
 
 import numpy as np
 
-from fitline.algebra.descent import Descent
-from fitline.algebra.problem import Problem
-from fitline.errors import FitlineError
+from fitline.effects.matrix import LinearPredictor
+from fitline.fitting.response import Response
+from fitline.fitting.rows import TrainingSet, fitted_rows
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
+from fitline.train.inference import infer
+from fitline.train.intervals import prediction_margins
+from fitline.train.notes import fit_notes
 from fitline.train.params import TrainParams
 from fitline.train.penalties import with_penalties
-from fitline.train.pose import pose
-from fitline.train.record import Solution, Trained
+from fitline.train.regression import Regression, full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
-from fitline.train.write_up import write_up
+from fitline.train.solvers import solve
+from fitline.train.write_up import Findings, Trained, write_up
 
 
 def train(dataset: Dataset, terms: Terms, params: TrainParams) -> Trained:
-    varying, plain = pose(terms, dataset.split.kind)
-    posed = with_penalties(varying, plain, params)
-    solution = solve(posed.problem, params)
-    residuals = examine_residuals(dataset, posed, solution, params)
-    return write_up(dataset, posed, plain, solution, residuals, params)
+    training = terms.training_set(dataset)
+    varying = varying_regression(terms, dataset.split.kind)
+    full_rank = full_rank_regression(terms, varying)
+    regression = with_penalties(varying, full_rank, params)
+
+    solution = solve(regression.problem, params)
+
+    # `cv_rmse` is that of the optimum, wherever the solver has stopped.
+    response = _with_mean_correction(terms, training, regression, regression.problem.optimum)
+    cv_rmse = _cross_validated_rmse(training, regression, response)
+    if not solution.converged:
+        response = _with_mean_correction(terms, training, regression, solution.coefficients)
+    diagnostics = examine_residuals(training, terms, regression, solution, params.errors)
+    is_full_rank = regression.kept == full_rank.kept
+    findings = Findings(
+        response=response,
+        cv_rmse=cv_rmse,
+        inference=infer(terms, regression, solution, diagnostics, params.errors, is_full_rank),
+        margins=prediction_margins(regression, solution, diagnostics.calibration, params.coverage),
+        notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
+    )
+    return write_up(dataset, terms, regression, solution, findings)
 
 
-def solve(problem: Problem, params: TrainParams) -> Solution:
-    if params.l1 or problem.roughness is not None:  # the loss is no longer the plain loop's
-        return Solution(problem.optimum)
-    descent = Descent(problem.bowl(), params.initial_weight)
-    if params.solver == "exact" or params.l2 == "auto":
-        return Solution(problem.optimum, descent)
+def _with_mean_correction(
+    terms: Terms, training: TrainingSet, regression: Regression, coefficients: np.ndarray
+) -> Response:
+    predictor = LinearPredictor(terms.design, regression.widened(coefficients))
+    return terms.response.corrected(fitted_rows(training, predictor))
 
-    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
-    if lr >= descent.lr_limit:
-        raise FitlineError(
-            f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
-            "Lower it, or set `lr: auto`."
-        )
-    steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
-    coefficients = problem.unscaled(descent.weights(lr, steps))
-    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
-    # On badly scaled terms a small gradient can still be far from the bottom.
-    converged = met_tolerance and problem.is_optimal(coefficients)
-    return Solution(coefficients, descent, lr, steps, met_tolerance, converged)
+
+def _cross_validated_rmse(
+    training: TrainingSet, regression: Regression, response: Response
+) -> float | None:
+    """None if there are too few rows for the folds, or if a prediction overflows."""
+    validation, fits = regression.validation, regression.fold_fits
+    if not fits:
+        return None
+    rmse = validation.rmse(validation.errors(fits, training, training.design, response))
+    return rmse if np.isfinite(rmse) else None

@@ -1,20 +1,22 @@
 """Standard errors, confidence intervals, p-values and variance inflation factors."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitline.algebra.covariance import Covariance
+from fitline.algebra.covariance import Covariance, classical, cr1, hc3
+from fitline.algebra.problem import Problem
+from fitline.effects.design import Design
 from fitline.effects.units import Expansion
 from fitline.errors import FitlineError
 from fitline.model.file import Estimate
 from fitline.names import counted
+from fitline.normalise.record import Terms
 from fitline.train.params import Errors
-from fitline.train.pose import Posed
-from fitline.train.record import Solution
-from fitline.train.residuals import Residuals, has_errors
+from fitline.train.regression import Regression
+from fitline.train.residuals import Diagnostics
+from fitline.train.solvers import Solution
 
 CONFIDENCE = 0.95
 
@@ -22,98 +24,116 @@ CONFIDENCE = 0.95
 @dataclass(frozen=True)
 class Inference:
     estimates: dict[int, Estimate]  # by column of [1 X]
-    joint: dict[str, float]  # p-values, by effect
-    kind: str | None
+    joint_p_values: dict[str, float]  # by effect
+    errors: str | None  # the kind of standard errors, in words
 
 
 def infer(
-    posed: Posed, solution: Solution, residuals: Residuals, errors: Errors, independent: bool
+    terms: Terms,
+    regression: Regression,
+    solution: Solution,
+    diagnostics: Diagnostics,
+    errors: Errors,
+    is_full_rank: bool,
 ) -> Inference:
-    """In the data's units. `independent` says that no term is determined by the others."""
-    problem, design = posed.problem, posed.whole.prepared.design
-    terms = [posed.whole.terms[column] for column in posed.kept]
-    expansion = Expansion(terms)
+    """All figures are in the data's units. Of several covariances, each takes the most cautious."""
+    problem, factors = regression.problem, [terms.factors[column] for column in regression.kept]
+    expansion = Expansion(factors)
     coefficients = expansion.of_coefficients(solution.coefficients)
-    coefficients[0] += design.target.centre
-    triangle = problem.squares.triangle[:-1, :-1]
-    spreads = np.linalg.norm(expansion.of_terms(triangle.T)[:, problem.terms.start :], axis=1)
+    coefficients[0] += terms.design.target.centre
+    spreads = _spreads(problem, expansion)
     std_errors = margins = p_values = inflation = np.full(problem.size, np.nan)
-    joint, kinds = {}, {}
-    if independent:
-        root = expansion.of_coefficients(problem.unpenalised_root.T)  # root·rootᵀ is (XᵀX)⁻¹
-        inflation = np.einsum("ij,ij->i", root, root) * spreads**2
-        inflation[: problem.terms.start] = np.nan
-        if has_errors(posed, solution):
-            kinds = _covariances(posed, residuals, expansion, errors)
-    if kinds:  # each figure is the most cautious of them
-        std_errors = np.max([kind.errors() for kind in kinds.values()], axis=0)
-        margins = np.max([kind.margins(CONFIDENCE) for kind in kinds.values()], axis=0)
-        p_values = np.fmax.reduce([kind.p_values(coefficients) for kind in kinds.values()])
-        joint = _joint(posed, coefficients, list(kinds.values()), p_values)
-    figures = {
-        "coefficient": coefficients,
-        "std_error": std_errors,
-        "lower": coefficients - margins,
-        "upper": coefficients + margins,
-        "p_value": p_values,
-        "vif": inflation,
-        "sd": spreads / np.sqrt(problem.rows),
-    }
-    rows: list[dict[str, Any]] = [
-        {key: None if math.isnan(v) else v for key, v in zip(figures, row, strict=True)}
-        for row in np.transpose(list(figures.values())).tolist()
-    ]
+    if is_full_rank:
+        inflation = _variance_inflation(problem, expansion, spreads)
+    covariances = {}
+    if solution.has_standard_errors:
+        covariances = _covariances(terms, regression, expansion, diagnostics, errors)
+    if estimators := list(covariances.values()):
+        std_errors = np.max([estimator.errors() for estimator in estimators], axis=0)
+        margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
+        p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
     estimates = {
-        column: Estimate(name, quotes_a_cell=any(f.centre is None for f in term), **row)
-        for column, name, row, term in zip(posed.kept, expansion.names, rows, terms, strict=True)
+        column: Estimate(
+            name=expansion.names[at],
+            coefficient=float(coefficients[at]),
+            std_error=_known(std_errors[at]),
+            lower=_known(coefficients[at] - margins[at]),
+            upper=_known(coefficients[at] + margins[at]),
+            p_value=_known(p_values[at]),
+            vif=_known(inflation[at]),
+            sd=float(spreads[at] / np.sqrt(problem.rows)),
+            quotes_a_cell=any(factor.centre is None for factor in factors[at]),
+        )
+        for at, column in enumerate(regression.kept)
     }
-    return Inference(estimates, joint, _in_words(list(kinds)))
+    joint = _joint_tests(terms.design, regression.kept, coefficients, estimators, p_values)
+    return Inference(estimates, joint, _in_words(list(covariances)))
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else float(value)
+
+
+def _spreads(problem: Problem, expansion: Expansion) -> np.ndarray:
+    """Each term's root sum of squares: about its mean if there is an intercept, or else about 0."""
+    triangle = problem.squares.triangle[problem.terms.start : -1, :-1]
+    return np.linalg.norm(expansion.of_terms(triangle.T), axis=1)
+
+
+def _variance_inflation(problem: Problem, expansion: Expansion, spreads: np.ndarray) -> np.ndarray:
+    """The diagonal of (XᵀX)⁻¹, over what it would be if the terms were uncorrelated."""
+    root = expansion.of_coefficients(problem.unpenalised_root.T)
+    inflation = np.einsum("ij,ij->i", root, root) * spreads**2
+    inflation[: problem.terms.start] = np.nan
+    return inflation
 
 
 def _covariances(
-    posed: Posed, residuals: Residuals, expansion: Expansion, errors: Errors
+    terms: Terms,
+    regression: Regression,
+    expansion: Expansion,
+    diagnostics: Diagnostics,
+    errors: Errors,
 ) -> dict[str, Covariance]:
-    problem, square = posed.problem, np.ix_(posed.kept, posed.kept)
+    """Each estimator that `errors` asks for and the rows allow, by its name."""
+    problem, kept, found = regression.problem, regression.kept, {}
     freedom = problem.rows - problem.size
-    root = expansion.of_coefficients(problem.root.T)
-    # Sums over dense rows are of root·x already.
-    bread = (
-        expansion.of_coefficients(problem.root.T @ problem.root) if residuals.are_sparse else root
-    )
-    kinds = {}
     if errors in ("auto", "classical"):
-        inverse = expansion.of_coefficients(bread.T) if residuals.are_sparse else root @ root.T
-        kinds["classical"] = Covariance(inverse * problem.rss(problem.optimum) / freedom, freedom)
-    if residuals.meat:
-        kinds["robust (HC3)"] = Covariance(
-            bread @ residuals.meat.matrix()[square] @ bread.T, freedom
-        )
-    sums = residuals.units.sums if residuals.units else np.zeros((0, 0))
-    if len(sums) > 1:
-        meat = (sums.T @ sums)[square] * len(sums) / (len(sums) - 1) * (problem.rows - 1) / freedom
-        by, unit = posed.whole.prepared.errors_by, posed.whole.kind.unit
-        units = f"{counted(len(sums), 'cluster')} by {by.name}" if by else counted(len(sums), unit)
-        # A trend rests on the few blocks at its ends, so they tell less than their number suggests.
-        are_blocks = errors == "auto" and not by and posed.whole.kind.forecasts
-        unit_freedom = (len(sums) - 1) / (2 if are_blocks else 1)
-        kinds[f"clustered ({units})"] = Covariance(bread @ meat @ bread.T, unit_freedom)
+        root = expansion.of_coefficients(problem.root.T)
+        found["classical"] = classical(root, problem.rss(problem.optimum), freedom)
+    assert diagnostics.leverage
+    bread = expansion.of_coefficients(diagnostics.leverage.bread[kept])
+    if diagnostics.robust and diagnostics.robust.products:
+        found["robust (HC3)"] = hc3(bread, diagnostics.robust.products.matrix(), freedom)
+    if diagnostics.clusters and (count := len(diagnostics.clusters.totals.sums)) > 1:
+        by, kind = terms.prepared.errors_by, regression.validation.kind
+        clustered = cr1(bread, diagnostics.clusters.totals.sums, problem.rows, freedom)
+        if errors == "auto" and kind.forecasts and not by:
+            # A trend rests on the few blocks at its ends, so they tell less than their number.
+            clustered = replace(clustered, freedom=clustered.freedom / 2)
+        clusters = f"{counted(count, 'cluster')} by {by.name}" if by else counted(count, kind.unit)
+        found[f"clustered ({clusters})"] = clustered
     elif errors == "cluster":
         raise FitlineError("`errors: cluster` needs at least two clusters of training rows.")
-    return kinds
+    return found
 
 
-def _joint(
-    posed: Posed, coefficients: np.ndarray, kinds: list[Covariance], p_values: np.ndarray
+def _joint_tests(
+    design: Design,
+    kept: list[int],
+    coefficients: np.ndarray,
+    estimators: list[Covariance],
+    p_values: np.ndarray,
 ) -> dict[str, float]:
-    places = {column: place for place, column in enumerate(posed.kept)}
-    found = {}
-    for name, columns in posed.whole.prepared.design.group_columns().items():
+    """For each effect, the largest p-value of Wald's test that all its terms are 0."""
+    places, found = {column: place for place, column in enumerate(kept)}, {}
+    for name, columns in design.group_columns().items():
         chosen = [places[column] for column in columns if column in places]
         if len(chosen) == 1:
             found[name] = p_values[chosen[0]]
-        elif chosen:
+        elif chosen and estimators:
             found[name] = np.fmax.reduce(
-                [kind.joint_p_value(coefficients, chosen) for kind in kinds]
+                [e.joint_p_value(coefficients, chosen) for e in estimators]
             )
     return {name: float(p) for name, p in found.items() if not np.isnan(p)}
 

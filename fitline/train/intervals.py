@@ -10,29 +10,33 @@ from fitline.algebra.conformal import Bins, binned_quantiles
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import triangle
-from fitline.train.pose import Posed
-from fitline.train.record import Solution
+from fitline.train.accumulators import Calibration
+from fitline.train.regression import Regression
+from fitline.train.solvers import Solution
 
 FEW = 5  # degrees of freedom below which a penalised fit's residuals say little about the noise
+NEAR = 1.01  # an RSS beside the optimum's, up to which the folds' exact fits speak for it
 
 
 @dataclass(frozen=True)
 class Margins:
+    coverage: float
     kind: Literal["calibrated", "classical"]
     bins: Bins
     root: np.ndarray | None  # gives the leverage, with which they grow
 
 
-def margins(
-    posed: Posed, solution: Solution, held_out: list[np.ndarray], coverage: float
+def prediction_margins(
+    regression: Regression, solution: Solution, calibration: Calibration | None, coverage: float
 ) -> Margins | None:
-    problem = posed.problem
-    # The folds were solved exactly, so they don't speak for a descent that stopped far short.
-    is_near = problem.rss(solution.coefficients) <= 1.01 * problem.rss(problem.optimum)
-    if held_out and is_near and not problem.is_exact:
-        fits, residuals, weights = np.hstack(held_out)
+    """Conformal quantiles of held-out residuals where there are enough, or else Student's t."""
+    problem = solution.problem
+    is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
+    if calibration and calibration.samples and is_near and not problem.is_exact:
+        fits, residuals, weights = np.hstack(calibration.samples)
         if bins := binned_quantiles(fits, residuals, weights, coverage):
-            return Margins("calibrated", bins, problem.root if posed.has_leverage else None)
+            root = problem.root if regression.has_leverage else None
+            return Margins(coverage, "calibrated", bins, root)
     return _classical(problem, solution, coverage)
 
 
@@ -47,9 +51,9 @@ def _classical(problem: Problem, solution: Solution, coverage: float) -> Margins
     elif solution.converged and problem.is_exact:
         variance = 0
     else:
-        variance = problem.rss(solution.coefficients) / freedom
+        variance = solution.rss / freedom
     margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(variance))
-    return Margins("classical", Bins([0.0], [-margin], [margin]), root)
+    return Margins(coverage, "classical", Bins([0.0], [-margin], [margin]), root)
 
 
 def _by_evidence(problem: Problem, solution: Solution) -> tuple[float, np.ndarray]:

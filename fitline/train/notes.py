@@ -6,39 +6,43 @@ from fitline.algebra.descent import NO_CAP
 from fitline.algebra.problem import Problem
 from fitline.model.notes import Note, drop_setting, naming, the_few_behind
 from fitline.names import listed
+from fitline.normalise.record import Terms
+from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
-from fitline.train.pose import Posed
-from fitline.train.record import Solution
-from fitline.train.residuals import Residuals
+from fitline.train.regression import Regression
+from fitline.train.solvers import Solution
 
 ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
+OVERFIT = 1.4  # the cross-validated RMSE beside the training RMSE
 
 
 def fit_notes(
-    posed: Posed, plain: Posed, solution: Solution, residuals: Residuals, params: TrainParams
+    terms: Terms,
+    regression: Regression,
+    full_rank: Regression,
+    solution: Solution,
+    influence: Influence | None,
+    params: TrainParams,
 ) -> list[Note]:
     # One wild row also ruins cross-validation, and a penalty is no cure for it.
-    trouble = _deciding_rows(posed.problem, residuals) or _overfit(posed, params)
-    return [
-        *_leak(plain),
-        *trouble,
-        *_stopped_short(posed.problem, solution, posed.whole.prepared.scaler),
-    ]
+    trouble = _deciding_rows(influence) or _overfit(regression, terms.response.fit_unit, params)
+    return [*_leak(terms, full_rank), *trouble, *_stopped_short(solution, terms.prepared.scaler)]
 
 
-def _deciding_rows(problem: Problem, residuals: Residuals) -> list[Note]:
-    rows = residuals.deciding or the_few_behind(
-        problem.rss(problem.optimum), problem.rows, residuals.worst
-    )
+def _deciding_rows(influence: Influence | None) -> list[Note]:
+    if influence is None:
+        return []
+    rows = list(influence.influential.values())
+    rows = rows or the_few_behind(influence.rss, influence.rows, influence.worst)
     if not rows:
         return []
     subject = "One training row decides" if len(rows) == 1 else "A few training rows decide"
     return [naming(subject + " much of the fit: {}. Check for a mistyped cell.", rows)]
 
 
-def _leak(plain: Posed) -> list[Note]:
+def _leak(terms: Terms, full_rank: Regression) -> list[Note]:
     """Features that add up to the target were usually computed from it."""
-    problem, prepared = plain.problem, plain.whole.prepared
+    problem, prepared = full_rank.problem, terms.prepared
     freedom = problem.rows - problem.size
     if (
         freedom < 5
@@ -48,9 +52,9 @@ def _leak(plain: Posed) -> list[Note]:
     # How far the RSS would rise without each term.
     rises = (problem.optimum / np.linalg.norm(problem.root, axis=0))[problem.terms] ** 2
     needed = rises >= min(ALMOST_EXACT * problem.target_variance * problem.rows, rises.max() / 100)
-    terms = [plain.whole.terms[column] for column in np.array(plain.kept)[problem.terms][needed]]
+    causes = [terms.factors[column] for column in np.array(full_rank.kept)[problem.terms][needed]]
     sources = {feature.name: feature.column for feature in prepared.design.features}
-    columns = list(dict.fromkeys(sources[factor.feature] for term in terms for factor in term))
+    columns = list(dict.fromkeys(sources[factor.feature] for term in causes for factor in term))
     remedy = drop_setting(prepared.left_out, columns) if len(columns) <= 8 else "`drop`"
     return [
         Note(
@@ -60,25 +64,28 @@ def _leak(plain: Posed) -> list[Note]:
     ]
 
 
-def _overfit(posed: Posed, params: TrainParams) -> list[Note]:
-    problem, cv_rmse = posed.problem, posed.cv_rmse
-    rmse = np.sqrt(problem.rss(problem.optimum) / problem.rows)
+def _overfit(regression: Regression, fit_unit: str | None, params: TrainParams) -> list[Note]:
+    problem, fits = regression.problem, regression.fold_fits
+    if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
+        return []
+    held_out = regression.validation.rmse([fit.rss for fit in fits])
+    training = np.sqrt(problem.rss(problem.optimum) / problem.rows)
     negligible = np.sqrt(ALMOST_EXACT * problem.target_variance) or np.inf
-    is_tuned = "auto" in (params.l2, params.l1) or problem.roughness is not None
-    if is_tuned or cv_rmse is None or cv_rmse <= max(1.4 * rmse, negligible):
+    if held_out <= max(OVERFIT * training, negligible):
         return []
     return [
         Note(
-            f"Cross-validated RMSE is {cv_rmse:.4g}, far above the training RMSE of "
-            f"{rmse:.4g}. Try `l2: auto`."
+            f"Cross-validated RMSE{f' of {fit_unit}' if fit_unit else ''} is {held_out:.4g}, "
+            f"far above the training RMSE of {training:.4g}. Try `l2: auto`."
         )
     ]
 
 
-def _stopped_short(problem: Problem, solution: Solution, scaler: str) -> list[Note]:
+def _stopped_short(solution: Solution, scaler: str) -> list[Note]:
     if solution.converged:
         return []
-    rss, least = problem.rss(solution.coefficients), problem.rss(problem.optimum)
+    problem = solution.problem
+    rss, least = solution.rss, problem.rss(problem.optimum)
     gap = f"{rss - least:.2g} from"
     if 0 < least < rss < 1e6 * least:
         gap = (
@@ -103,12 +110,12 @@ def _stopped_short(problem: Problem, solution: Solution, scaler: str) -> list[No
 
 
 def _remedies(problem: Problem, solution: Solution) -> list[str]:
-    assert solution.descent and solution.lr
-    if solution.met_tolerance:
+    assert solution.descent and solution.path
+    if solution.path.met_tolerance:
         return ["lower `tolerance`"]
     if problem.is_optimal(solution.coefficients):
         return ["raise `tolerance` or `max_itr`"]
-    remedies = ["raise `max_itr`"] if solution.steps < NO_CAP else []
-    if solution.lr < solution.descent.lr_limit / 4:
+    remedies = ["raise `max_itr`"] if solution.path.steps < NO_CAP else []
+    if solution.path.lr < solution.descent.lr_limit / 4:
         remedies.append(f"raise `lr` (its limit is {solution.descent.lr_limit:.4g})")
     return remedies

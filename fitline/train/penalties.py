@@ -1,73 +1,94 @@
-"""The penalties: as given, or those with the least cross-validated error."""
+"""The ridge and lasso penalties: as given, or those with the least cross-validated RSS."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from fitline.algebra.ridge import penalties_to_try
-from fitline.algebra.validation import Trial
+from fitline.algebra.lasso import lasso
+from fitline.algebra.problem import Problem
+from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.errors import FitlineError
+from fitline.fitting.validation import Trial
 from fitline.names import counted
-from fitline.table.passes import map_parts
 from fitline.train.params import TrainParams
-from fitline.train.pose import Posed
+from fitline.train.regression import Regression
 
-LASSO_STEPS = np.geomspace(1, 1e-4, 33)  # of the least l1 that leaves no weight
+LASSO_STEPS = np.geomspace(1.01, 1.01e-4, 33)  # as shares of the least l1 that leaves no weight
+PATIENCE, CLEARLY_WORSE = 3, 1.02  # a lasso path ends after so many RSS so far above its least
 
 
-def with_penalties(varying: Posed, plain: Posed, params: TrainParams) -> Posed:
+def with_penalties(varying: Regression, full_rank: Regression, params: TrainParams) -> Regression:
+    """The regression to solve: `varying` with its penalties, or `full_rank` if there are none."""
     problem = varying.problem
-    is_searched, is_determined = problem.roughness is not None, problem.rows >= problem.size
+    is_searched, has_enough_rows = problem.roughness is not None, problem.rows >= problem.size
     l2 = 0.0 if is_searched and params.l2 == "auto" else params.l2  # the search has set its own
     for name, value in (("l2", l2), ("l1", params.l1)):
-        if value == "auto" and not varying.trials:
+        if value == "auto" and not varying.validation.trials:
             raise FitlineError(
                 f"`{name}: auto` needs at least five training rows, or five groups. Set "
                 f"`{name}` to a number."
             )
-    l2s = [l2] if l2 != "auto" else [_best_ridge(varying, plain if is_determined else None)]
-    if l2 == "auto" and params.l1:  # the lasso does some of the ridge's work
-        l2s = [0.0, l2s[0] / 10, l2s[0]] if l2s[0] else l2s
-    l1, l2 = _best_lasso(varying, params.l1, l2s) if params.l1 else (0.0, l2s[0])
-    if l1 or l2 or is_searched:
-        return replace(varying, problem=replace(problem, l1=l1, l2=l2))
-    if not is_determined:
+    l1, ridge = 0.0, l2
+    if ridge == "auto":
+        ridge = _best_ridge(varying, full_rank if has_enough_rows else None)
+    if params.l1:
+        # The lasso does some of the ridge's work, so less of it may be better now.
+        ridges = sorted({0.0, ridge / 10, ridge}) if l2 == "auto" else [ridge]
+        lassos = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
+        l1, ridge = _best_elastic_net(varying, lassos, ridges)
+    if l1 or ridge or is_searched:
+        return replace(varying, problem=replace(problem, l1=l1, l2=ridge))
+    if not has_enough_rows:
         raise FitlineError(
             f"{counted(problem.rows, 'training row')} cannot determine "
             f"{counted(problem.size, 'term')}. "
             "Set `l2: auto` for a ridge penalty, or `drop` some columns."
         )
-    return plain
+    return full_rank
 
 
-def _errors(posed: Posed, of_trial: Callable[[Trial], list[float]]) -> np.ndarray:
-    return np.sum(list(map_parts(of_trial, posed.trials, "validating")), axis=0)
+def _best_ridge(varying: Regression, unpenalised: Regression | None) -> float:
+    rss = {0.0: sum(fit.rss for fit in unpenalised.fold_fits)} if unpenalised else {}
+    if penalties := penalties_to_try(varying.problem):
+        by_trial = varying.validation.map(partial(_ridge_path, varying.problem, penalties))
+        rss |= zip(penalties, np.sum(by_trial, axis=0), strict=True)
+    return min(rss, key=rss.__getitem__)
 
 
-def _best_ridge(varying: Posed, plain: Posed | None) -> float:
-    penalties = penalties_to_try(varying.problem)
-    errors = {0.0: sum(fit.rss for fit in plain.fits)} if plain else {}
-    if penalties:
-        found = _errors(
-            varying, partial(Trial.ridge_errors, whole=varying.problem, penalties=penalties)
-        )
-        errors |= zip(penalties, found, strict=True)
-    return min(errors, key=errors.__getitem__)
+def _ridge_path(whole: Problem, penalties: list[float], trial: Trial) -> list[float]:
+    """The held-out RSS at each penalty."""
+    path = RidgePath(trial.problem(whole), min(penalties))
+    return [trial.rss(path.coefficients(l2)) for l2 in penalties]
 
 
-def _best_lasso(varying: Posed, l1: float | str, l2s: list[float]) -> tuple[float, float]:
-    if isinstance(l1, float) and len(l2s) == 1:
-        return l1, l2s[0]
-    largest = np.abs(varying.problem.correlations()[1]).max(initial=0) or 1
-    l1s = (
-        [l1] if isinstance(l1, float) else [float(f"{v:.3g}") for v in 1.01 * largest * LASSO_STEPS]
-    )
-    errors: dict[tuple[float, float], float] = {}
+def _lassos_to_try(problem: Problem) -> list[float]:
+    _, moments = problem.correlations()
+    return [float(f"{l1:.3g}") for l1 in LASSO_STEPS * (np.abs(moments).max(initial=0) or 1)]
+
+
+def _best_elastic_net(
+    varying: Regression, l1s: list[float], l2s: list[float]
+) -> tuple[float, float]:
+    if len(l1s) == len(l2s) == 1:
+        return l1s[0], l2s[0]
+    rss: dict[tuple[float, float], float] = {}
     for l2 in l2s:
-        work = partial(Trial.lasso_errors, whole=replace(varying.problem, l2=l2), penalties=l1s)
-        errors |= {
-            (tried, l2): error for tried, error in zip(l1s, _errors(varying, work), strict=True)
-        }
-    return min(errors, key=errors.__getitem__)
+        by_trial = varying.validation.map(
+            partial(_lasso_path, replace(varying.problem, l2=l2), l1s)
+        )
+        rss |= zip([(l1, l2) for l1 in l1s], np.sum(by_trial, axis=0), strict=True)
+    return min(rss, key=rss.__getitem__)
+
+
+def _lasso_path(whole: Problem, penalties: list[float], trial: Trial) -> list[float]:
+    """The held-out RSS at each of the falling penalties. Once it is rising, the last one stands."""
+    problem = trial.problem(whole)
+    gram, moments = problem.correlations()
+    weights, rss = None, list[float]()
+    for l1 in penalties:
+        weights = lasso(gram, moments, l1, start=weights)
+        rss.append(trial.rss(problem.from_slopes(weights)))
+        if min(rss[-PATIENCE:]) > CLEARLY_WORSE * min(rss):
+            break
+    return rss + rss[-1:] * (len(penalties) - len(rss))

@@ -12,7 +12,8 @@ from fitline.model.metrics import rounded
 from fitline.model.predictor import Predictor
 from fitline.model.wording import strongest
 from fitline.train.params import TrainParams
-from fitline.train.record import Trained
+from fitline.train.solvers import Solution, descent_path
+from fitline.train.write_up import Trained
 
 Points = list[dict[str, object]]
 MOST_BARS = 20
@@ -31,16 +32,14 @@ class PlotData:
 
 
 def plot_data(trained: Trained, params: TrainParams) -> PlotData:
-    spread = (
-        trained.model.encoding.target.sd or 1
-    )  # so that a logged target compares with one that is not
+    spread = trained.model.encoding.target.sd or 1  # so that targets on other scales compare
     importance = {effect.name: effect.importance / spread for effect in trained.model.effects}
     return PlotData(
         _bars("effect", "importance", importance),
         _shapes(trained.model),
         _bars("term", "weight", trained.scaled_weights),
-        _rss_by_step(trained),
-        _rss_by_lr(trained, params) or [{"lr": None, "rss": None, "steps": None}],
+        _rss_by_step(trained.solution),
+        _rss_by_lr(trained.solution, params),
     )
 
 
@@ -76,30 +75,24 @@ def _places(scale: Scale) -> tuple[str, Sequence[object]]:
     return "number", [rounded(value) for value in scale.number.back(scale.values)]
 
 
-def _rss_by_step(trained: Trained) -> Points:
-    solution = trained.solution
-    if solution.lr is None:
-        return [{"step": 0, "rss": rounded(trained.problem.rss(solution.coefficients))}]
-    between = np.geomspace(1, max(solution.steps, 1), 60)[:-1]
-    steps = sorted({0, solution.steps, *(int(step) for step in between if step < solution.steps)})
-    return [{"step": step, "rss": _rss(trained, solution.lr, step)} for step in steps]
+def _rss_by_step(solution: Solution) -> Points:
+    path = solution.path
+    if path is None:
+        return [{"step": 0, "rss": rounded(solution.rss)}]
+    between = np.geomspace(1, max(path.steps, 1), 60)[:-1]
+    steps = sorted({0, path.steps, *(int(step) for step in between if step < path.steps)})
+    return [{"step": step, "rss": rounded(path.rss_at(step))} for step in steps]
 
 
-def _rss_by_lr(trained: Trained, params: TrainParams) -> Points:
+def _rss_by_lr(solution: Solution, params: TrainParams) -> Points:
     """Where other step sizes would have ended, from a millionth of the limit to just below it."""
-    descent, points = trained.solution.descent, Points()
-    for share in [*np.geomspace(1e-6, 1, 13)[:-1], 0.5, 0.9, 0.99] if descent else ():
-        assert descent
-        lr = float(f"{share * descent.lr_limit:.3g}")
-        steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
-        points.append({"lr": lr, "rss": _rss(trained, lr, steps), "steps": steps})
-    return points
-
-
-def _rss(trained: Trained, lr: float, steps: int) -> float:
-    problem, descent = trained.problem, trained.solution.descent
-    assert descent
-    return rounded(problem.rss(problem.unscaled(descent.weights(lr, steps))))
+    descent = solution.descent
+    if descent is None:
+        return [{"lr": None, "rss": None, "steps": None}]
+    shares = [*np.geomspace(1e-6, 1, 13)[:-1], 0.5, 0.9, 0.99]
+    lrs = [float(f"{share * descent.lr_limit:.3g}") for share in shares]
+    paths = [descent_path(solution.problem, descent, lr, params) for lr in lrs]
+    return [{"lr": p.lr, "rss": rounded(p.rss_at(p.steps)), "steps": p.steps} for p in paths]
 
 
 def _inert(name: str) -> str:

@@ -11,7 +11,7 @@ from fitline.algebra.block import Dense, Leverage, Sparse
 from fitline.algebra.bowl import bowl
 from fitline.algebra.conformal import binned_quantiles
 from fitline.algebra.descent import Descent
-from fitline.algebra.evidence import Prior, by_evidence
+from fitline.algebra.evidence import Prior, maximise_evidence
 from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import ROUNDING, dependence
 from fitline.algebra.squares import Gram
@@ -85,7 +85,7 @@ def test_evidence_finds_the_likeliest_penalty():
         return np.linalg.slogdet(covariance)[1] + 199 * np.log(y @ np.linalg.solve(covariance, y))
 
     rows = np.column_stack([np.ones(200), x, y])
-    found = by_evidence(
+    found = maximise_evidence(
         rows.T @ rows, 200, [Prior(np.arange(1, 31), np.eye(30))], np.array([np.nan])
     )
     assert found.penalties[0] == pytest.approx(
@@ -100,7 +100,8 @@ def test_sparse_rows_equal_dense_ones(random):
         9, np.array([0, 5]), random.normal(size=(2, 30)), columns, random.normal(size=(2, 30))
     )
     lines = np.zeros((9, 30))
-    lines[sparse.places], lines[columns, np.arange(30)] = sparse.lines, sparse.values
+    lines[sparse.dense_places] = sparse.dense_columns
+    lines[columns, np.arange(30)] = sparse.entry_values
     root, units = random.normal(size=(9, 9)), random.integers(4, size=30)
     for block in (sparse, Dense(lines)):
         np.testing.assert_allclose(block.products().matrix(), lines @ lines.T)
@@ -113,7 +114,7 @@ def test_sparse_rows_equal_dense_ones(random):
 
 @given(random=seeds)
 def test_totals_by_unit_across_parts(random):
-    totals, expected = UnitTotals(1, 30), np.zeros(30)
+    totals, expected = UnitTotals(), np.zeros(30)
     for _ in range(5):
         ids = np.unique(random.integers(30, size=8))
         totals.add(ids.astype(np.uint64), values := random.uniform(1, 2, (len(ids), 1)))

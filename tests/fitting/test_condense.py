@@ -5,9 +5,15 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 import pytest
+import statsmodels.api as sm
 
 import fitline
-from tests.helpers import numeric_table
+from fitline.algebra.squares import total
+from fitline.effects.matrix import DesignMatrix, LinearPredictor
+from fitline.fitting.condense import WorkingRows, condense
+from fitline.fitting.response import Response
+from fitline.normalise import NormaliseParams, normalise
+from tests.helpers import STAGES, numeric_table, with_ones
 
 
 def in_fractions(rows, targets):
@@ -39,7 +45,7 @@ def test_a_high_power_far_from_zero_against_exact_fractions(degree, low, high, d
 @pytest.mark.parametrize(("apart", "digits"), [(1, 13), (1e-2, 10), (1e-7, 6)])
 def test_nearly_collinear_columns_against_exact_fractions(monkeypatch, quick, apart, digits):
     """The normal equations would leave no digit of the last, so a large table must notice."""
-    monkeypatch.setattr("fitline.normalise.condense.QUICK", quick)
+    monkeypatch.setattr("fitline.fitting.condense.QUICK", quick)
     random = np.random.default_rng(0)
     x = 1e3 + random.normal(size=(60, 1)) + apart * random.normal(size=(60, 3))
     y = x @ [1, 2, 3] + random.normal(size=60)
@@ -58,10 +64,35 @@ def test_a_wide_category_fits_the_same_as_sparse_products(monkeypatch):
     params = {"target": "y", "categorical": ["shop", "town"], "solver": "exact"}
     dense = fitline.fit(table, **params)
     for limit in ("QUICK", "SLOW"):
-        monkeypatch.setattr(f"fitline.normalise.condense.{limit}", 0)
+        monkeypatch.setattr(f"fitline.fitting.condense.{limit}", 0)
     sparse = fitline.fit(table, **params)
     assert list(sparse.file.left_out) == list(dense.file.left_out) and len(dense.file.left_out) == 3
     np.testing.assert_allclose(
         sparse.summary().drop("term"), dense.summary().drop("term"), rtol=1e-6, atol=1e-9
     )
     assert sparse.metrics["cv_rmse"] == pytest.approx(dense.metrics["cv_rmse"], rel=1e-6)
+
+
+class Counts(Response):
+    """Newton's step for a Poisson regression, as weighted least squares."""
+
+    def working(self, actual, weights, fit=None):
+        fit = np.log(actual + 1) if fit is None else fit
+        means = np.exp(fit)
+        return fit + (actual - means) / means - self.target.centre, weights * means
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_condensing_again_from_the_fit_so_far_is_newtons_method(run):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(300, 2))
+    y = random.poisson(np.exp(1 + x @ [0.5, -0.3]))
+    dataset = run(pl.DataFrame(x).with_columns(y=y), stages=STAGES[:2], train_fraction=1).dataset
+    terms, fit = normalise(dataset, NormaliseParams()), None
+    for _ in range(8):
+        working = WorkingRows(DesignMatrix(terms.design), Counts(terms.design.target), fit)
+        gram = total(condense(terms.training_set(dataset), working, is_penalised=False)).gram
+        coefficients = np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
+        fit = LinearPredictor(terms.design, coefficients)
+    expected = sm.GLM(y, with_ones(x), sm.families.Poisson()).fit().params
+    np.testing.assert_allclose(coefficients[1:], expected[1:], rtol=1e-8)

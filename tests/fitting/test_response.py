@@ -1,11 +1,13 @@
 """The ways to model a target."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
 
 import fitline
-from tests.helpers import numeric_table
+from tests.helpers import ROOT, numeric_table
 
 
 @pytest.mark.parametrize("least", [0, 1])
@@ -18,3 +20,9 @@ def test_the_predictions_of_a_logged_target_add_up(least):
     assert model.summary()["percent"][1] == pytest.approx(
         100 * np.expm1(model.terms[1].coefficient)
     )
+
+
+def test_only_the_response_asks_whether_the_target_is_logged():
+    files = [*ROOT.glob("fitline/**/*.py"), *ROOT.glob("fitline/**/*.html")]
+    asking = [path.name for path in files if re.search(r"target\.log\b", path.read_text())]
+    assert asking == ["response.py"]

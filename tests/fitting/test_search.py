@@ -86,7 +86,7 @@ def test_it_logs_a_target_that_multiplies():
 
 
 def test_it_sees_training_rows_only_and_a_sample_of_many(run, monkeypatch):
-    monkeypatch.setattr("fitline.normalise.sample.MOST_ROWS", 500)
+    monkeypatch.setattr("fitline.fitting.rows.MOST_SAMPLED_ROWS", 500)
     table = bent(1000)
     before = run(table, terms="auto")
     after = run(

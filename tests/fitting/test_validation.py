@@ -7,6 +7,7 @@ import pytest
 import fitline
 from fitline import FitlineError
 from tests.helpers import (
+    BOSTON,
     STAGES,
     mixed_design,
     mixed_table,
@@ -72,3 +73,35 @@ def test_an_ordered_split_validates_each_fold_on_earlier_ones():
     ]
     model = fitline.fit(table, split="ordered", train_fraction=1)
     assert model.metrics["cv_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=1e-6)
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("split", ["random", "ordered"])
+@pytest.mark.parametrize("least", [0, 1])
+def test_cv_rmse_of_a_logged_target_is_in_its_own_units(run, split, least):
+    random = np.random.default_rng(0)
+    x, w = random.normal(size=300), random.uniform(1, 4, 300)
+    y = np.floor(np.exp(1 + x + random.normal(0, 0.4, 300))) + least
+    table = pl.DataFrame({"x": x, "w": w, "y": y})
+    params = {"log": ["y"], "weight": "w", "split": split, "train_fraction": 1}
+    result = run(table, **params)
+    folds, shift = result.labels, 1 - least
+
+    def median(rows):
+        line = np.polyfit(x[rows], np.log(y[rows] + shift), 1, w=np.sqrt(w[rows]))
+        return np.exp(np.polyval(line, x))
+
+    correction, squares = w @ (y + shift) / (w @ median(folds >= 0)), np.full(300, np.nan)
+    for fold in range(split == "ordered", 5):
+        predicted = correction * median(folds < fold if split == "ordered" else folds != fold)
+        squares[folds == fold] = ((y + shift - predicted) ** 2)[folds == fold]
+    scored = ~np.isnan(squares)
+    expected = np.sqrt(np.average(squares[scored], weights=w[scored]))
+    assert result.trained["cv_rmse"] == pytest.approx(expected, rel=1e-6)
+    assert run(table, max_itr=1, **params).trained["cv_rmse"] == result.trained["cv_rmse"]
+
+
+def test_the_readmes_two_models_compare_by_cv_rmse():
+    plain, auto = (fitline.fit(BOSTON, terms=terms) for terms in ("plain", "auto"))
+    assert auto.file.encoding.target.log
+    assert 0.5 < auto.metrics["cv_rmse"] / plain.metrics["cv_rmse"] < 0.8

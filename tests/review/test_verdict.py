@@ -159,7 +159,8 @@ def test_what_changed_and_what_needs_a_look(run):
     text = report(run(table), run(table, max_itr=3, drop=["age"]))
     assert "| `max_itr` | `5000000` | `3` |" in text and "`lr`" not in text.split("### Needs")[0]
     assert "Gone: `age`" in text and "stopped short" in text
-    assert "cv_rmse (not comparable" in report(run(table), run(table, log=["price"]))
+    logged = report(run(table), run(table, log=["price"]))
+    assert "| cv_rmse |" in logged and "Strongest effects (not comparable" in logged
     drifting = numeric_table(rows=500).with_columns(pl.col("y") + 9 * (pl.int_range(500) >= 400))
     assert "miss their coverage" in render(
         "main", None, revision(run(drifting, split="ordered")), None

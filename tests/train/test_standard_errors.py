@@ -44,7 +44,7 @@ def assert_equal_inference(summary, expected, terms=slice(None)):
 @pytest.mark.parametrize("weight", [None, "w"])
 @pytest.mark.parametrize("grams", [False, True])
 def test_each_kind_equals_statsmodels(run, monkeypatch, errors, weight, grams):
-    monkeypatch.setattr("fitline.normalise.condense.QUICK", 0 if grams else np.inf)
+    monkeypatch.setattr("fitline.fitting.condense.QUICK", 0 if grams else np.inf)
     table = panel()
     result = run(
         table,

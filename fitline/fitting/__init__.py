@@ -1,0 +1,1 @@
+"""What the search and `train` share: the response, the training rows, and cross-validation."""

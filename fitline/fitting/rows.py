@@ -1,0 +1,147 @@
+"""The rows that a model is fitted on: all of them, part by part, or a sample in memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from fitline.effects.design import Design
+from fitline.effects.features import Inputs, Number, read_inputs
+from fitline.effects.matrix import LinearPredictor
+from fitline.fitting.response import Fitted
+from fitline.split.dataset import Dataset, Rows
+from fitline.split.keys import FOLDS, TEST, ranks, sampled
+from fitline.table.cells.values import floats
+from fitline.table.passes import map_parts
+
+Result = TypeVar("Result")
+
+MOST_SAMPLED_ROWS = 50_000
+MOST_SAMPLED_CELLS = 20_000_000
+
+
+def is_fitted(rows: Rows, complete: Sequence[Number]) -> np.ndarray:
+    """Which rows are for training, and have a value for each number in `complete`."""
+    chosen = rows.labels != TEST
+    for number in complete:
+        chosen &= ~np.isnan(floats(rows.part.cells(number.column), number.meaning))
+    return chosen
+
+
+@dataclass(frozen=True)
+class Observations:
+    """Some training rows in memory, sorted by fold."""
+
+    inputs: Inputs
+    actual: np.ndarray  # the target, in its own units
+    weights: np.ndarray  # with a mean of 1 over all training rows
+    folds: np.ndarray
+    positions: np.ndarray  # among all the rows of the split
+
+    @property
+    def fold(self) -> int:
+        """The fold of rows that all lie in one."""
+        return int(self.folds[0])
+
+    @property
+    def fold_rows(self) -> list[int]:
+        return np.bincount(self.folds, minlength=FOLDS).tolist()
+
+    def take(self, rows: np.ndarray | slice) -> "Observations":
+        inputs, *vectors = vars(self).values()
+        return Observations(inputs.take(rows), *(vector[rows] for vector in vectors))
+
+    def by_fold(self) -> list["Observations"]:
+        """The rows of each fold that has any."""
+        edges = np.searchsorted(self.folds, np.arange(FOLDS + 1, dtype=self.folds.dtype))
+        return [self.take(slice(start, end)) for start, end in pairwise(edges) if start < end]
+
+    def map_folds(
+        self, function: Callable[["Observations"], Result], label: str
+    ) -> Iterator[tuple[int, Result]]:
+        """Each fold's number, with the result for its rows."""
+        return map_parts(lambda rows: (rows.fold, function(rows)), self.by_fold(), label)
+
+    def fitted(self, predictor: LinearPredictor) -> Fitted:
+        return Fitted(self.actual, predictor(self.inputs), self.weights)
+
+
+@dataclass(frozen=True)
+class TrainingPart:
+    rows: Rows
+    design: Design
+    mean_weight: float
+
+    def observations(self, among: np.ndarray | bool = True) -> Observations:
+        """Its training rows, or those of them that `among` marks."""
+        rows = self.rows
+        chosen = np.flatnonzero(is_fitted(rows, self.design.complete) & among)
+        chosen = chosen[np.argsort(rows.labels[chosen], kind="stable")]
+        return Observations(
+            inputs=read_inputs(self.design.features, rows.part.take(chosen)),
+            actual=rows.target[chosen],
+            weights=rows.weights_of(chosen) / self.mean_weight,
+            folds=rows.labels[chosen],
+            positions=rows.positions[chosen],
+        )
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """Passes over all the training rows, read as a design reads them."""
+
+    dataset: Dataset
+    design: Design
+    rows: int
+    mean_weight: float
+
+    def map(
+        self, function: Callable[[TrainingPart], Result], label: str, columns: Sequence[str] = ()
+    ) -> Iterator[Result]:
+        """`columns` are any that the function needs beside the design's."""
+        work = partial(_on_part, function, self.design, self.mean_weight)
+        return self.dataset.map(work, label, [*self.design.training_columns, *columns])
+
+    def map_folds(
+        self, function: Callable[[Observations], Result], label: str
+    ) -> Iterator[tuple[int, Result]]:
+        """A fold's number and a result, for each fold of each part."""
+        return chain.from_iterable(self.map(partial(_on_folds, function), label))
+
+    def sample(self) -> Observations:
+        """Enough rows to place knots and to search for terms, drawn by the split's seed."""
+        wanted = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
+        seed = self.dataset.split.kind.seed
+        parts = self.map(partial(_sample_part, seed, wanted, self.rows), "sampling")
+        inputs, *vectors = zip(*(vars(part).values() for part in parts), strict=True)
+        drawn = Observations(Inputs.joined(inputs), *map(np.concatenate, vectors))
+        kept = np.argsort(ranks(drawn.positions, seed))[:wanted]
+        return drawn.take(kept[np.lexsort([drawn.positions[kept], drawn.folds[kept]])])
+
+
+TrainingRows = TrainingSet | Observations
+
+
+def fitted_rows(rows: TrainingRows, predictor: LinearPredictor) -> Iterator[Fitted]:
+    """The rows with their fits. They are read only if the result is."""
+    for _, fitted in rows.map_folds(partial(Observations.fitted, predictor=predictor), "fitting"):
+        yield fitted
+
+
+def _on_part(
+    function: Callable[[TrainingPart], Result], design: Design, mean_weight: float, rows: Rows
+) -> Result:
+    return function(TrainingPart(rows, design, mean_weight))
+
+
+def _on_folds(
+    function: Callable[[Observations], Result], part: TrainingPart
+) -> list[tuple[int, Result]]:
+    return [(rows.fold, function(rows)) for rows in part.observations().by_fold()]
+
+
+def _sample_part(seed: int, wanted: int, total: int, part: TrainingPart) -> Observations:
+    return part.observations(sampled(ranks(part.rows.positions, seed), wanted, total))

@@ -1,0 +1,1 @@
+"""`terms: auto`: a search for curves, pairs and a response, on a sample of the training rows."""

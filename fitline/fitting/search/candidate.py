@@ -1,0 +1,135 @@
+"""A candidate: some effects, fitted to the sample under the penalties that are likeliest."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from msgspec import structs
+
+from fitline.algebra.evidence import Posterior, Prior, maximise_evidence
+from fitline.algebra.problem import Problem
+from fitline.algebra.squares import Squares, total
+from fitline.effects.design import Design
+from fitline.effects.kinds import AnyEffect, roughness_of, spans
+from fitline.effects.matrix import DesignMatrix, LinearPredictor
+from fitline.fitting.condense import WorkingRows, grams
+from fitline.fitting.response import Response
+from fitline.fitting.rows import Observations, fitted_rows
+from fitline.fitting.validation import CrossValidation
+from fitline.once import once
+from fitline.split.kinds import Kind
+
+FLAT = 0.1  # degrees of freedom, below which a penalty has left nothing of an effect
+
+
+@dataclass(frozen=True)
+class Task:
+    """What candidates are fitted to. They all have the effects of `design`, and may add more."""
+
+    sample: Observations
+    kind: Kind
+    response: Response
+    design: Design
+
+    def fit(self, added: list[AnyEffect], like: "Candidate | None" = None) -> "Candidate":
+        """The search for penalties starts from those of `like`."""
+        design = structs.replace(self.design, effects=self.design.effects + added)
+        folds = grams(self.sample, WorkingRows(DesignMatrix(design), self.response))
+        return _candidate(self, design, folds, like)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    task: Task
+    design: Design
+    folds: list[Squares]
+    posterior: Posterior
+    prior_keys: list[Hashable]  # in the posterior's order
+    penalties: np.ndarray  # of each effect's roughness, as the evidence has them
+    freedoms: np.ndarray  # of each effect's prior
+    caution: Mapping[str, float] = field(default_factory=dict)  # factors on those, by family
+
+    @property
+    def useful_additions(self) -> list[AnyEffect]:
+        """The effects that it adds to the task's, unless their penalty has flattened them."""
+        given = len(self.task.design.effects)
+        added = zip(self.design.effects[given:], self.freedoms[given:], strict=True)
+        return [effect for effect, freedom in added if freedom > FLAT]
+
+    def pruned(self) -> "Candidate":
+        """This candidate, fitted again without the additions that are flat."""
+        kept = self.task.design.effects + self.useful_additions
+        if kept == self.design.effects:
+            return self
+        is_kept = [effect in kept for effect in self.design.effects]
+        widths = [effect.width for effect in self.design.effects]
+        columns = np.flatnonzero([True, *np.repeat(is_kept, widths), True]).tolist()
+        folds = [fold.select(columns) for fold in self.folds]
+        return _candidate(self.task, structs.replace(self.design, effects=kept), folds, self)
+
+    def more_cautious(self, family: str, factor: float) -> "Candidate":
+        raised = factor * self.caution.get(family, 1)
+        return replace(self, caution={**self.caution, family: raised})
+
+    @property
+    def cautious_penalties(self) -> np.ndarray:
+        return self.penalties * [self.caution.get(e.family, 1) for e in self.design.effects]
+
+    @once
+    def predictor(self) -> LinearPredictor:
+        return LinearPredictor(self.design, self.posterior.weights)
+
+    @once
+    def errors(self) -> np.ndarray:
+        """Each held-out fold's sum of squared errors, in the target's own units."""
+        sample, design = self.task.sample, self.design
+        roughness = roughness_of(design.effects, self.cautious_penalties)
+        problem = Problem.of_roughness(total(self.folds), sample.inputs.rows, roughness)
+        columns = list(range(design.width))
+        validation = CrossValidation(self.folds, sample.fold_rows, self.task.kind, columns)
+        response = self.task.response.corrected(fitted_rows(sample, self.predictor))
+        return validation.errors(validation.fits(problem), sample, design, response)
+
+
+def _candidate(
+    task: Task, design: Design, folds: list[Squares], like: Candidate | None
+) -> Candidate:
+    whole = total(folds)
+    keys = [_prior_key(effect) for effect in design.effects]
+    priors, units = _priors(design.effects, keys, whole.spreads() ** 2 / whole.weight)
+    known = dict(zip(like.prior_keys, like.posterior.penalties, strict=True)) if like else {}
+    start = np.array([known.get(key, np.nan) for key in priors])
+    posterior = maximise_evidence(whole.gram, task.sample.inputs.rows, [*priors.values()], start)
+    places = [list(priors).index(key) for key in keys]
+    return Candidate(
+        task=task,
+        design=design,
+        folds=folds,
+        posterior=posterior,
+        prior_keys=list(priors),
+        penalties=posterior.penalties[places] * units,
+        freedoms=posterior.freedoms[places],
+    )
+
+
+def _prior_key(effect: AnyEffect) -> Hashable:
+    """One weight can't show how large weights tend to be, so lines share a prior."""
+    return effect.family if effect.is_dense else effect
+
+
+def _priors(
+    effects: list[AnyEffect], keys: list[Hashable], variances: np.ndarray
+) -> tuple[dict[Hashable, Prior], np.ndarray]:
+    """Each prior by its key, and for each effect its penalty as a multiple of its prior's."""
+    priors, shared, units = {}, defaultdict(list), np.ones(len(effects))
+    for index, (effect, key, span) in enumerate(zip(effects, keys, spans(effects), strict=True)):
+        if effect.is_dense:  # its prior is on the weight of the standardised term
+            units[index] = variances[span.start] or 1
+            shared[key].append((span.start, units[index]))
+        else:
+            priors[key] = Prior(np.arange(span.start, span.stop), effect.roughness())
+    for key, members in shared.items():
+        columns, diagonal = zip(*members, strict=True)
+        priors[key] = Prior(np.array(columns), np.diag(diagonal))
+    return priors, units

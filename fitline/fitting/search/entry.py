@@ -1,0 +1,116 @@
+"""The steps of the search. The evidence proposes, and the split's own folds decide."""
+
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+from msgspec import Struct, structs
+
+from fitline.effects.design import Design
+from fitline.effects.features import Number
+from fitline.effects.kinds import Pair
+from fitline.fitting.response import Limits, response_of
+from fitline.fitting.rows import Observations
+from fitline.fitting.search.candidate import FLAT, Candidate, Task
+from fitline.fitting.search.mains import bounded, offered_mains
+from fitline.fitting.search.pairs import PairScreen, categories_of
+from fitline.split.kinds import Kind
+
+MOST_TERMS = 1_500
+MOST_PLAIN_TERMS = 1_000  # leaves room for the search
+ROUNDS = 5  # of pairs
+PAIR_CAUTION = 2.0  # pairs were picked for fitting these very rows
+HOPELESS = 1.2  # a response's squared error without pairs, beside the best one's
+LEAST_GAIN = 0.01  # the share of the squared error that a further complication must save
+CAUTION_FACTOR, CAUTION_STEPS = 10, 7
+
+
+class Searched(Struct, frozen=True):
+    """What the search has settled, beside the design."""
+
+    penalties: list[float]  # of each effect's roughness
+    limits: Limits | None
+
+
+def search(
+    design: Design, sample: Observations, kind: Kind, targets: list[Number], seen: Limits
+) -> tuple[Design, Searched]:
+    """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
+    starts = [
+        _without_pairs(structs.replace(design, target=target), sample, kind, seen)
+        for target in targets
+    ]
+    errors = np.array([min(candidate.errors.sum() for candidate in start) for start in starts])
+    best, *others = map(_finished, compress(starts, errors <= HOPELESS * errors.min()))
+    for other in others:
+        if other.errors.sum() < (1 - LEAST_GAIN) * best.errors.sum():
+            best = other
+    # A flat category had to stay until now, as it might have had a part in a pair.
+    effects, categories = best.design.effects, categories_of(best).values()
+    kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
+    searched = Searched(best.cautious_penalties[kept].tolist(), best.task.response.limits)
+    return best.design.with_effects(compress(effects, kept)), searched
+
+
+def _without_pairs(
+    design: Design, sample: Observations, kind: Kind, seen: Limits
+) -> list[Candidate]:
+    """The given effects alone; and with further main effects, with or without clipped tails."""
+
+    def task(clips_tails: bool) -> Task:
+        response = response_of(design.target).limited(*seen, kind.forecasts or not clips_tails)
+        return Task(sample, kind, response, bounded(design, sample.inputs, clips_tails))
+
+    given = task(clips_tails=False).fit([])
+    if not kind.trials(sample.fold_rows) or not design.effects:
+        return [given]
+    offered = offered_mains(design, sample.inputs, kind, _room(given.design.width))
+    clipped = task(clips_tails=True).fit(offered).pruned()
+    unclipped = given.task.fit(clipped.design.effects[len(design.effects) :], like=clipped)
+    return [_cautious(given), _simplest_good([_cautious(clipped), _cautious(unclipped)])]
+
+
+def _finished(start: list[Candidate]) -> Candidate:
+    if len(start) == 1:
+        return start[0]
+    return _simplest_good([*start, _cautious(_with_pairs(start[-1]))])
+
+
+def _with_pairs(start: Candidate) -> Candidate:
+    screen, candidate, task = PairScreen(start), start, start.task
+    for _ in range(ROUNDS):
+        added = candidate.useful_additions
+        pairs = screen.best(candidate, _room(task.design.width + sum(e.width for e in added)))
+        if not pairs:
+            break
+        candidate = task.fit([*added, *pairs], like=candidate)
+    return replace(candidate.pruned(), caution={**start.caution, Pair.family: PAIR_CAUTION})
+
+
+def _room(width: int) -> int:
+    """How many terms a design matrix of this width may gain."""
+    return MOST_TERMS - (width - 1)
+
+
+def _cautious(candidate: Candidate) -> Candidate:
+    """The evidence takes rows as independent. Where they aren't, the folds raise the penalties."""
+    if not candidate.task.kind.has_units:
+        return candidate
+    for family in reversed(dict.fromkeys(effect.family for effect in candidate.design.effects)):
+        for _ in range(CAUTION_STEPS):
+            tried = candidate.more_cautious(family, CAUTION_FACTOR)
+            if tried.errors.sum() > (1 - LEAST_GAIN) * candidate.errors.sum():
+                break
+            candidate = tried
+    return candidate
+
+
+def _simplest_good(candidates: list[Candidate]) -> Candidate:
+    """The one-standard-error rule: a later one must gain more than the folds' noise explains."""
+    best = candidates[0]
+    for other in candidates[1:]:
+        gains = best.errors - other.errors
+        standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
+        if gains.mean() > (1 if best.task.kind.has_units else 0.5) * standard_error:
+            best = other
+    return best

@@ -1,0 +1,117 @@
+"""Cross-validation: fit on some folds' squares, and score the predictions of another fold."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fitline.algebra.problem import Problem
+from fitline.algebra.squares import Squares, total
+from fitline.algebra.triangle import widened
+from fitline.effects.design import Design
+from fitline.effects.matrix import LinearPredictor
+from fitline.fitting.response import Response
+from fitline.fitting.rows import Observations, TrainingRows
+from fitline.once import once
+from fitline.split.kinds import Kind
+from fitline.table.passes import map_parts
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One held-out fold, and the folds that are to predict it."""
+
+    fold: int
+    held_out: Squares
+    training: list[Squares]
+    training_rows: int
+
+    def problem(self, whole: Problem) -> Problem:
+        """The same problem, on the training folds alone."""
+        return replace(whole, squares=total(self.training), rows=self.training_rows)
+
+    def rss(self, coefficients: np.ndarray) -> float:
+        """The held-out fold's RSS of the working target, which needs no pass over its rows."""
+        return self.held_out.norm(np.append(coefficients, -1))
+
+
+class FoldFit(NamedTuple):
+    """What a trial's training folds give. The arrays have a place for every column of [1 X]."""
+
+    trial: Trial
+    coefficients: np.ndarray
+    root: np.ndarray | None  # as Problem.root, if it was asked for
+    rss: float  # as Trial.rss
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    folds: list[Squares]
+    fold_rows: list[int]
+    kind: Kind
+    kept: list[int]  # the columns of [1 X] that take part
+
+    @once
+    def trials(self) -> list[Trial]:
+        """As the kind of split arranges them. There are none with too few rows or groups."""
+        folds = [fold.select([*self.kept, self._width]) for fold in self.folds]
+        return [
+            Trial(
+                fold=held_out,
+                held_out=folds[held_out],
+                training=[folds[fold] for fold in training],
+                training_rows=sum(self.fold_rows[fold] for fold in training),
+            )
+            for training, held_out in self.kind.trials(self.fold_rows)
+        ]
+
+    def map(self, function: Callable[[Trial], Result]) -> list[Result]:
+        return list(map_parts(function, self.trials, "validating"))
+
+    def fits(self, problem: Problem, with_root: bool = False) -> list[FoldFit]:
+        def fit(trial: Trial) -> FoldFit:
+            coefficients, root = trial.problem(problem).least_norm(with_root)
+            root = None if root is None else self.widened(root)
+            return FoldFit(trial, self.widened(coefficients), root, trial.rss(coefficients))
+
+        return self.map(fit)
+
+    def errors(
+        self, fits: list[FoldFit], rows: TrainingRows, design: Design, response: Response
+    ) -> np.ndarray:
+        """Each held-out fold's weighted sum of squared errors, in the target's own units."""
+        if response.fit_is_prediction:
+            return np.array([fit.rss for fit in fits])
+        predictors = {fit.trial.fold: LinearPredictor(design, fit.coefficients) for fit in fits}
+        sums = np.zeros(len(self.folds))
+        work = partial(_squared_errors, predictors, response)
+        for fold, errors in rows.map_folds(work, "validating"):
+            sums[fold] += errors
+        return sums[list(predictors)]
+
+    def rmse(self, errors: np.ndarray | list[float]) -> float:
+        """From each trial's sum of squared errors."""
+        weight = sum(self.folds[trial.fold].weight for trial in self.trials)
+        return float(np.sqrt(np.sum(errors) / weight))
+
+    def widened(self, array: np.ndarray) -> np.ndarray:
+        """Coefficients, or a square matrix over them, with zeros for the columns left out."""
+        return array if len(self.kept) == self._width else widened(array, self.kept, self._width)
+
+    @property
+    def _width(self) -> int:
+        return len(self.folds[0].matrix) - 1
+
+
+@np.errstate(over="ignore")
+def _squared_errors(
+    predictors: Mapping[int, LinearPredictor], response: Response, rows: Observations
+) -> float:
+    if rows.fold not in predictors:  # nothing predicts an ordered split's first fold
+        return 0.0
+    predictions = response.predict(predictors[rows.fold](rows.inputs))
+    return float(rows.weights @ (rows.actual - predictions) ** 2)

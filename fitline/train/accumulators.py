@@ -1,0 +1,150 @@
+"""What `train` gathers from the residuals of its rows.
+
+Each part of the table gets an empty copy of each accumulator, and `add`s its blocks to it. The
+copies are then `merge`d. A field that is no argument holds what has been gathered.
+"""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from fitline.algebra.block import Block, Leverage, Products
+from fitline.algebra.totals import UnitTotals
+from fitline.effects.design import Design
+from fitline.fitting.response import response_of
+from fitline.fitting.rows import Observations
+from fitline.model.notes import FEW, OddRow, odd_row
+from fitline.split.dataset import Rows
+from fitline.split.keys import ranks, sampled
+
+CALIBRATION_ROWS = 20_000
+HUGE_DISTANCE = 10  # Cook's, with the noise measured on the other rows
+
+
+@dataclass(frozen=True)
+class Residuals:
+    """Those of one block of training rows, which all lie in one fold."""
+
+    source: Rows
+    rows: Observations
+    block: Block  # of [1 X]
+    fit: np.ndarray
+    target: np.ndarray  # the working target, which is centred
+    weighted: np.ndarray  # each residual e, times the root of its row's weight
+    one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
+    sandwich_rows: Block  # weighted, as Leverage gives them
+    clusters: np.ndarray | None
+
+
+@dataclass
+class Accumulator:
+    def add(self, residuals: Residuals) -> None:
+        raise NotImplementedError
+
+    def merge(self, other: Self) -> None:
+        raise NotImplementedError
+
+
+class TooManyClustersError(Exception):
+    pass
+
+
+@dataclass
+class RobustMeat(Accumulator):
+    """The meat of HC3: Σ x·xᵀ·e² / (1 − leverage)²."""
+
+    noise: float  # stands in where the fit is exact, as for a level's only row
+    products: Products | None = field(init=False, default=None)
+
+    def add(self, residuals: Residuals) -> None:
+        sizes, divisors = np.full_like(residuals.weighted, self.noise), residuals.one_less_leverage
+        np.divide(residuals.weighted, divisors, out=sizes, where=divisors > 0)
+        self._plus(residuals.sandwich_rows.scaled(sizes).products())
+
+    def merge(self, other: Self) -> None:
+        if other.products:
+            self._plus(other.products)
+
+    def _plus(self, products: Products) -> None:
+        self.products = self.products + products if self.products else products
+
+
+@dataclass
+class ClusterScores(Accumulator):
+    """Each cluster's Σ x·e."""
+
+    most: int
+    totals: UnitTotals = field(init=False, default_factory=UnitTotals)
+
+    def add(self, residuals: Residuals) -> None:
+        assert residuals.clusters is not None
+        ids, places = np.unique(residuals.clusters, return_inverse=True)
+        self._plus(ids, residuals.sandwich_rows.scaled(residuals.weighted).totals(places, len(ids)))
+
+    def merge(self, other: Self) -> None:
+        if len(other.totals.sums):
+            self._plus(*other.totals.by_id())
+
+    def _plus(self, ids: np.ndarray, sums: np.ndarray) -> None:
+        self.totals.add(ids, sums)
+        if len(self.totals.sums) > self.most:
+            raise TooManyClustersError
+
+
+@dataclass
+class Influence(Accumulator):
+    """The first rows with a huge Cook's distance, and those with the largest residuals."""
+
+    design: Design
+    rss: float
+    rows: int
+    used_freedom: float
+    influential: dict[int, OddRow] = field(init=False, default_factory=dict)  # by position
+    worst: list[OddRow] = field(init=False, default_factory=list)
+
+    def add(self, residuals: Residuals) -> None:
+        squares, spare = residuals.weighted**2, residuals.one_less_leverage
+        rss_saved = squares / np.where(spare > 0, spare, np.inf)  # if the row were left out
+        others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
+        noise = others_rss / (self.rows - self.used_freedom - 1)
+        is_huge = rss_saved * (1 - spare) > HUGE_DISTANCE * self.used_freedom * noise * spare
+        for row in np.flatnonzero(is_huge)[:FEW].tolist():
+            self.influential[int(residuals.rows.positions[row])] = self._named(residuals, row)
+        large = np.flatnonzero(squares > self.rss / (10 * FEW))
+        self.worst += [self._named(residuals, row) for row in large.tolist()]
+
+    def merge(self, other: Self) -> None:
+        self.influential = dict(sorted((self.influential | other.influential).items())[:FEW])
+        self.worst += other.worst
+
+    def _named(self, residuals: Residuals, row: int) -> OddRow:
+        one = residuals.rows.take(np.array([row]))
+        part = residuals.source.part.take(residuals.source.places(one.positions))
+        predicted = response_of(self.design.target).predict(residuals.fit[row])
+        error = residuals.weighted[row] ** 2
+        return odd_row(self.design, part, one.inputs, 0, error, one.actual[0], float(predicted))
+
+
+@dataclass
+class Calibration(Accumulator):
+    """For a sample of the rows: the fit, residual and weight under a model that never saw them."""
+
+    fold_models: dict[int, tuple[np.ndarray, Leverage | None]]  # by the fold that each lacks
+    centre: float  # of the target
+    rows: int
+    samples: list[np.ndarray] = field(init=False, default_factory=list)
+
+    def add(self, residuals: Residuals) -> None:
+        rows = residuals.rows
+        chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
+        if rows.fold in self.fold_models and len(chosen):
+            coefficients, leverage = self.fold_models[rows.fold]
+            block = residuals.block.take(chosen)
+            fit = block.times(coefficients)
+            stretch = np.sqrt(1 + leverage(block)[0]) if leverage else 1
+            studentised = (residuals.target[chosen] - fit) / stretch
+            self.samples.append(np.stack([fit + self.centre, studentised, rows.weights[chosen]]))
+
+    def merge(self, other: Self) -> None:
+        self.samples += other.samples

@@ -1,0 +1,71 @@
+"""Finding the weights: directly, or by gradient descent in closed form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitline.algebra.descent import Descent
+from fitline.algebra.problem import Problem
+from fitline.errors import FitlineError
+from fitline.once import once
+from fitline.train.params import TrainParams
+
+
+@dataclass(frozen=True)
+class Path:
+    """What a solver that takes steps has done."""
+
+    lr: float
+    steps: int
+    met_tolerance: bool
+    rss_at: Callable[[int], float]  # after so many steps
+
+
+@dataclass(frozen=True)
+class Solution:
+    problem: Problem
+    solver: str
+    coefficients: np.ndarray  # of the centred terms
+    descent: Descent | None  # plain descent on the problem, whether or not it was used
+    path: Path | None
+
+    @once
+    def converged(self) -> bool:
+        """On badly scaled terms a small gradient can still be far from the bottom."""
+        has_settled = self.path is None or self.path.met_tolerance
+        return has_settled and self.problem.is_optimal(self.coefficients)
+
+    @once
+    def rss(self) -> float:
+        return self.problem.rss(self.coefficients)
+
+    @property
+    def has_standard_errors(self) -> bool:
+        """Their formulas hold at the optimum with no penalty, if it leaves any residual."""
+        return self.converged and not self.problem.is_penalised and not self.problem.is_exact
+
+
+def solve(problem: Problem, params: TrainParams) -> Solution:
+    if params.l1 or problem.roughness is not None:  # the loss is no longer the plain loop's
+        return Solution(problem, "exact", problem.optimum, descent=None, path=None)
+    descent = Descent(problem.bowl(), params.initial_weight)
+    if params.solver == "exact" or params.l2 == "auto":
+        return Solution(problem, "exact", problem.optimum, descent, path=None)
+    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
+    if lr >= descent.lr_limit:
+        raise FitlineError(
+            f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
+            "Lower it, or set `lr: auto`."
+        )
+    path = descent_path(problem, descent, lr, params)
+    return Solution(problem, "gd", problem.unscaled(descent.weights(lr, path.steps)), descent, path)
+
+
+def descent_path(problem: Problem, descent: Descent, lr: float, params: TrainParams) -> Path:
+    def rss_at(step: int) -> float:
+        return problem.rss(problem.unscaled(descent.weights(lr, step)))
+
+    steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
+    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
+    return Path(lr, steps, met_tolerance, rss_at)
