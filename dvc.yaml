@@ -48,6 +48,7 @@ stages:
       - data/interim/triangles.npy
       - stages/__init__.py
       - stages/train.py
+      - stages/descent.py
       - fitline
     params: [solver, lr, tolerance, max_itr, initial_weight, l2, l1, errors, coverage]
     outs:

@@ -35,7 +35,7 @@ intercept: true  # false: the fit goes through the origin
 scaler: standard  # standard, minmax, mean or none
 
 # train
-solver: gd  # gd (gradient descent) or exact
+solver: gd  # gd (gradient descent), loop (that of stages/descent.py) or exact
 lr: 0.1  # step size, or auto
 tolerance: 1.0e-10  # stop once every component of the gradient is smaller
 max_itr: 5000000  # most steps; null: no cap

@@ -92,12 +92,15 @@ def fit(table: Any, **params: Any) -> Model:
     """Runs the five stages in memory, on a pandas or Polars frame or a path.
 
     It takes any key of params.yaml, with the defaults of a project made by `fitline init`, and
-    logs what the stages would print on the logger "fitline".
+    logs what the stages would print on the logger "fitline". `solver` may be a function like that
+    of stages/descent.py.
     """
     from fitline.model.metrics import merged
     from fitline.pipeline import Settings, run_in_memory
 
-    trained, evaluation = run_in_memory(table, Settings.from_keywords(params), _say)
+    loop = params["solver"] if callable(params.get("solver")) else None
+    settings = Settings.from_keywords(params | {"solver": "loop"} if loop else params)
+    trained, evaluation = run_in_memory(table, settings, _say, loop)
     return Model(trained.model, merged(trained.metrics, evaluation.metrics))
 
 

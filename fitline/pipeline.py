@@ -12,6 +12,7 @@ from fitline.evaluate.entry import Evaluation
 from fitline.params import convert, flattened
 from fitline.table.blas import one_blas_thread
 from fitline.table.store import Memory
+from fitline.train.loop import Loop
 from fitline.train.write_up import Trained
 
 FOR_ANY_TABLE = {"lr": "auto", "max_itr": None}  # where `init` departs from Boston's params
@@ -60,7 +61,7 @@ def defaults() -> dict[str, Any]:
 
 
 def run_in_memory(
-    data: object, settings: Settings, say: Callable[[Iterable[str]], None]
+    data: object, settings: Settings, say: Callable[[Iterable[str]], None], loop: Loop | None
 ) -> tuple[Trained, Evaluation]:
     with one_blas_thread():
         table = load.load(data, settings.load.read, Memory())
@@ -69,7 +70,7 @@ def run_in_memory(
         say(split.describe(dataset))
         terms = normalise.normalise(dataset, settings.normalise)
         say(normalise.describe(terms, dataset))
-        trained = train.train(dataset, terms, settings.train)
+        trained = train.train(dataset, terms, settings.train, loop)
         say(train.describe(trained, terms))
         evaluation = evaluate.evaluate(dataset, trained.model)
         say(evaluate.describe(evaluation))

@@ -1,19 +1,20 @@
 """Fit the model from the triangles, then check it against the training rows.
 
-`train` is in fitline/train/entry.py, and the descent that it calls in fitline/algebra/descent.py.
+`solver: loop` runs stages/descent.py. `solver: gd` takes the same steps in closed form.
 """
 
 from fitline.normalise import Prepared, Terms
 from fitline.project import paths, stage
 from fitline.split import Dataset, Split
 from fitline.train import TrainParams, describe, plot_data, train
+from stages.descent import descend
 
 
 def main() -> list[str]:
     params = stage.params(TrainParams)
     dataset = Dataset(stage.read_table(), stage.read(paths.SPLIT, Split))
     terms = Terms.from_bytes(stage.read(paths.PREPARED, Prepared), paths.TRIANGLES.read_bytes())
-    trained = train(dataset, terms, params)
+    trained = train(dataset, terms, params, loop=descend)
     plots = plot_data(trained, params)
     stage.write(
         {

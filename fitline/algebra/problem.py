@@ -62,11 +62,13 @@ class Problem:
             roughness=None if self.roughness is None else self.roughness[np.ix_(columns, columns)],
         )
 
+    def scaled_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Scaling is linear, so these may be rows of the table or of a triangle."""
+        return (rows - np.outer(rows[:, 0], self.offsets)) / self.scales
+
     def scaled_triangle(self) -> np.ndarray:
-        """[A b], for the loss ½|Aw − b|² of the weights. Scaling is linear, so no row is needed."""
-        triangle = self.penalised.triangle
-        scaled = (triangle - np.outer(triangle[:, 0], self.offsets)) / self.scales
-        return scaled / np.sqrt(self.rows)
+        """[A b], for the loss ½|Aw − b|² of the weights."""
+        return self.scaled_rows(self.penalised.triangle) / np.sqrt(self.rows)
 
     def bowl(self) -> Bowl:
         scaled = self.scaled_triangle()

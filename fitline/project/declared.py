@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from fitline import names
@@ -33,9 +34,10 @@ def check_project() -> None:
 
 
 def entries(stage: Yaml) -> set[tuple[str, str]]:
-    """Its params and files. The library is left out, as a project installs it."""
+    """Its params and files, less the library, which is installed, and any absent script."""
     found = {(kind, name_of(entry)) for kind in LISTS for entry in stage.get(kind) or []}
-    return found - {("deps", "fitline")}
+    absent = {name for _, name in found if name.startswith("stages/") and not Path(name).exists()}
+    return {(kind, name) for kind, name in found if name not in {"fitline", *absent}}
 
 
 def cached_outputs() -> list[str]:

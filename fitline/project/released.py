@@ -18,6 +18,9 @@ _DIGESTS = {
     "5dc4b421c6129f2d",  # stages/normalise.py
     "c7fa717bb68c4666",  # stages/split.py
     "1235320263454236",  # stages/train.py
+    # 0.2.0
+    "89df07d59a49328c",  # dvc.yaml
+    "a365d11660239d0f",  # stages/train.py
 }
 
 # Lines of .gitignore, and what replaces them.

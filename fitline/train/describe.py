@@ -28,11 +28,10 @@ def describe(trained: Trained, terms: Terms) -> list[str]:
 def _outcome(trained: Trained) -> str:
     metrics, training = trained.metrics, trained.model.training
     outcome = "Solved directly"
-    if training.solver == "gd":
-        outcome = (
-            f"{'Converged' if metrics.converged else 'Stopped'} after "
-            f"{counted(metrics.iterations, 'step')}"
-        )
+    if path := trained.solution.path:
+        outcome = "Diverged" if path.ending == "divergence" else "Stopped"
+        outcome = "Converged" if metrics.converged else outcome
+        outcome += f" after {counted(path.steps, 'step')}"
     penalties = [
         f"{name} = {value:g}" for name, value in (("l1", training.l1), ("l2", training.l2)) if value
     ]
@@ -50,8 +49,6 @@ def _has_readable_terms(model: ModelFile) -> bool:
 def _why_no_errors(trained: Trained) -> str:
     if trained.solution.problem.is_penalised:
         return "none, as the fit has a penalty"
-    return (
-        "none, as the fit is exact"
-        if trained.solution.converged
-        else "none, as descent stopped short"
-    )
+    if trained.solution.converged:
+        return "none, as the fit is exact"
+    return "none, as descent has not converged"

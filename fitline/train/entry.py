@@ -9,6 +9,7 @@ from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
 from fitline.train.inference import infer
 from fitline.train.intervals import prediction_margins
+from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.notes import fit_notes
 from fitline.train.params import TrainParams
 from fitline.train.penalties import with_penalties
@@ -18,13 +19,18 @@ from fitline.train.solvers import solve
 from fitline.train.write_up import Findings, Trained, write_up
 
 
-def train(dataset: Dataset, terms: Terms, params: TrainParams) -> Trained:
+def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None = None) -> Trained:
+    """`loop` is the descent that `solver: loop` runs."""
+    loop = check_loop(loop, terms, params) if params.solver == "loop" else None
     training = terms.training_set(dataset)
     varying = varying_regression(terms, dataset.split.kind)
     full_rank = full_rank_regression(terms, varying)
     regression = with_penalties(varying, full_rank, params)
 
-    solution = solve(regression.problem, params)
+    if loop:
+        solution = run_loop(loop, training, terms, regression, params)
+    else:
+        solution = solve(regression.problem, params)
 
     # `cv_rmse` is that of the optimum, wherever the solver has stopped.
     response = _with_mean_correction(terms, training, regression, regression.problem.optimum)

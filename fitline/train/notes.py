@@ -3,14 +3,13 @@
 import numpy as np
 
 from fitline.algebra.descent import NO_CAP
-from fitline.algebra.problem import Problem
 from fitline.model.notes import Note, drop_setting, naming, the_few_behind
 from fitline.names import listed
 from fitline.normalise.record import Terms
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
-from fitline.train.solvers import Solution
+from fitline.train.solvers import Path, Solution
 
 ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
 OVERFIT = 1.4  # the cross-validated RMSE beside the training RMSE
@@ -26,7 +25,8 @@ def fit_notes(
 ) -> list[Note]:
     # One wild row also ruins cross-validation, and a penalty is no cure for it.
     trouble = _deciding_rows(influence) or _overfit(regression, terms.response.fit_unit, params)
-    return [*_leak(terms, full_rank), *trouble, *_stopped_short(solution, terms.prepared.scaler)]
+    descent = _not_converged(solution, terms.prepared.scaler)
+    return [*_leak(terms, full_rank), *trouble, *descent]
 
 
 def _deciding_rows(influence: Influence | None) -> list[Note]:
@@ -81,11 +81,17 @@ def _overfit(regression: Regression, fit_unit: str | None, params: TrainParams) 
     ]
 
 
-def _stopped_short(solution: Solution, scaler: str) -> list[Note]:
-    if solution.converged:
+def _not_converged(solution: Solution, scaler: str) -> list[Note]:
+    problem, path, descent = solution.problem, solution.path, solution.descent
+    if solution.converged or not path or not descent:
         return []
-    problem = solution.problem
     rss, least = solution.rss, problem.rss(problem.optimum)
+    if path.ending == "divergence":
+        remedy = "Look for a mistake in the loop, or lower `lr`"
+        if path.lr >= descent.lr_limit:
+            remedy = f"Lower `lr`: plain descent needs it below {descent.lr_limit:.4g}"
+        rise = f"the training RSS rose from {path.rss_at(0):.6g} to {rss:.6g}"
+        return [Note(f"Descent diverged: {rise}. {remedy}.")]
     gap = f"{rss - least:.2g} from"
     if 0 < least < rss < 1e6 * least:
         gap = (
@@ -93,29 +99,30 @@ def _stopped_short(solution: Solution, scaler: str) -> list[Note]:
             if rss > 2 * least
             else f"{100 * (rss / least - 1):.2g}% above"
         )
-    remedies = _remedies(problem, solution)
+    is_optimal = problem.is_optimal(solution.coefficients)
+    remedies = _remedies(path, descent.lr_limit, is_optimal)
     if scaler != "standard":
         remedies.append("set `scaler: standard`")
     # With a penalty, or more terms than rows, a low RSS can hide weights that are far off.
-    warning = (
-        "" if problem.is_optimal(solution.coefficients) else " Its predictions may be far worse."
+    warning = "" if is_optimal else " Its predictions may be far worse."
+    text = (
+        f"Descent has not converged: it stopped short, with a training RSS of {rss:.6g}, "
+        f"which is {gap} the optimum's {least:.6g}.{warning} "
+        f"To get there, {', or '.join([*remedies, 'set `solver: exact`'])}."
     )
-    return [
-        Note(
-            f"Descent has not converged: it stopped short, with a training RSS of {rss:.6g}, "
-            f"which is {gap} the optimum's {least:.6g}.{warning} "
-            f"To get there, {', or '.join([*remedies, 'set `solver: exact`'])}."
-        )
-    ]
+    return [Note(text)]
 
 
-def _remedies(problem: Problem, solution: Solution) -> list[str]:
-    assert solution.descent and solution.path
-    if solution.path.met_tolerance:
+def _remedies(path: Path, lr_limit: float, is_optimal: bool) -> list[str]:
+    if path.ending == "tolerance":
         return ["lower `tolerance`"]
-    if problem.is_optimal(solution.coefficients):
+    if path.ending == "loop":
+        return ["let the loop take more steps"]
+    if is_optimal:
         return ["raise `tolerance` or `max_itr`"]
-    remedies = ["raise `max_itr`"] if solution.path.steps < NO_CAP else []
-    if solution.path.lr < solution.descent.lr_limit / 4:
-        remedies.append(f"raise `lr` (its limit is {solution.descent.lr_limit:.4g})")
+    if path.lr >= lr_limit:
+        return [f"lower `lr` (plain descent needs it below {lr_limit:.4g})"]
+    remedies = ["raise `max_itr`"] if path.steps < NO_CAP else []
+    if path.lr < lr_limit / 4:
+        remedies.append(f"raise `lr` (its limit is {lr_limit:.4g})")
     return remedies

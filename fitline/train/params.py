@@ -9,7 +9,7 @@ Errors = Literal["auto", "classical", "robust", "cluster"]
 
 
 class TrainParams(Struct, frozen=True):
-    solver: Annotated[Literal["gd", "exact"], must_be("gd or exact")] = "gd"
+    solver: Annotated[Literal["gd", "loop", "exact"], must_be("gd, loop or exact")] = "gd"
     lr: Annotated[Positive | Literal["auto"], must_be("a number above 0, or auto")] = 0.1
     tolerance: Annotated[NotNegative, must_be("a number, 0 or more")] = 1e-10
     max_itr: Annotated[Count | None, must_be("a whole number, 0 or more, or null")] = 5_000_000

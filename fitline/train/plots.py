@@ -89,9 +89,12 @@ def _rss_by_lr(solution: Solution, params: TrainParams) -> Points:
     descent = solution.descent
     if descent is None:
         return [{"lr": None, "rss": None, "steps": None}]
-    shares = [*np.geomspace(1e-6, 1, 13)[:-1], 0.5, 0.9, 0.99]
-    lrs = [float(f"{share * descent.lr_limit:.3g}") for share in shares]
-    paths = [descent_path(solution.problem, descent, lr, params) for lr in lrs]
+    if solution.solver == "loop" and solution.path:  # only its own run is known of an edited loop
+        paths = [solution.path]
+    else:
+        shares = [*np.geomspace(1e-6, 1, 13)[:-1], 0.5, 0.9, 0.99]
+        lrs = [float(f"{share * descent.lr_limit:.3g}") for share in shares]
+        paths = [descent_path(solution.problem, descent, lr, params) for lr in lrs]
     return [{"lr": p.lr, "rss": rounded(p.rss_at(p.steps)), "steps": p.steps} for p in paths]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from fitline.errors import FitlineError
 from fitline.once import once
 from fitline.train.params import TrainParams
 
+Ending = Literal["tolerance", "max_itr", "divergence", "loop"]  # what has stopped a descent
+
 
 @dataclass(frozen=True)
 class Path:
@@ -18,7 +21,7 @@ class Path:
 
     lr: float
     steps: int
-    met_tolerance: bool
+    ending: Ending
     rss_at: Callable[[int], float]  # after so many steps
 
 
@@ -33,7 +36,7 @@ class Solution:
     @once
     def converged(self) -> bool:
         """On badly scaled terms a small gradient can still be far from the bottom."""
-        has_settled = self.path is None or self.path.met_tolerance
+        has_settled = self.path is None or self.path.ending == "tolerance"
         return has_settled and self.problem.is_optimal(self.coefficients)
 
     @once
@@ -52,7 +55,7 @@ def solve(problem: Problem, params: TrainParams) -> Solution:
     descent = Descent(problem.bowl(), params.initial_weight)
     if params.solver == "exact" or params.l2 == "auto":
         return Solution(problem, "exact", problem.optimum, descent, path=None)
-    lr = descent.lr_limit / 2 if params.lr == "auto" else params.lr
+    lr = step_size(descent, params)
     if lr >= descent.lr_limit:
         raise FitlineError(
             f"lr: {lr:g} diverges. On these terms it must be below {descent.lr_limit:.4g}. "
@@ -62,10 +65,14 @@ def solve(problem: Problem, params: TrainParams) -> Solution:
     return Solution(problem, "gd", problem.unscaled(descent.weights(lr, path.steps)), descent, path)
 
 
+def step_size(descent: Descent, params: TrainParams) -> float:
+    return descent.lr_limit / 2 if params.lr == "auto" else params.lr
+
+
 def descent_path(problem: Problem, descent: Descent, lr: float, params: TrainParams) -> Path:
     def rss_at(step: int) -> float:
         return problem.rss(problem.unscaled(descent.weights(lr, step)))
 
     steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
-    met_tolerance = bool(np.abs(descent.gradient(lr, steps)).max() < params.tolerance)
-    return Path(lr, steps, met_tolerance, rss_at)
+    met_tolerance = np.abs(descent.gradient(lr, steps)).max() < params.tolerance
+    return Path(lr, steps, "tolerance" if met_tolerance else "max_itr", rss_at)

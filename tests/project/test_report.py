@@ -1,5 +1,7 @@
 """A change goes through review, with real git and DVC."""
 
+import shutil
+
 import pytest
 
 from tests.helpers import Run, commit, set_params, shell
@@ -39,3 +41,13 @@ def test_a_branch_is_reported_against_main(project):
         (project / path).write_text(original + "\n")
         assert "stale" in report(project, status=2).stderr
         (project / path).write_text(original)
+
+
+def test_a_base_that_ran_the_loop_is_fitted_again_when_its_model_is_gone(project):
+    set_params(project, solver="loop", max_itr=5)
+    shell(project, "dvc", "repro")
+    commit(project)
+    shutil.rmtree(project / ".dvc/cache")
+    set_params(project, max_itr=5000)
+    shell(project, "dvc", "repro")
+    assert "**better**" in report(project).stdout

@@ -1,4 +1,4 @@
-"""A project that fitline 0.1.0 made, and ran, before this version was installed."""
+"""Projects that released versions made, and ran, before this one was installed."""
 
 import json
 import shutil
@@ -10,7 +10,6 @@ from fitline import Model
 from tests.helpers import DEFAULTS, ROOT, Run, commit, shell
 
 pytestmark = pytest.mark.slow
-FROZEN = ROOT / "tests/released/project-0.1.0"
 OWN_STAGE = """\
 stages:
   # mine
@@ -21,17 +20,22 @@ stages:
 """
 
 
-@pytest.fixture
-def project(tmp_path):
+def thawed(version, folder):
     """The frozen files have other names, to hide them from this repository's git and DVC."""
-    for path in FROZEN.rglob("*.frozen"):
-        copy = tmp_path / str(path.relative_to(FROZEN).with_suffix("")).replace("dot-", ".")
+    frozen = ROOT / f"tests/released/project-{version}"
+    for path in frozen.rglob("*.frozen"):
+        copy = folder / str(path.relative_to(frozen).with_suffix("")).replace("dot-", ".")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)
-    shutil.copy(ROOT / "tests/released/format-1/training.csv", tmp_path / "data/raw/sales.csv")
-    shell(tmp_path, "git", "init", "-q", "-b", "main")
-    commit(tmp_path)
-    return tmp_path
+    shutil.copy(ROOT / "tests/released/format-1/training.csv", folder / "data/raw/sales.csv")
+    shell(folder, "git", "init", "-q", "-b", "main")
+    commit(folder)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    return thawed("0.1.0", tmp_path)
 
 
 def edit(path, old, new):
@@ -102,3 +106,15 @@ def test_an_old_dvc_yaml_never_gives_a_stale_result(project):
             and "fitline upgrade" in failed
             and failed.count("\n") == 1
         )
+
+
+def test_a_project_of_0_2_runs_as_it_is_and_gains_the_loop_by_upgrading(tmp_path):
+    project = thawed("0.2.0", tmp_path)
+    before = Run(project).trained, Run(project).scores
+    shell(project, "dvc", "repro")
+    assert (Run(project).trained, Run(project).scores) == before
+    edit(project / "params.yaml", "solver: gd", "solver: loop")
+    assert "fitline upgrade" in shell(project, "python", "-m", "stages.train", status=2).stderr
+    assert "Upgraded stages/descent.py" in (said := upgrade(project)) and "Kept" not in said
+    shell(project, "dvc", "repro", "--single-item", "train")
+    assert Run(project).model["training"]["solver"] == "loop" and Run(project).trained == before[0]
