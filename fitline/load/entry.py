@@ -18,12 +18,13 @@ from fitline.load.totals import Suspects, Totals, suspects
 from fitline.names import counted, listed
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
+from fitline.table.examine import examine
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
-from fitline.table.tally import Tally, examine
+from fitline.table.tally import Tally
 
 MOST_NOTES = 5
 

@@ -15,10 +15,10 @@ from fitline.model.predictor import Predictor
 from fitline.table.cells.numbers import is_symbol, without_unit
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
+from fitline.table.examine import examine
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.summary import Column, Meaning, kin
-from fitline.table.tally import examine
 
 F = TypeVar("F", bound=Feature)
 

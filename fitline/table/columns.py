@@ -37,7 +37,7 @@ def decide(
     columns = []
     for name, tally in numbers.items():
         measured = tallies[name].measured
-        spelling = _choose(fits[name], tally.two_ways, proven, known.get(name), separator)
+        spelling = _choose(fits[name], tally.ambiguous, proven, known.get(name), separator)
         meaning = Meaning(
             spelling or fits[name][0],
             tuple(map(str, read.missing)),
@@ -47,7 +47,7 @@ def decide(
         )
         if spelling is None:
             doubt = _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
-            problem = _doubt(name, tally.two_ways, doubt)
+            problem = _doubt(name, tally.ambiguous, doubt)
         else:
             problem = _problem(name, tally, meaning)
         if not problem and not read.dates and name not in known:
@@ -61,7 +61,7 @@ def decide(
             empty=not tally.filled,
             gaps=tally.filled < tallies[name].rows or bool(read.missing),
             whole=is_number and not tally.has_fractions and not meaning.unit,
-            counts_rows=bool(tally.run and tally.run[0] in (0, 1) and tally.rows > 2),
+            counts_rows=bool(tally.counter and tally.counter[0] in (0, 1) and tally.rows > 2),
         )
         columns.append(column)
     return columns
@@ -91,23 +91,23 @@ def _seems_a_duration(name: str, tally: Tally) -> bool:
 
 def _choose(
     fits: list[Spelling],
-    two_ways: Cell | None,
+    ambiguous: Cell | None,
     proven: set[Spelling],
     known: Spelling | None,
     separator: str | None,
 ) -> Spelling | None:
     """One of the spellings that fit equally well, or None if that would be a guess."""
     shown = [spelling for spelling in fits if spelling in proven and spelling != "date"]
-    if len(fits) == 1 or not two_ways:  # no value depends on the choice
+    if len(fits) == 1 or not ambiguous:  # no value depends on the choice
         if len(shown) == 1:
             return shown[0]
         return known if known in fits else fits[0]
-    has_point = fits[0] == "point" and "." in two_ways.text
+    has_point = fits[0] == "point" and "." in ambiguous.text
     if has_point and separator == ",":
         return None if "comma" in shown else "point"
     if shown:
         return shown[0] if len(shown) == 1 else None
-    seems_european = separator == ";" or two_ways.text.endswith("€")
+    seems_european = separator == ";" or ambiguous.text.endswith("€")
     if known in fits and known != "date":
         return None if known == "point" and seems_european and not has_point else known
     return "point" if has_point and not seems_european else None
