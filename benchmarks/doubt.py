@@ -29,7 +29,7 @@ from fitline.pipeline import Settings
 from fitline.review.pairing import judge
 from fitline.review.revision import Revision
 from fitline.split import Dataset, split
-from fitline.table.blas import one_blas_thread
+from fitline.table.passes import one_blas_thread
 from fitline.table.store import Memory
 from fitline.train import train
 

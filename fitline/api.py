@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterable
+from functools import partial
+from html import escape
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,8 +13,9 @@ import polars as pl
 from fitline.files import write_all
 from fitline.load.frame import open_frame
 from fitline.model.file import Estimate, ModelFile
-from fitline.model.new_rows import applied, wanted_by
-from fitline.model.output import Remarks
+from fitline.model.metrics import merged
+from fitline.model.output import Applied, Remarks, applied, wanted_by
+from fitline.model.summary import overview, terms_frame
 from fitline.table import frames
 from fitline.table.params import ReadParams
 
@@ -62,29 +65,20 @@ class Model:
 
     def summary(self) -> pl.DataFrame:
         """Every term with its standard error, 95% confidence interval, p-value and VIF."""
-        from fitline.model.summary import terms_frame
-
         return terms_frame(self.file)
 
     def _apply(self, table: Frame, bounds: bool, effects: bool) -> Frame:
         source = open_frame(table, wanted_by(self.file))
-        results = list(
-            applied(
-                self.file, source, ReadParams(), lambda model, part: model(part, bounds, effects)
-            )
-        )
+        work = partial(Applied.__call__, bounds=bounds, effects=effects)
+        results = list(applied(self.file, source, ReadParams(), work))
         for warning in sum((remarks for _, remarks in results), Remarks()).warnings():
             _log.warning("%s", warning)
         return frames.like(table, pl.concat(pl.DataFrame(columns) for columns, _ in results))
 
     def __repr__(self) -> str:
-        from fitline.model.summary import overview
-
         return "\n".join(overview(self.file, self.metrics))
 
     def _repr_html_(self) -> str:
-        from html import escape
-
         return f"<pre>{escape(repr(self))}</pre>"
 
 
@@ -95,7 +89,6 @@ def fit(table: Any, **params: Any) -> Model:
     logs what the stages would print on the logger "fitline". `solver` may be a function like that
     of stages/descent.py.
     """
-    from fitline.model.metrics import merged
     from fitline.pipeline import Settings, run_in_memory
 
     loop = params["solver"] if callable(params.get("solver")) else None

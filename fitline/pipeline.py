@@ -10,7 +10,7 @@ from fitline import evaluate, load, names, normalise, split, train
 from fitline.errors import FitlineError
 from fitline.evaluate.entry import Evaluation
 from fitline.params import convert, flattened
-from fitline.table.blas import one_blas_thread
+from fitline.table.passes import one_blas_thread
 from fitline.table.store import Memory
 from fitline.train.loop import Loop
 from fitline.train.write_up import Trained
@@ -40,16 +40,15 @@ class Settings:
         for key, value in flattened(params).items():
             names.check_key(key, known, "fit")
             section, _, inner = key.rpartition(".")
-            values |= (
-                {section: (values.get(section) or {}) | {inner: value}} if section else {key: value}
-            )
+            if section:
+                key, value = section, (values.get(section) or {}) | {inner: value}
+            values[key] = value
         return Settings.of(values)
 
     def as_values(self) -> dict[str, Any]:
         """As params.yaml nests them."""
-        values = {
-            key: value for stage in vars(self).values() for key, value in asdict(stage).items()
-        }
+        stages = map(asdict, vars(self).values())
+        values = {key: value for stage in stages for key, value in stage.items()}
         return values | {"read": asdict(self.load.read)}
 
 

@@ -6,13 +6,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import (
-    check_array,
-    check_consistent_length,
-    check_is_fitted,
-    column_or_1d,
-    validate_data,
-)
+from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fitline.api import fit
 from fitline.errors import FitlineError
@@ -61,9 +56,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise FitlineError("Regressor requires y to be passed, but the target y is None.")
         target = unique_names([*table.columns, str(getattr(y, "name", None) or "y")])[-1]
-        values = column_or_1d(
-            check_array(y, ensure_2d=False, dtype=float, input_name="y"), warn=True
-        )
+        values = check_array(y, ensure_2d=False, dtype=float, input_name="y")
+        values = column_or_1d(values, warn=True)
         check_consistent_length(X, values)
         if len(values) < 2:
             raise FitlineError("A fit needs more than 1 sample.")
@@ -73,16 +67,13 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.predict(self._table(X, reset=False))["prediction"].to_numpy(
-            writable=True
-        )
+        predicted = self.model_.predict(self._table(X, reset=False))
+        return predicted["prediction"].to_numpy(writable=True)
 
     def _table(self, X: Any, reset: bool) -> pl.DataFrame:
         if frames.is_frame(X) and not reset and self.weight:  # which new rows may lack
-            names = [str(name) for name in X.columns]
-            return pl.DataFrame(
-                {name: frames.column(X, at) for at, name in enumerate(unique_names(names))}
-            )
+            own = unique_names([str(name) for name in X.columns])
+            return pl.DataFrame({name: frames.column(X, at) for at, name in enumerate(own)})
         if frames.is_frame(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
             columns = [frames.column(X, index) for index in range(X.shape[1])]

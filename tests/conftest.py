@@ -8,8 +8,9 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from fitline.project import template
 from fitline.project.commands.main import main
-from tests.helpers import clone, commit, run_stages, shell, write_params
+from tests.helpers import DEFAULTS, clone, commit, run_stages, shell
 
 settings.register_profile(
     "quick",
@@ -30,7 +31,8 @@ def built_project(tmp_path_factory, worker_id):
     with FileLock(folder.with_suffix(".lock")):  # the first worker builds it for all
         if not folder.exists():
             building = clone(tmp_path_factory.mktemp("building"))
-            write_params(building, "data/raw/housing.txt")
+            values = DEFAULTS | {"data": "data/raw/housing.txt"}
+            (building / "params.yaml").write_text(template.params(values))
             shell(building, "dvc", "repro")
             commit(building)
             building.rename(folder)

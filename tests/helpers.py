@@ -23,7 +23,7 @@ from fitline.project import stage as project
 from fitline.split import Split
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST
-from fitline.table.blas import one_blas_thread
+from fitline.table.passes import one_blas_thread
 
 ROOT = Path(__file__).parent.parent
 BOSTON = ROOT / "data/raw/housing.txt"

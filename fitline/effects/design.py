@@ -54,10 +54,8 @@ class Design(Struct, frozen=True):
     def group_columns(self) -> dict[str, list[int]]:
         """Each group's columns of [1 X]."""
         columns = [range(span.start, span.stop) for span in spans(self.effects)]
-        return {
-            name: [c for index in some for c in columns[index]]
-            for name, some in self.groups().items()
-        }
+        groups = self.groups().items()
+        return {name: [c for index in some for c in columns[index]] for name, some in groups}
 
     def with_effects(self, effects: Iterable[AnyEffect]) -> "Design":
         """This design with these effects, and with just the features that they need."""

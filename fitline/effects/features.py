@@ -39,10 +39,8 @@ class Inputs:
 
     def take(self, rows: np.ndarray | slice) -> "Inputs":
         count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
-        values, gaps = (
-            {name: a[rows] for name, a in some.items()} for some in (self.values, self.gaps)
-        )
-        return Inputs(count, values, gaps)
+        values = {name: array[rows] for name, array in self.values.items()}
+        return Inputs(count, values, {name: array[rows] for name, array in self.gaps.items()})
 
     def gaps_of(self, name: str) -> np.ndarray:
         return self.gaps.get(name, np.zeros(self.rows, bool))

@@ -69,7 +69,6 @@ def _scale(feature: AnyFeature, effects: list[AnyEffect]) -> Scale:
     if not len(values):
         low, high = feature.range or (-np.inf, np.inf)
         reach = max(3 * feature.sd, 1)  # both values of a 0 or 1
-        values = np.unique(
-            np.linspace(max(low, feature.fill - reach), min(high, feature.fill + reach), POINTS)
-        )
+        low, high = max(low, feature.fill - reach), min(high, feature.fill + reach)
+        values = np.unique(np.linspace(low, high, POINTS))
     return Scale(feature, values, feature.shown(values))

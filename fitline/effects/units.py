@@ -73,8 +73,7 @@ def _divisors(term: Term) -> list[tuple[Term, float]]:
 def _name(term: Term, centred: bool) -> str:
     words = []
     for factor, power in Counter(term).items():
-        label = (
-            f"({factor.label}{-factor.centre:+.6g})" if centred and factor.centre else factor.label
-        )
+        is_shifted = centred and factor.centre
+        label = f"({factor.label}{-(factor.centre or 0):+.6g})" if is_shifted else factor.label
         words.append(f"{label}^{power}" if power > 1 else label)
     return "*".join(words) or INTERCEPT

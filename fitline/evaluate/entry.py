@@ -11,7 +11,7 @@ from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.fitting.rows import is_fitted
 from fitline.model.file import ModelFile
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, rounded
-from fitline.model.notes import Note, odd_row
+from fitline.model.notes import Note, OddRow, odd_cell
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
 from fitline.split.dataset import Dataset, Rows
@@ -40,9 +40,8 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     for more_train, more_test in dataset.map(work, "scoring", model.encoding.training_columns):
         train, test = train + more_train, test + more_test
     skipped = dataset.split.train_rows - train.rows
-    metrics = EvaluateMetrics(
-        train=structs.replace(_scores(train, model), skipped=skipped or UNSET)
-    )
+    scores = structs.replace(_scores(train, model), skipped=skipped or UNSET)
+    metrics = EvaluateMetrics(train=scores)
     if test.rows:
         has_intervals = model.interval and model.interval.has_width
         coverage = rounded(test.covered / test.weight) if has_intervals else None
@@ -59,15 +58,10 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
 def coverage_by_fifth(points: np.ndarray) -> dict[str, float]:
     if len(points) < len(FIFTHS):
         return {}
-    fifths = np.array_split(points[np.argsort(points["predicted"], kind="stable")], len(FIFTHS))
-    return {
-        name: rounded(
-            np.average(
-                _is_covered(own["actual"], own["lower"], own["upper"]), weights=own["weight"]
-            )
-        )
-        for name, own in zip(FIFTHS, fifths, strict=True)
-    }
+    is_covered = _is_covered(points["actual"], points["lower"], points["upper"])
+    fifths = np.array_split(np.argsort(points["predicted"], kind="stable"), len(FIFTHS))
+    shares = (rounded(np.average(is_covered[own], weights=points["weight"][own])) for own in fifths)
+    return dict(zip(FIFTHS, shares, strict=True))
 
 
 def _is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
@@ -78,29 +72,20 @@ def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side,
     found = predictor(rows.part)
     training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
     testing = np.flatnonzero(rows.labels == TEST)
-    train, test = (
-        _side(rows, found, training, rows.split.train_rows),
-        _side(rows, found, testing, test_rows),
-    )
+    train = _side(rows, found, training, rows.split.train_rows)
+    test = _side(rows, found, testing, test_rows)
     if test.rows:
         test = _examined(test, predictor, rows, found, testing)
-    elif train.rows and not test_rows:  # a sample of these is shown in their place
-        shown = training[
-            sampled(ranks(rows.positions[training]), SAMPLE_ROWS, rows.split.train_rows)
-        ]
-        train = _examined(train, predictor, rows, found, shown)
+    elif train.rows and not test_rows:  # their sample is shown in place of test rows
+        train = _examined(train, predictor, rows, found, rows.places(train.sample()["row"] - 1))
     return train, test
 
 
 def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Side:
     if not len(chosen):
         return Side()
-    actual, predicted, weights = (
-        rows.target[chosen],
-        found.prediction[chosen],
-        rows.weights_of(chosen),
-    )
-    errors, weight = np.abs(actual - predicted), float(weights.sum())
+    actual, weights = rows.target[chosen], rows.weights_of(chosen)
+    errors, weight = np.abs(actual - found.prediction[chosen]), float(weights.sum())
     # Measured from the first value, so that a constant target has a spread of exactly 0.
     mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
     shown = chosen[sampled(ranks(rows.positions[chosen]), SAMPLE_ROWS, total)]
@@ -118,53 +103,36 @@ def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Sid
 def _examined(
     side: Side, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray
 ) -> Side:
-    """With the intervals, the fingerprint and the worst rows, of rows that include its sample."""
-    actual, predicted, weights = (
-        rows.target[chosen],
-        found.prediction[chosen],
-        rows.weights_of(chosen),
-    )
+    """Adds the intervals, the fingerprint and the worst rows, of rows that include its sample."""
+    actual, predicted = rows.target[chosen], found.prediction[chosen]
+    weights, positions = rows.weights_of(chosen), rows.positions[chosen]
     lower, upper = predictor.bounds(found, chosen)
-    points = side.samples[0].copy()
-    shown = np.searchsorted(rows.positions[chosen], points["row"] - 1)
+    points = side.sample()
+    shown = np.searchsorted(positions, points["row"] - 1)
     points["lower"], points["upper"] = lower[shown], upper[shown]
     squares = weights * (actual - predicted) ** 2
+    worst = []
+    for at in np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]:
+        row, inputs = rows.part.take(chosen[[at]]), found.inputs.take(chosen[[at]])
+        cell = odd_cell(predictor.design, row, inputs, actual[at])
+        worst.append(OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell))
     return replace(
         side,
         covered=float(weights @ _is_covered(actual, lower, upper)),
-        fingerprint=int(
-            scrambled(ranks(rows.positions[chosen]) ^ (actual + 0.0).view(np.uint64)).sum()
-        ),
+        fingerprint=int(scrambled(ranks(positions) ^ (actual + 0.0).view(np.uint64)).sum()),
         samples=[points],
-        worst=[
-            odd_row(
-                predictor.design,
-                rows.part,
-                found.inputs,
-                chosen[at],
-                squares[at],
-                actual[at],
-                predicted[at],
-            )
-            for at in np.argsort(-squares)[:WORST_ROWS]
-        ],
+        worst=sorted(worst, key=lambda row: -row.error),
     )
 
 
 def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
-    points, part, positions = (
-        np.zeros(len(chosen), POINT),
-        rows.part.take(chosen),
-        rows.positions[chosen],
-    )
+    part, positions = rows.part.take(chosen), rows.positions[chosen]
+    points = np.zeros(len(chosen), POINT)
     points["rank"], points["row"] = ranks(positions), positions + 1
     points["moment"] = rows.split.kind.moments(positions, part)
     points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
-    points["weight"], points["part"], points["line"] = (
-        rows.weights_of(chosen),
-        rows.place.number,
-        part.lines(),
-    )
+    points["weight"] = rows.weights_of(chosen)
+    points["part"], points["line"] = rows.place.number, part.lines()
     return points
 
 
@@ -186,14 +154,11 @@ def describe(evaluation: Evaluation) -> list[str]:
     for title, scores in (("Train:", metrics.train), ("Test: ", metrics.test)):
         if scores is not UNSET:
             r2 = "undefined" if scores.r2 is None else f"{scores.r2:.3f}"
-            lines.append(
-                f"{title} RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2} on "
-                f"{counted(scores.rows, 'row')}."
-            )
+            errors = f"RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2}"
+            lines.append(f"{title} {errors} on {counted(scores.rows, 'row')}.")
             if interval and isinstance(scores.coverage, float):
-                lines[-1] += (
-                    f" The {100 * interval.coverage:g}% intervals held {scores.coverage:.1%}."
-                )
+                promised = 100 * interval.coverage
+                lines[-1] += f" The {promised:g}% intervals held {scores.coverage:.1%}."
     if metrics.coverage_by_fifth is not UNSET:
         shares = ", ".join(f"{share:.0%}" for share in metrics.coverage_by_fifth.values())
         lines.append(f"Coverage by fifth of the predictions, from the lowest: {shares}.")

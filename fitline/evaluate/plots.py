@@ -50,30 +50,23 @@ def points_csv(evaluation: Evaluation) -> bytes:
 
 def _fit(side: Side, which: str, target: str) -> bytes:
     points = side.sample(MOST_POINTS)
-    axes, size = (
-        _axes(side, f"Actual and predicted values, {which} rows", target),
-        _marker_size(points),
-    )
-    axes.plot(points["row"], points["actual"], "o", color=BLUE, markersize=size, label="actual")
-    axes.plot(
-        points["row"], points["predicted"], "x", color=ORANGE, markersize=size, label="predicted"
-    )
+    axes = _axes(side, f"Actual and predicted values, {which} rows", target)
+    _dots(axes, points["row"], points["actual"], "o", BLUE, "actual")
+    _dots(axes, points["row"], points["predicted"], "x", ORANGE, "predicted")
     return _png(axes)
 
 
 def _residuals(side: Side, target: str) -> bytes:
     points = side.sample(MOST_POINTS)
-    axes, size = _axes(side, "Residuals, test rows", f"residual of {target}"), _marker_size(points)
+    axes = _axes(side, "Residuals, test rows", f"residual of {target}")
     residuals = points["actual"] - points["predicted"]
-    axes.plot(
-        points["row"], residuals, "o", color=BLUE, markersize=size, label="actual − predicted"
-    )
+    _dots(axes, points["row"], residuals, "o", BLUE, "actual − predicted")
     axes.axhline(0, color="black", linewidth=1, label="zero")
     return _png(axes)
 
 
-def _marker_size(points: np.ndarray) -> float:
-    return 4.5 if len(points) < 600 else 2.5
+def _dots(axes: "Axes", x: np.ndarray, y: np.ndarray, shape: str, colour: str, label: str) -> None:
+    axes.plot(x, y, shape, color=colour, markersize=4.5 if len(x) < 600 else 2.5, label=label)
 
 
 def _axes(side: Side, title: str, label: str) -> "Axes":

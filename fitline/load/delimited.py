@@ -36,9 +36,8 @@ def open_delimited(
     head = next(file.blocks(), b"")
     top = like.layout if like else None
     # The files of a folder mostly start with the same header, and finding one takes a while.
-    if not (
-        isinstance(top, _Top) and top.header.present and top.skip == 1 and head.startswith(top.text)
-    ):
+    is_reusable = isinstance(top, _Top) and top.header.present and top.skip == 1
+    if not (top and is_reusable and head.startswith(top.text)):
         top = _read_top(head, path, read, wanted)
     header, separator, width, skip = top.header, top.separator, top.width, top.skip
     notes, encodings = list(header.notes), set[str]()
@@ -86,7 +85,8 @@ def _align_header(rows: list[Row], head: bytes) -> None:
     if not any(map(any, rows[1:])):
         return
     width = usual_width(rows[1:])
-    for row in takewhile(lambda row: row[:1] == ["#"], rows) if head.startswith(b"# ") else ():
+    comments = takewhile(lambda row: head.startswith(b"# ") and row[:1] == ["#"], rows)
+    for row in comments:
         if any(map(is_value, row)) or len(row) not in (width, width + 1):
             del row[1:]  # a comment, which now counts as a title
         elif len(row) > width:

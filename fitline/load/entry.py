@@ -83,9 +83,8 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         done = one_pass(_Plan(as_text, plan.skipped))
     notes = sorted(set(source.notes))
     if done.skipped:
-        notes.insert(
-            0, f"Skipped {counted(len(done.skipped), 'row')} of totals: {listed(done.skipped, 4)}."
-        )
+        rows = counted(len(done.skipped), "row")
+        notes.insert(0, f"Skipped {rows} of totals: {listed(done.skipped, 4)}.")
     summary = Summary(
         title,
         [c for c in columns if c.problem or not c.empty or (source.has_header and not c.unnamed)],
@@ -157,15 +156,13 @@ def _by_part(rows: np.ndarray, parts: list[StoredPart]) -> dict[int, np.ndarray]
 
 
 def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> list[Column]:
-    return [
-        structs.replace(
-            column,
-            problem=source.problems.get(column.name, column.problem),
-            unnamed=column.name in source.unnamed
-            or bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name)),
-        )
-        for column in decide(tallies, read, source.separator)
-    ]
+    columns = []
+    for column in decide(tallies, read, source.separator):
+        is_pandas_index = bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name))
+        unnamed = column.name in source.unnamed or is_pandas_index
+        problem = source.problems.get(column.name, column.problem)
+        columns.append(structs.replace(column, problem=problem, unnamed=unnamed))
+    return columns
 
 
 def describe(table: Table) -> list[str]:

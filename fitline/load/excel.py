@@ -3,6 +3,7 @@
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -48,16 +49,8 @@ def open_excel(path: Path, read: ReadParams, wanted: Wanted | None) -> Source:
             first += len(run)
 
     has_rows = sheet.total_height >= header.first_data_row
-    return Source(
-        str(path),
-        header.names,
-        spans,
-        has_rows,
-        header.unnamed,
-        header.present,
-        problems=problems,
-        notes=header.notes,
-    )
+    opened = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)
+    return replace(opened, problems=problems, notes=header.notes)
 
 
 def _unmerged(sheet: CalamineSheet, first: int, left: int) -> Iterator[list[Any]]:

@@ -42,9 +42,8 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     skipped = sum(map(any, rows[:start])) - present
     notes = [f"Skipped {counted(skipped, 'line')} above the data in {source}."] if skipped else []
     if not present:
-        return Header(
-            by_position(usual_width(rows[at:]), wanted, source), set(), False, at, notes, []
-        )
+        names = by_position(usual_width(rows[at:]), wanted, source)
+        return Header(names, set(), False, at, notes, [])
     cells = list(rows[at])
     while not cells[-1] and not any(any(row[len(cells) - 1 :]) for row in rows[start:]):
         cells.pop()

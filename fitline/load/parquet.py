@@ -46,14 +46,11 @@ def open_parquet(path: Path) -> Source:
         aliases = {name: alias for name, alias in zip(names, own, strict=True) if name != alias}
         for start in range(0, rows, size):
             count = min(size, rows - start)
-            stored = StoredPart(
-                Origin("row", [str(path)], [0], [start + 1]), count, aliases=aliases
-            )
+            origin = Origin("row", [str(path)], [0], [start + 1])
+            stored = StoredPart(origin, count, aliases=aliases)
             in_place = None if is_costly else stored
             if count == rows == head.height:  # read already, and small enough to share a part
-                frame = pl.DataFrame(
-                    {name: simplified(head[aliases.get(name, name)]) for name in names}
-                )
+                frame = pl.DataFrame({n: simplified(head[aliases.get(n, n)]) for n in names})
                 yield Span(Frames(frame.schema), frame, str(path), 1, count, count / size, in_place)
             else:
                 reader = _Slices(names, Path.cwd())

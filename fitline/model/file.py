@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from fitline.effects.design import Design
 from fitline.fitting.response import Response, response_of
@@ -41,11 +41,8 @@ def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Str
         own = weights[columns]
         mean = gram[0, columns] @ own / gram[0, 0]
         variance = own @ gram[np.ix_(columns, columns)] @ own / gram[0, 0] - mean**2
-        found.append(
-            Strength(
-                name, float(np.sqrt(max(variance, 0))), float(mean), int(np.count_nonzero(own))
-            )
-        )
+        importance = float(np.sqrt(max(variance, 0)))
+        found.append(Strength(name, importance, float(mean), int(np.count_nonzero(own))))
     return found
 
 
@@ -103,9 +100,7 @@ class ModelFile(Struct, frozen=True):
         rows = self.interval.inverse if self.interval else None
         if not self.interval or not rows:
             return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
-        bare = msgspec.structs.replace(
-            self, interval=msgspec.structs.replace(self.interval, inverse=[])
-        )
+        bare = structs.replace(self, interval=structs.replace(self.interval, inverse=[]))
         head, _, tail = msgspec.json.format(msgspec.json.encode(bare)).rpartition(b"[]")
         lines = b",\n".join(b"      " + msgspec.json.encode(row) for row in rows)
         return b"".join([head, b"[\n", lines, b"\n    ]", tail, b"\n"])
@@ -114,13 +109,11 @@ class ModelFile(Struct, frozen=True):
         design, interval = self.encoding, self.interval
         needed = {name for effect in design.effects for name in effect.features}
         lengths = [*map(len, interval.inverse)] if interval and interval.inverse else None
+        bins = interval.centres if interval else []
         return (
             len(self.weights) == design.width
             and needed == {feature.name for feature in design.features}
             and [effect.name for effect in self.effects] == list(design.groups())
             and lengths in (None, list(range(1, design.width + 1)))
-            and (
-                not interval
-                or 0 < len(interval.centres) == len(interval.lower) == len(interval.upper)
-            )
+            and (not interval or 0 < len(bins) == len(interval.lower) == len(interval.upper))
         )

@@ -40,6 +40,7 @@ def migrate(old: Json) -> ModelFile:
         interval = Interval(interval["coverage"], "classical", [0.0], [-margin], [margin], rows)
     freedom = old["training"]["rows"] - len(old["terms"])
     has_errors = any(term["std_error"] is not None for term in old["terms"])
+    training = old["training"] | {"errors": "classical" if has_errors else None}
     return ModelFile(
         format=FORMAT,
         target=old["target"],
@@ -48,9 +49,7 @@ def migrate(old: Json) -> ModelFile:
         left_out=old["left_out"],
         notes=old["notes"],
         public_notes=[],
-        training=msgspec.convert(
-            old["training"] | {"errors": "classical" if has_errors else None}, Training
-        ),
+        training=msgspec.convert(training, Training),
         encoding=design,
         weights=weights.tolist(),
         scale=1.0,
@@ -102,9 +101,8 @@ def _effects(
             shares[np.array(list(own))] = means[list(own.values())]
             shares[baselines[feature.name]] += 1 - shares.sum()
             baseline = None if baselines[feature.name] in own else baselines[feature.name]
-            effects.append(
-                Levels(feature.name, tuple(feature.labels), tuple(shares.tolist()), baseline)
-            )
+            labels = tuple(feature.labels)
+            effects.append(Levels(feature.name, labels, tuple(shares.tolist()), baseline))
             places += (start + effects[-1].term_of_node()[np.array(list(own))]).tolist()
         start += effects[-1].width
     return effects, places
@@ -125,9 +123,8 @@ def _gram(old: Json, spreads: np.ndarray, root: np.ndarray | None) -> np.ndarray
     else:
         factor = inverse(root.T)
         gram = factor.T @ factor / factor[0, 0] ** 2
-        np.fill_diagonal(
-            gram[1:, 1:], np.where(is_single, spreads**2 + gram[0, 1:] ** 2, gram.diagonal()[1:])
-        )
+        squares = np.where(is_single, spreads**2 + gram[0, 1:] ** 2, gram.diagonal()[1:])
+        np.fill_diagonal(gram[1:, 1:], squares)
         return gram
     gram = np.diag(np.append(1, squares))
     gram[0, 1:] = gram[1:, 0] = means

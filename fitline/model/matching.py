@@ -65,11 +65,8 @@ def sampled_columns(
 ) -> dict[str, Column]:
     """How a sample of new rows spells each feature's column. A typed one has no spelling."""
     meanings = {found[feature.column]: feature.meaning for feature in features}
-    spelt = {
-        name: meaning
-        for name, meaning in meanings.items()
-        if meaning.spelling != "text" and sample.columns[name].dtype == pl.String
-    }
+    as_text = [name for name in meanings if sample.columns[name].dtype == pl.String]
+    spelt = {name: meanings[name] for name in as_text if meanings[name].spelling != "text"}
     bare = sample.with_columns({n: without_unit(sample.cells(n), m.unit) for n, m in spelt.items()})
     tallies = {n: examine(bare, n, [*m.missing, *read.missing])[0] for n, m in spelt.items()}
     known = {name: meaning.spelling for name, meaning in spelt.items()}
@@ -89,11 +86,8 @@ def check_columns(
 
 
 def _check_unit(feature: Number, column: Column, sample: Part) -> None:
-    trained_in, given_in, source = (
-        feature.meaning.unit,
-        column.meaning.unit,
-        sample.origin.sources[0],
-    )
+    trained_in, given_in = feature.meaning.unit, column.meaning.unit
+    source = sample.origin.sources[0]
     if given_in and given_in != trained_in and (trained_in or not is_symbol(given_in)):
         raise FitlineError(
             f'{source}: column "{column.name}" is in {given_in}, '

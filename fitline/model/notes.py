@@ -41,34 +41,14 @@ class OddRow(Struct, frozen=True):
     cell: str
 
 
-def odd_row(
-    design: Design,
-    part: Part,
-    inputs: Inputs,
-    row: int,
-    error: float,
-    actual: float,
-    predicted: float,
-) -> OddRow:
+def odd_cell(design: Design, row: Part, inputs: Inputs, actual: float) -> tuple[str, str, str]:
+    """Where one row is, and the column and text of its cell that lies furthest out."""
     with np.errstate(divide="ignore", invalid="ignore"):  # a test row may have no logarithm
         target = np.nan_to_num(design.target.forward(np.array(actual)), nan=-np.inf)
-    one = part.take(np.array([row]))
-    numbers = [design.target, *design.numbers]
-    values = [target, *(inputs[number.name][row] for number in design.numbers)]
-    distances = {
-        number.column: abs(value - number.fill) / number.sd if number.sd else 0
-        for number, value in zip(numbers, values, strict=True)
-    }
+    values = [(design.target, target), *((n, inputs[n.name][0]) for n in design.numbers)]
+    distances = {n.column: abs(value - n.fill) / n.sd if n.sd else 0 for n, value in values}
     column = max(distances, key=distances.__getitem__)
-    cell = one.cells(column)[0]
-    return OddRow(
-        float(error),
-        float(actual),
-        float(predicted),
-        part.where(row),
-        column,
-        as_typed(cell).removesuffix(" 00:00:00"),
-    )
+    return row.where(0), column, as_typed(row.cells(column)[0]).removesuffix(" 00:00:00")
 
 
 def the_few_behind(rss: float, rows: int, worst: Sequence[OddRow]) -> list[OddRow]:
@@ -83,11 +63,9 @@ def the_few_behind(rss: float, rows: int, worst: Sequence[OddRow]) -> list[OddRo
 
 def naming(sentence: str, rows: Sequence[OddRow]) -> Note:
     """`sentence` has {} where the rows go."""
-    shown = (f'{row.where} ({row.column} is "{row.cell}")' for row in rows)
-    public = (f"{public_place(row.where)} (see {row.column})" for row in rows)
-    return Note(
-        sentence.format(listed(shown, FEW, "; ")), sentence.format(listed(public, FEW, "; "))
-    )
+    shown = listed((f'{row.where} ({row.column} is "{row.cell}")' for row in rows), FEW, "; ")
+    public = listed((f"{public_place(row.where)} (see {row.column})" for row in rows), FEW, "; ")
+    return Note(sentence.format(shown), sentence.format(public))
 
 
 def public_place(where: str) -> str:

@@ -1,25 +1,26 @@
 """Predictions as users get them, and what there is to say about them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
+from operator import add
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from fitline import names
+from fitline.load.source import Source, Span, Wanted, gathered, read_spans
 from fitline.model.file import ModelFile
-from fitline.model.matching import (
-    check_columns,
-    match_columns,
-    predictor_of,
-    sampled_columns,
-)
+from fitline.model.matching import check_columns, match_columns, predictor_of, sampled_columns
 from fitline.model.predictor import Predictions
 from fitline.table.cells.values import floats
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
+from fitline.table.passes import map_parts
 
+Result = TypeVar("Result")
 OUTPUT = ("prediction", "lower", "upper")
 _FILLED = "Missing values took the training mean"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or the average effect"
@@ -38,9 +39,7 @@ class Remarks:
     covered: int = 0
 
     def __add__(self, other: "Remarks") -> "Remarks":
-        return Remarks(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        return Remarks(*map(add, vars(self).values(), vars(other).values()))
 
     def warnings(self) -> list[str]:
         kinds = (_FILLED, self.filled), (_UNLISTED, self.unlisted), (_OUTSIDE, self.outside)
@@ -49,15 +48,11 @@ class Remarks:
     def scores(self, model: ModelFile) -> list[str]:
         if not self.scored:
             return []
-        line = (
-            f"RMSE {np.sqrt(self.rss / self.scored):.6g} on the "
-            f"{names.counted(self.scored, 'row')} with a {model.target}."
-        )
+        rmse, rows = np.sqrt(self.rss / self.scored), names.counted(self.scored, "row")
+        line = f"RMSE {rmse:.6g} on the {rows} with a {model.target}."
         if model.interval:
-            line += (
-                f" The {100 * model.interval.coverage:g}% intervals' coverage is "
-                f"{self.covered / self.scored:.1%}."
-            )
+            promised, held = 100 * model.interval.coverage, self.covered / self.scored
+            line += f" The {promised:g}% intervals' coverage is {held:.1%}."
         return [line]
 
 
@@ -68,21 +63,14 @@ def _by_column(counts: Mapping[str, int]) -> str:
 class Applied:
     """A model, matched to one new table. `sample` is its first part."""
 
-    def __init__(
-        self,
-        model: ModelFile,
-        present: Sequence[str],
-        sample: Part,
-        read: ReadParams,
-        separator: str | None,
-    ) -> None:
+    def __init__(self, model: ModelFile, source: Source, sample: Part, read: ReadParams) -> None:
         design = model.encoding
-        found = match_columns(design.columns, present, sample.origin.sources[0])
+        found = match_columns(design.columns, source.names, sample.origin.sources[0])
         spare = [name for name in sample.names if name not in found.values()]
         target = next(iter(names.matches(model.target, spare)), None)
         targets = {design.target.column: target} if target else {}
         features = [*design.features, design.target] if targets else design.features
-        columns = sampled_columns(features, found | targets, sample, read, separator)
+        columns = sampled_columns(features, found | targets, sample, read, source.separator)
         check_columns(design.features, columns, sample)
         self.predictor = predictor_of(model, columns, read.missing)
         self._is_scored = bool(target) and not columns[design.target.column].problem
@@ -114,3 +102,26 @@ class Applied:
                     outside[number.name] = int(np.count_nonzero((values < low) | (values > high)))
         filled = Counter({name: int(gaps.sum()) for name, gaps in inputs.gaps.items()})
         return Remarks(filled, +inputs.unlisted, outside)
+
+
+def wanted_by(model: ModelFile) -> Wanted:
+    design = model.encoding
+    return Wanted(design.columns, model.target, design.positions, design.encodings)
+
+
+def applied(
+    model: ModelFile, source: Source, read: ReadParams, work: Callable[[Applied, Part], Result]
+) -> Iterator[Result]:
+    """The work on each part, in order. The first part shows how the table is spelt."""
+    parts = gathered(source.spans(source.names))
+    first = next(parts, None)
+    if first is None:
+        match_columns(model.encoding.columns, source.names, source.path)
+        return iter(())
+    sample = read_spans(first)
+    matched = Applied(model, source, sample, read)
+
+    def one(spans: list[Span]) -> Result:
+        return work(matched, sample if spans is first else read_spans(spans))
+
+    return map_parts(one, chain([first], parts), "predicting")

@@ -90,9 +90,7 @@ class Predictor:
 
     def shapes(self, names: list[str]) -> dict[str, Shape]:
         groups, means = self.design.groups(), {e.name: e.mean for e in self.model.effects}
-        found = {
-            name: shape(self.design, self._linear, groups[name], means[name]) for name in names
-        }
+        found = {n: shape(self.design, self._linear, groups[n], means[n]) for n in names}
         return {name: drawn for name, drawn in found.items() if drawn}
 
     @once

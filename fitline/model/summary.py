@@ -9,31 +9,19 @@ import numpy as np
 import polars as pl
 from tabulate import tabulate
 
+from fitline.effects.features import Number
 from fitline.model.file import ModelFile
 from fitline.model.wording import effects_table
 from fitline.names import counted
 from fitline.table.csv import csv_header, csv_rows
 
 _FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
-_HEADINGS = {
-    "std_error": "std. error",
-    "lower": "95% lower",
-    "upper": "95% upper",
-    "p_value": "p",
-    "vif": "VIF",
-    "percent": "% effect",
-}
+_HEADINGS = {"std_error": "std. error", "lower": "95% lower", "upper": "95% upper"}
+_HEADINGS |= {"p_value": "p", "vif": "VIF", "percent": "% effect"}
 _DIGITS = {"coefficient": ".6g", "p_value": ".3g", "vif": ".3g", "terms": "d", "percent": "+.3g"}
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "^": r"\^{}",
-    "~": r"\~{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-}
-_LATEX |= {"|": r"\textbar{}", "²": r"$^2$", "[": "{[}", "*": "{*}"} | {
-    c: "\\" + c for c in "&%$#_{}"
-}
+_LATEX = {"\\": r"\textbackslash{}", "<": r"\textless{}", ">": r"\textgreater{}"}
+_LATEX |= {"^": r"\^{}", "~": r"\~{}", "|": r"\textbar{}", "²": r"$^2$", "[": "{[}", "*": "{*}"}
+_LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 
 
 @dataclass(frozen=True)
@@ -60,36 +48,22 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
 
 def grids(model: ModelFile) -> list[Grid]:
     """The terms, and the joint tests if there are any."""
-    tests = [
-        (e.name, e.terms, e.p_value)
-        for e in model.effects
-        if e.p_value is not None and e.name not in _numbers(model)
-    ]
-    frames = [
-        terms_frame(model),
-        pl.DataFrame(tests, ["joint test", "terms", "p_value"], orient="row"),
-    ]
-    return [_grid(frame) for frame in frames if frame.height]
-
-
-def _numbers(model: ModelFile) -> set[str]:
-    """Those with one term, whose own p-value says it all."""
-    categories = {feature.name for feature in model.encoding.features} - {
-        n.name for n in model.encoding.numbers
-    }
-    return {effect.name for effect in model.effects if effect.terms == 1} - categories
+    # The p-value of a number's one term says it all.
+    categories = {f.name for f in model.encoding.features if not isinstance(f, Number)}
+    tested = [e for e in model.effects if e.terms != 1 or e.name in categories]
+    tests = [(e.name, e.terms, e.p_value) for e in tested if e.p_value is not None]
+    joint = pl.DataFrame(tests, ["joint test", "terms", "p_value"], orient="row")
+    return [_grid(frame) for frame in (terms_frame(model), joint) if frame.height]
 
 
 def _grid(frame: pl.DataFrame) -> Grid:
     name, *keys = (key for key in frame.columns if frame[key].count())
-    columns = [
-        ["" if v is None else format(v, _DIGITS.get(key, ".4g")) for v in frame[key]]
-        for key in keys
-    ]
-    rows = [
-        [re.sub(r"\s+", " ", text), *cells]
-        for text, *cells in zip(frame[name], *columns, strict=True)
-    ]
+    columns = [[re.sub(r"\s+", " ", text) for text in frame[name]]]
+    for key in keys:
+        columns.append(
+            ["" if v is None else format(v, _DIGITS.get(key, ".4g")) for v in frame[key]]
+        )
+    rows = [list(row) for row in zip(*columns, strict=True)]
     return Grid([name, *(_HEADINGS.get(key, key) for key in keys)], rows)
 
 
@@ -98,26 +72,19 @@ def statistics(model: ModelFile) -> list[str]:
     weighted = f", weighted by {training.weight}" if training.weight else ""
     lines = [f"Target: {target.label}. Training rows: {training.rows:,}{weighted}."]
     if training.r2 is not None:
-        adjusted = (
-            "" if training.adjusted_r2 is None else f" Adjusted R²: {training.adjusted_r2:.4f}."
-        )
-        lines.append(f"R²: {training.r2:.4f}.{adjusted}")
-    lines.append(
-        "Standard errors: "
-        f"{training.errors or 'none; they need an unpenalised optimum with residuals'}."
-    )
+        lines.append(f"R²: {training.r2:.4f}.")
+    if training.adjusted_r2 is not None:
+        lines[-1] += f" Adjusted R²: {training.adjusted_r2:.4f}."
+    errors = training.errors or "none; they need an unpenalised optimum with residuals"
+    lines.append(f"Standard errors: {errors}.")
     if "percent" in terms_frame(model):
-        lines.append(
-            "The % effect is that of 1 more of the term, or of 1% more of a logged column."
-        )
+        lines.append("The % effect is that of 1 more of a term, or 1% more of a logged column.")
     return lines
 
 
 def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
-    lines = [
-        f"Model of {model.target}: {counted(len(model.terms), 'term')}, "
-        f"{counted(model.training.rows, 'training row')}."
-    ]
+    terms, rows = counted(len(model.terms), "term"), counted(model.training.rows, "training row")
+    lines = [f"Model of {model.target}: {terms}, {rows}."]
     for side in ("train", "test"):
         if scores := metrics.get(side):
             r2 = "" if scores["r2"] is None else f", R² {scores['r2']:.3f}"

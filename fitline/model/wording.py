@@ -41,34 +41,26 @@ def _brief(value: float | None) -> str:
 
 def _table(headers: list[str], rows: list[list[str]]) -> list[str]:
     """Figures, and then text. A column with nothing in it is left out."""
+    if not rows:
+        return []
     columns = {name: cells for name, *cells in zip(headers, *rows, strict=True) if any(cells)}
     aligns = ["right"] * (len(columns) - 1) + ["left"]
-    return (
-        tabulate(columns, "keys", "plain", colalign=aligns, disable_numparse=True).splitlines()
-        if rows
-        else []
-    )
+    return tabulate(columns, "keys", "plain", colalign=aligns, disable_numparse=True).splitlines()
 
 
 def in_words(shape: Shape) -> str:
     if shape.is_straight:
         return f"{_signed(shape.slope or 0)} {_per(shape.scales[0])}"
-    lowest, highest = (
-        " and ".join(
-            scale.labels[at]
-            for scale, at in zip(
-                shape.scales, np.unravel_index(place, shape.heights.shape), strict=True
-            )
-        )
-        for place in (shape.heights.argmin(), shape.heights.argmax())
-    )
-    words = (
-        f"from {_signed(shape.heights.min())} at {lowest} to {_signed(shape.heights.max())} at "
-        f"{highest}"
-    )
+    words = f"from {_at(shape, shape.heights.argmin())} to {_at(shape, shape.heights.argmax())}"
     if shape.slope is None:
         return words
     return f"bends, {words}; {_signed(shape.slope)} {_per(shape.scales[0])} at its mean"
+
+
+def _at(shape: Shape, place: np.intp) -> str:
+    places = zip(shape.scales, np.unravel_index(place, shape.heights.shape), strict=True)
+    labels = " and ".join(scale.labels[at] for scale, at in places)
+    return f"{_signed(shape.heights.flat[place])} at {labels}"
 
 
 def figure(value: float) -> str:

@@ -70,11 +70,9 @@ def of_column(column: Column, spellings: Counter[str], rows: int) -> Counted:
     for spelling, key in zip(by_use, level_keys(pl.Series(by_use), column.as_levels), strict=True):
         counts[key] += spellings[spelling]
         shown.setdefault(key, spelling)
-    counted = Counted(
-        column.name, column, {shown[key]: counts[key] for key in sorted(counts)}, rows
-    )
-    counted.pooled = int(counts.total() < rows)  # some were too rare even to count
-    return counted
+    pooled = int(counts.total() < rows)  # some were too rare even to count
+    ordered = {shown[key]: counts[key] for key in sorted(counts)}
+    return Counted(column.name, column, ordered, rows, pooled=pooled)
 
 
 def of_period(name: str, column: Column, period: Period, tally: np.ndarray) -> Counted:
@@ -93,15 +91,11 @@ def set_baselines(categories: dict[str, Counted], settings: list[str]) -> None:
         category = categories[names.find(name, list(categories), "baseline", "category")]
         known = list(category.counts)
         typed = pl.Series(["" if level.strip() == MISSING else level])
-        if (
-            not category.period
-            and (code := level_codes(typed, known, category.column.as_levels)[0]) != UNKNOWN
-        ):
+        meaning, noun = category.column.as_levels, f"training level of {name} called"
+        if not category.period and (code := level_codes(typed, known, meaning)[0]) != UNKNOWN:
             category.baseline = known[code]
         else:
-            category.baseline = names.find(
-                level, known, "baseline", f"training level of {name} called"
-            )
+            category.baseline = names.find(level, known, "baseline", noun)
 
 
 def pool_to_fit(categories: list[Counted], excess: int) -> list[str]:

@@ -1,10 +1,13 @@
-"""What `normalise` prints."""
+"""What `normalise` says: each column's role, and what an experienced analyst would notice."""
 
 from collections import defaultdict
 
 from fitline.effects.features import Number
-from fitline.names import counted, listed
+from fitline.model.notes import Note, drop_setting
+from fitline.names import counted, listed, setting
+from fitline.normalise.profile import NumberProfile, Profile, as_code
 from fitline.normalise.record import Prepared, Terms
+from fitline.normalise.roles import Roles
 from fitline.split.dataset import Dataset
 
 
@@ -16,9 +19,8 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
         lines.append(f"The target is {terms.response.fit_unit}.")
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
         lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")
-    lines += [
-        f"{title}: {listed(dict.fromkeys(names), 20)}" for title, names in _groups(prepared).items()
-    ]
+    for title, names in _groups(prepared).items():
+        lines.append(f"{title}: {listed(dict.fromkeys(names), 20)}")
     return lines + [f"Note: {note.text}" for note in prepared.notes]
 
 
@@ -29,20 +31,64 @@ def _groups(prepared: Prepared) -> dict[str, list[str]]:
         if isinstance(feature, Number):
             groups["Dates, as days" if feature.is_date else "Numbers"].append(feature.label)
             if feature.filled:
-                later["Filled with the training mean"].append(
-                    f"{feature.name} ({counted(feature.filled, 'row')})"
-                )
+                rows = counted(feature.filled, "row")
+                later["Filled with the training mean"].append(f"{feature.name} ({rows})")
         else:
-            groups["Categories"].append(
-                f"{feature.name} ({counted(len(feature.levels) + feature.pooled, 'level')})"
-            )
+            levels = counted(len(feature.levels) + feature.pooled, "level")
+            groups["Categories"].append(f"{feature.name} ({levels})")
             if feature.pooled:
-                later["Pooled as (other)"].append(
-                    f"{feature.name} ({counted(feature.pooled, 'rare level')})"
-                )
+                rare = counted(feature.pooled, "rare level")
+                later["Pooled as (other)"].append(f"{feature.name} ({rare})")
     for effect in design.effects:
         if not effect.is_plain:
             groups[effect.family].append("*".join(effect.features))
     for name, reason in prepared.left_out.items():
         groups[f"Left out ({reason})"].append(name)
     return groups | later
+
+
+def column_notes(roles: Roles, profile: Profile, missing: tuple[str, ...]) -> list[Note]:
+    notes = _codes(profile, missing)
+    if counters := [column.name for column in roles.numbers if column.counts_rows]:
+        remedy = f"If it is no real trend, set {drop_setting(roles.left_out, counters)}."
+        notes.append(Note(f"{listed(counters)} counts the rows. {remedy}"))
+    for name, example in roles.quantities.items():
+        remedy = "To use it as a number, give all its cells one unit."
+        text = f'{name} has values such as "{example}". {remedy}'
+        notes.append(Note(text, without_cells=f"{name} has several units. {remedy}"))
+    gaps = {name: counts[""] for name, counts in profile.levels.items()}
+    gaps |= {name: profile.rows - n.moments[None].count for name, n in profile.numbers.items()}
+    if sparse := [name for name, count in gaps.items() if profile.rows / 2 < count < profile.rows]:
+        remedy = drop_setting(roles.left_out, sparse)
+        notes.append(Note(f"Most values of {listed(sparse)} are missing. Consider {remedy}."))
+    return notes
+
+
+def _codes(profile: Profile, missing: tuple[str, ...]) -> list[Note]:
+    columns = defaultdict(list)
+    for name, found in profile.numbers.items():
+        for value in sorted(found.suspects):
+            if _is_isolated(value, found):
+                columns[value].append(name)
+    notes = []
+    for value, names in columns.items():
+        code = as_code(value) or ""
+        # `read.missing` holds for every column, so it must not be advised where it would wipe one.
+        ranges = {name: found.range for name, found in profile.numbers.items() if name not in names}
+        real = [name for name, (low, high) in ranges.items() if low <= value <= high]
+        real += [name for name, counts in profile.levels.items() if counts[code]]
+        remedy = f"set {setting('read.missing', [*missing, code])}"
+        if real:
+            remedy = f"empty those cells; it may be a real value of {listed(real, 4)}"
+        far = f"lies far from the other values of {listed(names, 4)}"
+        public = f"A value that may mean missing {far}; `normalise` prints it."
+        notes.append(Note(f"{code} {far}. If it means missing, {remedy}.", public))
+    return notes
+
+
+def _is_isolated(value: float, found: NumberProfile) -> bool:
+    spread, gap = found.high - found.low, max(found.low - value, value - found.high)
+    if not spread > 0:
+        return False
+    is_lone_negative = value < 0 <= found.low and found.suspects[value] > 1
+    return (is_lone_negative and (value < -1 or spread > 20)) or (gap > spread and value != -1)

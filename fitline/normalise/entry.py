@@ -12,21 +12,21 @@ from fitline.fitting.condense import WorkingRows, condense
 from fitline.fitting.response import response_of
 from fitline.fitting.rows import TrainingSet
 from fitline.fitting.search.entry import MOST_PLAIN_TERMS, Searched, search
-from fitline.normalise.chosen import (
+from fitline.normalise.describe import column_notes
+from fitline.normalise.features import (
     MAX_TERMS,
     check_size,
     chosen_effects,
     count_products,
+    features,
+    number,
     with_curves,
 )
-from fitline.normalise.features import features, number
-from fitline.normalise.notes import column_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles, assign_roles
-from fitline.normalise.scalers import scaling
-from fitline.normalise.statistics import Statistics
+from fitline.normalise.scalers import Statistics, scaling
 from fitline.split.dataset import Dataset
 
 
@@ -53,6 +53,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
     design, searched = _with_effects(training, columns.mains, found, params)
     unused = [name for name in offered.columns if name not in design.columns]
+    why_unused = "no effect found" if is_auto else "constant"
 
     training = replace(training, design=design)
     working = WorkingRows(DesignMatrix(design), response_of(design.target))
@@ -70,8 +71,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         mean_weight=found.mean_weight,
         errors_by=roles.errors_by,
         searched=searched,
-        left_out=roles.left_out
-        | dict.fromkeys(unused, "no effect found" if is_auto else "constant"),
+        left_out=roles.left_out | dict.fromkeys(unused, why_unused),
         notes=columns.notes + column_notes(roles, found, target.meaning.missing),
     )
     return Terms(prepared, folds)

@@ -36,18 +36,15 @@ class Moments:
         # Measured from the first value, so that a constant's mean is exactly that constant.
         shifted = values - values[0]
         mean = shifted.mean()
-        return Moments(
-            len(values), float(values[0] + mean), float(shifted @ shifted - len(values) * mean**2)
-        )
+        spread = shifted @ shifted - len(values) * mean**2
+        return Moments(len(values), float(values[0] + mean), float(spread))
 
     def __add__(self, other: "Moments") -> "Moments":
         if not self.count or not other.count:
             return self if self.count else other
         count, shift = self.count + other.count, other.mean - self.mean
-        between = shift * shift * self.count * other.count / count
-        return Moments(
-            count, self.mean + shift * other.count / count, self.spread + other.spread + between
-        )
+        spread = self.spread + other.spread + shift * shift * self.count * other.count / count
+        return Moments(count, self.mean + shift * other.count / count, spread)
 
     @property
     def sd(self) -> float:
@@ -129,9 +126,8 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         found.numbers[column.name] = _profile_number(values, column.name in logged)
         for period in roles.calendar.get(column.name, []):
             places = period_places(values, column.meaning, period)
-            found.periods[column.name, period] = np.bincount(
-                places, minlength=len(PERIODS[period]) + 1
-            )
+            tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)
+            found.periods[column.name, period] = tally
     for column in roles.features:
         if column.name in roles.categories:
             found.levels[column.name] = _count_levels(part.cells(column.name), column)
@@ -163,8 +159,7 @@ def _profile_number(values: np.ndarray, log: bool) -> NumberProfile:
 def _count_levels(cells: pl.Series, column: Column) -> Counter[str]:
     top = cells.value_counts().sort("count", "cell", descending=[True, False]).head(MOST_COUNTED)
     counts = Counter[str]()
-    for level, count in zip(
-        levels(top["cell"], column.as_levels).to_list(), top["count"].to_list(), strict=True
-    ):
+    shown = levels(top["cell"], column.as_levels).to_list()
+    for level, count in zip(shown, top["count"].to_list(), strict=True):
         counts[level] += count
     return counts

@@ -39,9 +39,8 @@ class Roles:
 
 def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
     table, target = dataset.table.summary, dataset.split.target
-    dropped, categorical, logged, curved = (
-        _named(table, params, param) for param in ("drop", "categorical", "log", "curves")
-    )
+    dropped, categorical = _named(table, params, "drop"), _named(table, params, "categorical")
+    logged, curved = _named(table, params, "log"), _named(table, params, "curves")
     for param, chosen in (("drop", dropped), ("categorical", categorical)):
         if target.name in chosen:
             raise FitlineError(
@@ -64,6 +63,7 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
         counters = {column.name for column in roles.numbers if column.counts_rows} - as_numbers
         roles.left_out |= dict.fromkeys(sorted(counters), "counts the rows, and a date says more")
     _leave_out_identifiers(dataset, roles)
+    roles.features = [column for column in roles.features if column.name not in roles.left_out]
     quantities = {column.name for column in [*roles.numbers, target] if column.is_quantity}
     for name in sorted(logged - quantities):
         raise FitlineError(f'log: "{name}" is not used as a number, so it has no logarithm.')
@@ -90,9 +90,7 @@ def _reason_to_leave_out(
     if column == roles.errors_by:
         return "clusters the errors"
     columns = dataset.table.summary.columns
-    is_index = (
-        column.unnamed and column.whole and all(c.unnamed for c in columns[: columns.index(column)])
-    )
+    is_index = column.whole and all(c.unnamed for c in columns[: columns.index(column) + 1])
     return IDENTIFIER if (is_index or column.is_row_number) and not is_number else None
 
 
@@ -110,20 +108,18 @@ def _add_feature(roles: Roles, column: Column, is_code: bool) -> None:
 def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
     """Those with mostly unique values in the first training rows, so that memory is bounded."""
     guessed = roles.categories - roles.named_categories
-    columns = [
-        c
-        for c in roles.features
-        if c.name in guessed and c.meaning.spelling not in ("time", "flag")
-    ]
+    columns = [c for c in roles.features if c.name in guessed]
+    columns = [column for column in columns if column.meaning.spelling not in ("time", "flag")]
+    if not columns:
+        return
     hashes: dict[str, list[np.ndarray]] = {column.name: [] for column in columns}
     room = IDENTIFIER_SAMPLE
-    for rows in dataset.parts(list(hashes)) if columns else ():
+    for rows in dataset.parts(list(hashes)):
         part = rows.part.take(np.flatnonzero(rows.labels != TEST)[:room])
         for column in columns:
             keys, places = distinct_keys(part.cells(column.name), column.as_levels)
-            hashes[column.name].append(
-                keys.hash().to_numpy()[places[(keys != "").to_numpy()[places]]]
-            )
+            filled = places[(keys != "").to_numpy()[places]]
+            hashes[column.name].append(keys.hash().to_numpy()[filled])
             if room == IDENTIFIER_SAMPLE and _are_quantities(keys.filter(keys != "")[:50]):
                 roles.quantities[column.name] = keys.filter(keys != "")[0]
         room -= part.rows
@@ -134,7 +130,6 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
         singles, seen = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
         if 2 * singles > max(counts.sum(), min(seen, 20)):  # a few filled cells show nothing
             roles.left_out[name] = IDENTIFIER
-    roles.features = [column for column in roles.features if column.name not in roles.left_out]
 
 
 def _are_quantities(keys: Iterable[str]) -> bool:
@@ -149,11 +144,8 @@ def _calendar(table: Summary, roles: Roles, params: NormaliseParams) -> dict[str
     for name in sorted(whole - set(dates)):
         raise FitlineError(f'calendar: "{name}" is not used as a date.')
     paired = [name for pair in params.pairs for name in pair]
+    whole |= set(dates) if params.terms == "auto" else set()
     return {
-        date: [
-            period
-            for period in PERIODS
-            if date in whole or params.terms == "auto" or matches(f"{date}.{period}", paired)
-        ]
+        date: [period for period in PERIODS if date in whole or matches(f"{date}.{period}", paired)]
         for date in dates
     }

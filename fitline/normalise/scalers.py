@@ -1,10 +1,71 @@
 """The scalers. Each gives a shift and a scale for every column: scaled = (x − shift) / scale."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from fitline.normalise.statistics import Statistics
+from fitline.algebra.rank import ROUNDING
+from fitline.algebra.squares import Squares
+from fitline.effects.design import Design
+from fitline.effects.units import key, less_one
+from fitline.fitting.condense import WorkingRows
+from fitline.fitting.rows import TrainingPart, TrainingSet
+from fitline.once import once
+
+
+class Extremes(NamedTuple):
+    low: np.ndarray
+    high: np.ndarray
+    mean_size: np.ndarray  # of the values with the centre put back
+
+
+class Statistics:
+    """Figures of each column of [1 X y] in training. Locations count from its centre."""
+
+    def __init__(self, training: TrainingSet, working: WorkingRows, whole: Squares) -> None:
+        self._training, self._working = training, working
+        design, rows = training.design, training.rows
+        centres = [term[0].centre or 0 if len(term) == 1 else 0 for term in design.terms()]
+        self.zero = -np.array([*centres, design.target.centre])
+        self.mean = whole.matrix[0] / whole.matrix[0, 0]
+        spreads = whole.spreads()
+        norms = np.hypot(spreads, self.mean * np.sqrt(rows))
+        self.noises = _noises(design, norms, whole.resolution)
+        self.sd = np.where(spreads > self.noises, spreads / np.sqrt(rows), 0)
+
+    @once
+    def extremes(self) -> Extremes:
+        """They take a pass of their own, which most scalers are spared."""
+        work = partial(_extremes_part, self._working, self.zero)
+        low, high, sizes = np.stack(list(self._training.map(work, "scaling")), axis=1)
+        return Extremes(low.min(axis=0), high.max(axis=0), sizes.sum(axis=0) / self._training.rows)
+
+
+def _extremes_part(working: WorkingRows, zero: np.ndarray, part: TrainingPart) -> np.ndarray:
+    rows = part.observations()
+    low, high, sizes = np.full((3, len(zero)), [[np.inf], [-np.inf], [0.0]])
+    for block in working.blocks(replace(rows, weights=np.ones_like(rows.weights))):
+        columns = block.columns
+        low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
+        sizes += np.abs(columns - zero[:, None]).sum(axis=1)
+    return np.stack([low, high, sizes])
+
+
+def _noises(design: Design, norms: np.ndarray, resolution: float) -> np.ndarray:
+    """Rounding an input x moves a term by ε·|x·∂term/∂x|, in which x has its centre back."""
+    terms = design.terms()
+    by_term = {key(term): norm for term, norm in zip(terms, norms, strict=False)}
+    offsets = [
+        sum(abs(x.centre or 0) * by_term.get(rest, norms[0]) for rest, x in less_one(term))
+        for term in terms
+    ]
+    offsets.append(abs(design.target.centre) * norms[0])
+    degrees = np.array([*(len(term) or 1 for term in terms), 1])
+    return resolution * degrees * norms + ROUNDING * np.array(offsets)
+
 
 SCALERS: dict[str, Callable[[Statistics], tuple[np.ndarray, np.ndarray]]] = {
     "standard": lambda x: (x.mean, x.sd),

@@ -1,59 +1,85 @@
-"""How well the model predicts."""
+"""Charts as SVG that can stand inside a page, and those of how well the model predicts."""
+
+import io
+from typing import cast
 
 import numpy as np
 from markupsafe import Markup
+from matplotlib import rc_context
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import FixedFormatter, FixedLocator, PercentFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import (
+    EngFormatter,
+    FixedFormatter,
+    FixedLocator,
+    FuncFormatter,
+    MaxNLocator,
+    PercentFormatter,
+)
 from scipy.special import ndtri
 
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE
 from fitline.evaluate.entry import Evaluation
-from fitline.page.svg import new_axes, short, to_svg
 from fitline.table.summary import Column
 
 MOST_MOMENTS = 400
 
 
+def new_axes(width: float = 4.4, height: float = 3.3) -> Axes:
+    axes = Figure((width, height), layout="constrained").subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=9)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda value, _: tick(value)))
+    return axes
+
+
+def tick(value: float) -> str:
+    return EngFormatter(sep="")(value) if 1e5 <= abs(value) < 1e9 else f"{round(value, 12):.6g}"
+
+
+def short(text: str, most: int = 28) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def to_svg(axes: Axes) -> Markup:
+    """Its text stays text, which Matplotlib escapes and the browser finds a font for."""
+    file = io.StringIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "fitline"}):
+        metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        cast(Figure, axes.figure).savefig(file, format="svg", metadata=metadata)
+    return Markup(file.getvalue()[file.getvalue().index("<svg") :])
+
+
 def _scatter(x: np.ndarray, y: np.ndarray, x_label: str, y_label: str, slope: float) -> Markup:
     axes = new_axes()
-    axes.plot(
-        x, y, "o", color=BLUE, markersize=4 if len(x) < 500 else 2.5, alpha=0.5, markeredgewidth=0
-    )
+    size = 4 if len(x) < 500 else 2.5
+    axes.plot(x, y, "o", color=BLUE, markersize=size, alpha=0.5, markeredgewidth=0)
     middle = float(np.mean(x))
     axes.axline((middle, slope * middle), slope=slope, color=GREY, linewidth=1)
     axes.set(xlabel=x_label, ylabel=y_label)
     return to_svg(axes)
 
 
-def against_actual(points: np.ndarray, target: str) -> Markup:
-    return _scatter(
-        points["actual"], points["predicted"], f"actual {short(target)}", "predicted", 1
-    )
-
-
-def residuals(points: np.ndarray) -> Markup:
-    return _scatter(
-        points["predicted"],
-        points["actual"] - points["predicted"],
-        "predicted",
-        "actual − predicted",
-        0,
-    )
-
-
-def quantiles(points: np.ndarray) -> Markup:
-    errors = np.sort(points["actual"] - points["predicted"])
-    normal = errors.mean() + errors.std() * ndtri((np.arange(len(errors)) + 0.5) / len(errors))
-    return _scatter(normal, errors, "if the residuals were normal", "residuals, in order", 1)
+def errors(points: np.ndarray, target: str) -> dict[str, Markup]:
+    actual, predicted = points["actual"], points["predicted"]
+    ordered = np.sort(actual - predicted)
+    normal = ordered.mean() + ordered.std() * ndtri((np.arange(len(points)) + 0.5) / len(points))
+    return {
+        "against_actual": _scatter(actual, predicted, f"actual {short(target)}", "predicted", 1),
+        "residuals": _scatter(predicted, actual - predicted, "predicted", "actual − predicted", 0),
+        "quantiles": _scatter(normal, ordered, "if they were normal", "residuals, in order", 1),
+    }
 
 
 def coverage(shares: dict[str, float], promised: float) -> Markup:
     axes = new_axes()
     bars = axes.bar(range(len(shares)), list(shares.values()), color=BLUE)
-    axes.bar_label(
-        bars, [f"{share:.0%}" for share in shares.values()], label_type="center", color="white"
-    )
+    labels = [f"{share:.0%}" for share in shares.values()]
+    axes.bar_label(bars, labels, label_type="center", color="white")
     axes.axhline(promised, color=ORANGE)
     axes.xaxis.set_major_locator(FixedLocator(range(len(shares))))
     axes.xaxis.set_major_formatter(FixedFormatter(list(shares)))
@@ -69,15 +95,7 @@ def forecast(evaluation: Evaluation, by: Column | None) -> Markup:
     if len(past):
         axes.plot(*_by_moment(past, "actual"), color=GREY, linewidth=1, label="training rows")
     moments, lower, upper = _by_moment(future, "lower", "upper")
-    axes.fill_between(
-        moments,
-        lower,
-        upper,
-        color=ORANGE,
-        alpha=0.25,
-        linewidth=0,
-        label="interval",
-    )
+    axes.fill_between(moments, lower, upper, color=ORANGE, alpha=0.25, lw=0, label="interval")
     axes.plot(*_by_moment(future, "actual"), color=BLUE, linewidth=1.2, label="actual")
     axes.plot(*_by_moment(future, "predicted"), color=ORANGE, linewidth=1.5, label="forecast")
     if by and by.is_date:
@@ -90,10 +108,8 @@ def forecast(evaluation: Evaluation, by: Column | None) -> Markup:
 def _by_moment(points: np.ndarray, *keys: str) -> list[np.ndarray]:
     """The means over the rows of each moment; of many moments, over each day or each stretch."""
     moments = points["moment"]
-    for coarser in (
-        np.floor(moments),
-        np.floor(MOST_MOMENTS * (moments - moments.min()) / (np.ptp(moments) or 1)),
-    ):
+    stretches = MOST_MOMENTS * (moments - moments.min()) / (np.ptp(moments) or 1)
+    for coarser in (np.floor(moments), np.floor(stretches)):
         if len(np.unique(moments)) > MOST_MOMENTS and len(np.unique(coarser)) > MOST_MOMENTS / 20:
             moments = coarser
     places = np.unique(moments, return_inverse=True)[1]

@@ -8,8 +8,7 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 from fitline.effects.shapes import Scale, Shape
 from fitline.evaluate.drawing import BLUE, GREY
 from fitline.model.file import Strength
-from fitline.page.charts import as_dates
-from fitline.page.svg import new_axes, short, tick, to_svg
+from fitline.page.charts import as_dates, new_axes, short, tick, to_svg
 
 MOST_LEVELS = 24
 
@@ -57,9 +56,7 @@ def _grid(shape: Shape) -> Markup:
         scales, heights = scales[::-1], heights.T
     reach = np.abs(heights).max() or 1
     x, y = _places(axes.xaxis, scales[0]), _places(axes.yaxis, scales[1])
-    mesh = axes.pcolormesh(
-        x, y, heights.T, cmap="RdBu_r", vmin=-reach, vmax=reach, shading="nearest"
-    )
+    mesh = axes.pcolormesh(x, y, heights.T, cmap="RdBu_r", vmin=-reach, vmax=reach)
     axes.figure.colorbar(mesh, format=FuncFormatter(lambda value, _: tick(value)))
     axes.set(xlabel=short(scales[0].feature.name), ylabel=short(scales[1].feature.name))
     if not scales[0].number:

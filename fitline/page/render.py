@@ -1,9 +1,11 @@
 """What the page says. The template escapes all text; the charts are Matplotlib's SVG."""
 
+from collections import defaultdict
 from importlib.resources import files
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
 from msgspec import UNSET
 
 from fitline.evaluate.drawing import drawing
@@ -31,23 +33,14 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     with drawing():
         from fitline.page import charts, effect_charts
 
-        figures = {
-            "importance": effect_charts.importance(ranked[:MOST_BARS], unit) if ranked else None,
-            "against_actual": charts.against_actual(points, model.target),
-            "residuals": charts.residuals(points),
-            "quantiles": charts.quantiles(points),
-            "coverage": None,
-            "forecast": charts.forecast(evaluation, kind.by)
-            if kind.forecasts and evaluation.test.rows
-            else None,
-        }
-        if model.interval and metrics.coverage_by_fifth is not UNSET:
-            figures["coverage"] = charts.coverage(
-                metrics.coverage_by_fifth, model.interval.coverage
-            )
-        drawn = {
-            name: (effect_charts.effect(shape), in_words(shape)) for name, shape in shapes.items()
-        }
+        figures = defaultdict(Markup, charts.errors(points, model.target))
+        if ranked:
+            figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
+        if kind.forecasts and evaluation.test.rows:
+            figures["forecast"] = charts.forecast(evaluation, kind.by)
+        if model.interval and (fifths := metrics.coverage_by_fifth) is not UNSET:
+            figures["coverage"] = charts.coverage(fifths, model.interval.coverage)
+        drawn = {name: (effect_charts.effect(s), in_words(s)) for name, s in shapes.items()}
     template = files(__package__).joinpath("page.html").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters["figure"] = figure

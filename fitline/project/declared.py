@@ -15,6 +15,11 @@ Yaml = dict[str, Any]
 LISTS = ("deps", "params", "outs", "metrics")
 
 
+def check_is_project() -> None:
+    if not paths.PIPELINE.is_file() or not paths.PARAMS.is_file():
+        raise FitlineError("There is no dvc.yaml here. Run this in a fitline project's folder.")
+
+
 def check_project() -> None:
     wanted = read_yaml(paths.TEMPLATE / paths.PIPELINE)
     own = read_yaml(paths.PIPELINE) if paths.PIPELINE.exists() else wanted

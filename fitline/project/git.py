@@ -22,20 +22,14 @@ def repository_of(folder: Path) -> Path | None:
 
 def commit_of(name: str, project: Path) -> str | None:
     """Of a git revision or a DVC experiment. None for HEAD before the first commit."""
-    if commit := git(
-        "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}", cwd=project
-    ):
+    verify = "rev-parse", "--verify", "--quiet", "--end-of-options"
+    if commit := git(*verify, f"{name}^{{commit}}", cwd=project):
         return commit
     if name == "HEAD":
         return None
-    listing = (
-        git("for-each-ref", "--format=%(objectname) %(refname)", "refs/exps", cwd=project) or ""
-    )
-    refs = {
-        ref: commit
-        for commit, ref in map(str.split, listing.splitlines())
-        if ref.endswith(f"/{name}")
-    }
+    listing = git("for-each-ref", "--format=%(refname) %(objectname)", "refs/exps", cwd=project)
+    pairs = map(str.split, (listing or "").splitlines())
+    refs = {ref: commit for ref, commit in pairs if ref.endswith(f"/{name}")}
     head = git("rev-parse", "HEAD", cwd=project) or ""
     commits = [refs[ref] for ref in refs if head[2:] in ref] or list(refs.values())
     if len(commits) > 1:
@@ -54,9 +48,8 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
     """An output of that commit's pipeline, from the cache or else from today's default remote."""
     lock = in_git(commit, project, Path("dvc.lock"))
     stages = parse_yaml(lock, "dvc.lock").get("stages", {}) if lock else {}
-    digests = {
-        out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])
-    }
+    outputs = [output for stage in stages.values() for output in stage.get("outs", [])]
+    digests = {output["path"]: output.get("md5") for output in outputs}
     if not (digest := digests.get(path.as_posix())):
         return None
     from dvc.repo import Repo

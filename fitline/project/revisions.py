@@ -13,7 +13,7 @@ from fitline.model import open_model
 from fitline.model.file import ModelFile
 from fitline.names import listed
 from fitline.project import paths
-from fitline.project.declared import check_project
+from fitline.project.declared import check_is_project, check_project
 from fitline.project.git import commit_of, in_dvc, in_git
 
 Reader = Callable[[Path], bytes | None]  # takes a path from the project's folder
@@ -33,10 +33,8 @@ def _committed(commit: str, project: Path, path: Path) -> bytes | None:
 
 def metrics_of(read: Reader) -> dict[str, Any]:
     try:
-        trained, evaluated = (
-            json.loads(read(p) or "{}") for p in (paths.TRAIN_METRICS, paths.EVALUATE_METRICS)
-        )
-        return trained | evaluated
+        trained = json.loads(read(paths.TRAIN_METRICS) or "{}")
+        return trained | json.loads(read(paths.EVALUATE_METRICS) or "{}")
     except (ValueError, TypeError):
         raise FitlineError(f"{paths.TRAIN_METRICS.parent} holds a damaged file.") from None
 
@@ -53,22 +51,18 @@ def model_at(path: Path, rev: str | None) -> tuple[ModelFile, dict[str, Any]]:
         )
     if content is None:
         raise FitlineError(f"{path} at {rev} is not in git, in DVC's cache or in its remote.")
-    return open_model(content, f"{rev}:{path}" if rev else str(path)), metrics_of(
-        read
-    ) if is_projects else {}
+    model = open_model(content, f"{rev}:{path}" if rev else str(path))
+    return model, metrics_of(read) if is_projects else {}
 
 
 def check_fresh() -> None:
-    if not paths.PIPELINE.is_file():
-        raise FitlineError("There is no dvc.yaml here. Run this in a fitline project's folder.")
+    check_is_project()
     check_project()
     command = [sys.executable, "-m", "dvc", "status", "--json", "evaluate", "--with-deps"]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise FitlineError(f"`dvc status` failed, so run `dvc repro`: {done.stderr.strip()}")
-    stale = [
-        stage for stage, changes in json.loads(done.stdout or "{}").items() if _is_stale(changes)
-    ]
+    stale = [stage for stage, why in json.loads(done.stdout or "{}").items() if _is_stale(why)]
     needed = paths.MODEL, paths.EVALUATE_METRICS, paths.SUMMARY, paths.SPLIT, paths.PREDICTIONS
     if stale or not all(path.exists() for path in needed):
         raise FitlineError(

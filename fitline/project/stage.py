@@ -12,7 +12,7 @@ from fitline.project import paths
 from fitline.project.declared import check_project
 from fitline.project.process import exit_on_mistake
 from fitline.project.yaml_files import read_yaml
-from fitline.table.blas import one_blas_thread
+from fitline.table.passes import one_blas_thread
 from fitline.table.store import Folder, Table
 from fitline.table.summary import Summary
 

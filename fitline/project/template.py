@@ -56,12 +56,8 @@ The review workflow reproduces each pull request and reports on it.
 
 
 def project(folder: Path, repository: Path, values: dict[str, Any]) -> dict[Path, str]:
-    copied = [
-        path.relative_to(TEMPLATE).as_posix()
-        for pattern in _COPIED
-        for path in sorted(TEMPLATE.glob(pattern))
-    ]
-    files = {name: _read(name) for name in copied} | {
+    copied = [path for pattern in _COPIED for path in sorted(TEMPLATE.glob(pattern))]
+    files = {path.relative_to(TEMPLATE).as_posix(): path.read_text("utf-8") for path in copied} | {
         "params.yaml": params(values),
         "dvc.yaml": _read("dvc.yaml").replace("- fitline\n", "- requirements.txt\n"),
         ".gitignore": _read(".gitignore").split(_OWN)[0],
@@ -96,9 +92,8 @@ def _yaml(value: Any) -> str:
 
 def _workflow(folder: Path, repository: Path) -> dict[Path, str]:
     """GitHub looks for workflows only at the top of a repository."""
-    text = re.sub(
-        r" +- name: Install\n.*\n", lambda _: _SET_UP, _read(".github/workflows/review.yml")
-    )
+    text = _read(".github/workflows/review.yml")
+    text = re.sub(r" +- name: Install\n.*\n", lambda _: _SET_UP, text)
     name = "review"
     if folder != repository:
         inside = folder.relative_to(repository).as_posix()

@@ -16,6 +16,7 @@ from fitline.review.verdict import MUCH_WORSE
 
 Figures = dict[str, float]
 MOST_MOVED = 5
+_SIDES = ("base", "workspace")
 _SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.coverage", "test.rows"]
 _SHOWN += ["cv_rmse", "train.rmse", "train.rows", "iterations", "converged"]
 
@@ -43,10 +44,9 @@ def render(
         sections.append(_fifths({"base": before, "workspace": now}))
         if before.model:
             sections += [_effects(before.model, now.model), _coefficients(before.model, now.model)]
-    if concerns := [*now.model.public_notes, *notes, *_coverage(now)]:
-        sections.append(
-            "### Needs a look\n\n" + "\n".join(f"- {_sentence(note)}" for note in concerns)
-        )
+    concerns = [*now.model.public_notes, *notes, *_coverage(now)]
+    if bullets := "\n".join(f"- {_sentence(concern)}" for concern in concerns):
+        sections.append(f"### Needs a look\n\n{bullets}")
     return "\n\n".join(filter(None, sections))
 
 
@@ -74,17 +74,12 @@ def _headline(base: str, outcome: Comparison | str) -> str:
 
 
 def _params(before: Revision, now: Revision) -> str:
-    pairs = {
-        key: (before.params.get(key), now.params.get(key)) for key in before.params | now.params
-    }
-    rows = [
-        [code(key), *(code(_typed(value)) for value in pair)]
-        for key, pair in pairs.items()
-        if _value(pair[0]) != _value(pair[1])
-    ]
-    return (
-        _table("Params that changed", ["param", "base", "workspace"], rows) or "No param changed."
-    )
+    rows = []
+    for key in before.params | now.params:
+        old, new = before.params.get(key), now.params.get(key)
+        if _value(old) != _value(new):
+            rows.append([code(key), code(_typed(old)), code(_typed(new))])
+    return _table("Params that changed", ["param", *_SIDES], rows) or "No param changed."
 
 
 def _value(typed: Any) -> Any:
@@ -106,7 +101,7 @@ def _metrics(before: Revision, now: Revision) -> str:
     title = "Metrics" if comparable else "Metrics (not comparable: the test rows differ)"
     keys = [key for key in _SHOWN if key in before.metrics | now.metrics]
     rows = [[key, _number(before.metrics.get(key)), _number(now.metrics.get(key))] for key in keys]
-    return _table(title, ["metric", "base", "workspace"], rows)
+    return _table(title, ["metric", *_SIDES], rows)
 
 
 def _on_one_scale(before: ModelFile, now: ModelFile) -> bool:
@@ -123,33 +118,25 @@ def _fifths(revisions: dict[str, Revision]) -> str:
 
 
 def _effects(before: ModelFile, now: ModelFile) -> str:
-    old, new = (
-        {effect.name: effect.importance for effect in model.effects} for model in (before, now)
-    )
-    title, scores = (
-        "Effects whose importance moved most",
-        _moves(old, new, dict.fromkeys(old | new, 1)),
-    )
+    old, new = ({e.name: e.importance for e in model.effects} for model in (before, now))
+    title = "Effects whose importance moved most"
+    scores = _moves(old, new, dict.fromkeys(old | new, 1))
     if not _on_one_scale(before, now):
         title, scores = "Strongest effects (not comparable: the targets are on other scales)", new
     text = _ranked(title, "effect", old, new, scores)
-    for word, names in (
-        ("New", [n for n in new if n not in old]),
-        ("Gone", [n for n in old if n not in new]),
-    ):
-        text += f"\n\n{word}: {listed(map(code, names), 6)}." if names else ""
+    for word, side, other in (("New", new, old), ("Gone", old, new)):
+        if names := [code(name) for name in side if name not in other]:
+            text += f"\n\n{word}: {listed(names, 6)}."
     return text.strip()
 
 
 def _coefficients(before: ModelFile, now: ModelFile) -> str:
-    """Of the numbers, where they can be read one by one."""
+    """The numbers' coefficients, where they can be read one by one."""
     effects = before.encoding.effects + now.encoding.effects
-    if not _on_one_scale(before, now) or not all(e.is_plain for e in effects):
+    if not _on_one_scale(before, now) or not all(effect.is_plain for effect in effects):
         return ""
-    old, new = (
-        {t.name: t.coefficient for t in model.terms if not t.quotes_a_cell}
-        for model in (before, now)
-    )
+    old = {term.name: term.coefficient for term in before.terms if not term.quotes_a_cell}
+    new = {term.name: term.coefficient for term in now.terms if not term.quotes_a_cell}
     # Times the term's spread, so that units don't decide the ranking.
     spreads = {t.name: t.sd for model in (before, now) for t in model.terms if not t.quotes_a_cell}
     return _ranked("Coefficients that moved most", "term", old, new, _moves(old, new, spreads))
@@ -166,7 +153,7 @@ def _moves(old: Figures, new: Figures, factors: Figures) -> Figures:
 def _ranked(title: str, noun: str, old: Figures, new: Figures, scores: Figures) -> str:
     ranked = sorted(scores, key=lambda name: -scores[name])[:MOST_MOVED]
     rows = [[code(name), _number(old.get(name)), _number(new.get(name))] for name in ranked]
-    return _table(title, [noun, "base", "workspace"], rows)
+    return _table(title, [noun, *_SIDES], rows)
 
 
 def _coverage(now: Revision) -> list[str]:
@@ -179,17 +166,13 @@ def _coverage(now: Revision) -> list[str]:
     chance = min(bdtr(inside, rows, promised), bdtr(rows - inside, rows, 1 - promised))
     if chance > 0.005 or abs(held - promised) < 0.2 * (1 - promised):
         return []
-    return [
-        f"The {100 * promised:g}% intervals miss their coverage: "
-        f"they held {held:.1%} of the test rows."
-    ]
+    missed = f"The {100 * promised:g}% intervals miss their coverage"
+    return [f"{missed}: they held {held:.1%} of the test rows."]
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [
-        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
-        for row in [header, *rows]
-    ]
+    cells = ([cell.replace("|", r"\|") for cell in row] for row in [header, *rows])
+    lines = [f"| {' | '.join(row)} |" for row in cells]
     rule = "|---|" + "--:|" * (len(header) - 1)
     return "\n".join([f"### {title}", "", lines[0], rule, *lines[1:]]) if lines[1:] else ""
 
@@ -215,7 +198,5 @@ def code(text: str) -> str:
 def _sentence(text: str) -> str:
     """One of fitline's messages. If a name in it could be taken for markup, all of it is code."""
     outside_code = re.sub(r"(?<= )`[^`\r\n]+`(?!`)|(?<=[^\W_])_(?=[^\W_])", "", text)
-    is_plain = not re.search(
-        r"[\\`*_\[\]<>|~$&@#\r\n]|:\S|www\.|^\s|^([-+]|\d+[.)]) ", outside_code
-    )
-    return text if is_plain else code(text)
+    markup = r"[\\`*_\[\]<>|~$&@#\r\n]|:\S|www\.|^\s|^([-+]|\d+[.)]) "
+    return code(text) if re.search(markup, outside_code) else text

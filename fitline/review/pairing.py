@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fitline.algebra.block import Dense
 from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
 from fitline.model.notes import FEW, public_place
@@ -47,9 +48,7 @@ def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str
     except NoVerdictError as reason:
         return str(reason)
     except FitlineError:  # its message would quote the cell
-        return (
-            "The base cannot score today's table. `fitline predict` with its model names the cell."
-        )
+        return "The base cannot score today's table. `fitline predict` with it names the cell."
 
 
 def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) -> Comparison:
@@ -58,9 +57,8 @@ def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) ->
     sums, by_row = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0))
     worst: list[tuple[float, str]] = []
     units = UnitTotals()
-    for part in dataset.map(
-        partial(_score_part, base, new, old_kind, own.split.rows), "comparing", columns
-    ):
+    work = partial(_score_part, base, new, old_kind, own.split.rows)
+    for part in dataset.map(work, "comparing", columns):
         sums, by_row = sums + part.sums, by_row + part.by_row
         worst = sorted(worst + part.worst, reverse=True)[:FEW]
         if part.by_unit:
@@ -69,45 +67,26 @@ def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) ->
     appended = own.split.rows < dataset.split.rows
     if differences.units < MIN_UNITS:
         which = " that the base never trained on" if appended else ""
-        raise NoVerdictError(
-            f"The test set has {counted(differences.units, kind.unit)}{which}, and a "
-            f"verdict needs {MIN_UNITS}."
-        )
+        size = counted(differences.units, kind.unit)
+        raise NoVerdictError(f"The test set has {size}{which}, and a verdict needs {MIN_UNITS}.")
     base_mse, mean_square = sums[1:] / by_row.n
     rmse = float(np.sqrt(base_mse)), float(np.sqrt(max(base_mse + by_row.d / by_row.n, 0)))
     places = [public_place(where) for rise, where in worst if rise > worst[0][0] / 100]
-    return Comparison(
-        decide(differences, base_mse, 1e-18 * mean_square),
-        rmse,
-        kind.unit,
-        int(sums[0]),
-        appended,
-        places,
-    )
+    verdict = decide(differences, base_mse, negligible_mse=1e-18 * mean_square)
+    return Comparison(verdict, rmse, kind.unit, int(sums[0]), appended, places)
 
 
 def _score_part(
     base: Predictor, new: Predictor, old_kind: Kind, old_rows: int, rows: Rows
 ) -> _Scored:
-    old_keys = old_kind.keys(rows.positions, rows.part)
-    chosen = np.flatnonzero(
-        (rows.labels == TEST) & old_kind.unseen(old_keys, rows.positions >= old_rows)
-    )
-    part, actual = rows.part.take(chosen), rows.target[chosen]
-    weights = rows.weights_of(chosen)
-    old_errors, new_errors = (
-        weights * (actual - model(part).prediction) ** 2 for model in (base, new)
-    )
-    rises, by_unit = new_errors - old_errors, None
+    old_keys, is_new = old_kind.keys(rows.positions, rows.part), rows.positions >= old_rows
+    chosen = np.flatnonzero((rows.labels == TEST) & old_kind.unseen(old_keys, is_new))
+    part, actual, weights = rows.part.take(chosen), rows.target[chosen], rows.weights_of(chosen)
+    old_errors = weights * (actual - base(part).prediction) ** 2
+    rises, by_unit = weights * (actual - new(part).prediction) ** 2 - old_errors, None
     if rows.split.kind.has_units:
         ids, places = np.unique(rows.units()[chosen], return_inverse=True)
-        by_unit = (
-            ids,
-            np.column_stack([np.bincount(places, line, len(ids)) for line in (weights, rises)]),
-        )
-    return _Scored(
-        np.array([len(chosen), old_errors.sum(), weights @ actual**2]),
-        Differences.of(weights, rises),
-        by_unit,
-        [(float(rises[row]), part.where(row)) for row in np.argsort(-rises)[:FEW]],
-    )
+        by_unit = ids, Dense(np.stack([weights, rises])).totals(places, len(ids))
+    sums = np.array([len(chosen), old_errors.sum(), weights @ actual**2])
+    worst = [(float(rises[row]), part.where(row)) for row in np.argsort(-rises)[:FEW]]
+    return _Scored(sums, Differences.of(weights, rises), by_unit, worst)

@@ -17,6 +17,8 @@ from fitline.params import convert
 from fitline.review.verdict import SAME
 from fitline.split import Dataset, SplitParams, split
 
+_OTHER_ROWS = "The test rows differ, and the base may have trained on today's test rows."
+
 
 class NoVerdictError(Exception):
     """The message says why, and quotes no cell."""
@@ -36,13 +38,9 @@ class Revision:
     def got(self, metrics: EvaluateMetrics) -> bool:
         """Whether these are the scores that it recorded."""
         side, scores = ("train", metrics.train) if metrics.test is UNSET else ("test", metrics.test)
-        recorded, is_exact = (
-            self.metrics.get(f"{side}.rmse", math.inf),
-            self.metrics.get(f"{side}.r2") in (1, None),
-        )
-        is_close = math.isclose(scores.rmse, recorded, rel_tol=SAME) or (
-            is_exact and scores.r2 in (1, None)
-        )
+        recorded = self.metrics.get(f"{side}.rmse", math.inf)
+        are_exact = self.metrics.get(f"{side}.r2") in (1, None) and scores.r2 in (1, None)
+        is_close = are_exact or math.isclose(scores.rmse, recorded, rel_tol=SAME)
         return is_close and metrics.split == self.metrics.get("split")
 
 
@@ -67,7 +65,7 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
     predictor = predictor_of(before.model, {name: columns[spelt] for name, spelt in found.items()})
     metrics = evaluate(own, predictor.model).metrics
     if metrics.split != before.metrics.get("split"):
-        raise _other_rows()
+        raise NoVerdictError(_OTHER_ROWS)
     if not before.got(metrics):
         raise NoVerdictError(
             "The base's columns hold other values today: it no longer gets its recorded RMSE."
@@ -82,17 +80,10 @@ def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:
         if before.metrics.get("split") == now.metrics["split"]:
             weight = today.table.summary.column(params.weight, "weight") if params.weight else None
             return Dataset(today.table, structs.replace(today.split, weight=weight))
-        own = (
-            split(today.table, params, before.rows) if 0 < before.rows < today.split.rows else None
-        )
+        has_grown = 0 < before.rows < today.split.rows
+        own = split(today.table, params, before.rows) if has_grown else None
     except FitlineError:
-        raise _other_rows() from None
+        raise NoVerdictError(_OTHER_ROWS) from None
     if not own or (own.split.target, own.split.weight) != (today.split.target, today.split.weight):
-        raise _other_rows()
+        raise NoVerdictError(_OTHER_ROWS)
     return own
-
-
-def _other_rows() -> NoVerdictError:
-    return NoVerdictError(
-        "The test rows differ, and the base may have trained on today's test rows."
-    )

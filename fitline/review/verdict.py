@@ -1,6 +1,7 @@
 """Whether one model beats another: Student's t on paired differences of squared errors."""
 
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 from scipy.special import stdtrit
@@ -27,9 +28,7 @@ class Differences:
         return Differences(len(n), *(float(np.sum(term)) for term in (n, d, n * n, n * d, d * d)))
 
     def __add__(self, other: "Differences") -> "Differences":
-        return Differences(
-            *(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        return Differences(*map(add, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,8 @@ def decide(sums: Differences, base_mse: float, negligible_mse: float = 0) -> Ver
     """Rows of one unit may be correlated, so the standard error is the cluster-robust one."""
     mean = sums.d / sums.n
     scatter = max(0, sums.dd - 2 * mean * sums.nd + mean**2 * sums.nn)  # Σ(d − n·mean)²
-    margin = (
-        stdtrit(sums.units - 1, 0.975) * np.sqrt(scatter * sums.units / (sums.units - 1)) / sums.n
-    )
+    standard_error = np.sqrt(scatter * sums.units / (sums.units - 1)) / sums.n
+    margin = stdtrit(sums.units - 1, 0.975) * standard_error
     if max(base_mse, base_mse + mean) <= negligible_mse:  # two exact fits differ by rounding alone
         return Verdict("same", 0, 0, 0, sums.units)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -18,9 +18,8 @@ def write_arrow(part: Part, path: Path) -> StoredPart:
     frame = pl.DataFrame({_PREFIX + name: cells for name, (cells, _) in packed.items()}).rechunk()
     with path.open("wb") as file:
         # One batch in the oldest layout has one buffer a column, whatever Polars' threads did.
-        frame.write_ipc(
-            file, compat_level=pl.CompatLevel.oldest(), record_batch_size=max(1, frame.height)
-        )
+        layout, rows = pl.CompatLevel.oldest(), max(1, frame.height)
+        frame.write_ipc(file, compat_level=layout, record_batch_size=rows)
     decimals = {name: count for name, (_, count) in packed.items() if count is not None}
     return StoredPart(part.origin, part.rows, path.name, LINE in packed, decimals)
 

@@ -73,9 +73,7 @@ def _fitting(name: str, tally: Tally, read: ReadParams, known: Spelling | None) 
         {".": "comma", ",": "point", None: ""}[read.decimal],
         {"day-first": "month-first", "month-first": "day-first", None: ""}[read.dates],
     }
-    allowed = [
-        spelling for spelling in (kin(known) if known else _ALL) if spelling not in ruled_out
-    ]
+    allowed = [s for s in (kin(known) if known else _ALL) if s not in ruled_out]
     most = max(tally.accepted[spelling] for spelling in allowed)
     best = [spelling for spelling in allowed if tally.accepted[spelling] == most]
     if not known and (2 * most <= tally.filled or (best == ["flag"] and most < tally.filled)):

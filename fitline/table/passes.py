@@ -6,15 +6,20 @@ whatever runs the parts: one thread, many, or a cluster.
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fitline.table.blas import one_blas_thread
+from threadpoolctl import ThreadpoolController
 
+_lock = threading.Lock()
+_limits = ExitStack()
+_users = 0
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Start = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]  # gives a way to wait
@@ -68,3 +73,29 @@ def _with_progress(results: Iterator[Result], label: str, total: int | None) -> 
     from tqdm import tqdm
 
     return tqdm(results, label, total, leave=False, unit="part", delay=QUIET_SECONDS)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS gives other last bits with other thread counts, so it gets one. Parts run in parallel.
+
+    The last thread to leave puts back what the host program had.
+    """
+    global _users
+    with _lock:
+        if not _users:
+            _limits.enter_context(_libraries("scipy.linalg" in sys.modules).limit(limits=1))
+        _users += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _users -= 1
+            if not _users:
+                _limits.close()
+
+
+@cache
+def _libraries(with_scipys: bool) -> ThreadpoolController:
+    """Finding them takes longer than predicting a thousand rows."""
+    return ThreadpoolController().select(user_api="blas")

@@ -12,18 +12,8 @@ from fitline.errors import FitlineError
 # How a column's text is spelt. "point" and "comma" are numbers, by their decimal mark; "date" is
 # for dates that leave no doubt about day and month; "duration" has seconds and "hours" has none;
 # "time" is a time of day; "flag" is yes/no.
-Spelling = Literal[
-    "point",
-    "comma",
-    "date",
-    "day-first",
-    "month-first",
-    "time",
-    "duration",
-    "hours",
-    "flag",
-    "text",
-]
+_OfDates = Literal["date", "day-first", "month-first"]
+Spelling = Literal["point", "comma", _OfDates, "time", "duration", "hours", "flag", "text"]
 NUMBERS: tuple[Spelling, ...] = ("point", "comma")
 DATES: tuple[Spelling, ...] = ("date", "day-first", "month-first")
 DURATIONS: tuple[Spelling, ...] = ("duration", "hours")

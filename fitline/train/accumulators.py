@@ -14,7 +14,7 @@ from fitline.algebra.totals import UnitTotals
 from fitline.effects.design import Design
 from fitline.fitting.response import response_of
 from fitline.fitting.rows import Observations
-from fitline.model.notes import FEW, OddRow, odd_row
+from fitline.model.notes import FEW, OddRow, odd_cell
 from fitline.split.dataset import Rows
 from fitline.split.keys import ranks, sampled
 
@@ -119,11 +119,11 @@ class Influence(Accumulator):
         self.worst += other.worst
 
     def _named(self, residuals: Residuals, row: int) -> OddRow:
-        one = residuals.rows.take(np.array([row]))
-        part = residuals.source.part.take(residuals.source.places(one.positions))
-        predicted = response_of(self.design.target).predict(residuals.fit[row])
-        error = residuals.weighted[row] ** 2
-        return odd_row(self.design, part, one.inputs, 0, error, one.actual[0], float(predicted))
+        source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
+        part, actual = source.part.take(source.places(one.positions)), float(one.actual[0])
+        predicted = float(response_of(self.design.target).predict(residuals.fit[row]))
+        cell = odd_cell(self.design, part, one.inputs, actual)
+        return OddRow(float(residuals.weighted[row] ** 2), actual, predicted, *cell)
 
 
 @dataclass

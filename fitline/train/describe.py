@@ -1,26 +1,32 @@
-"""What `train` prints."""
+"""What `train` says: how it went, and what an experienced analyst would notice."""
 
-from fitline.model.file import ModelFile
+import numpy as np
+
+from fitline.algebra.descent import NO_CAP
+from fitline.model.notes import Note, drop_setting, naming, the_few_behind
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
+from fitline.train.accumulators import Influence
+from fitline.train.params import TrainParams
+from fitline.train.regression import Regression
+from fitline.train.solvers import Path, Solution
 from fitline.train.write_up import Trained
 
+ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
+OVERFIT = 1.4  # the cross-validated RMSE beside the training RMSE
 MOST_LINES = 15
 
 
 def describe(trained: Trained, terms: Terms) -> list[str]:
     model, prepared = trained.model, terms.prepared
     lines = [_outcome(trained)]
-    if left_out := [
-        f"{n} ({why})" for n, why in model.left_out.items() if n not in prepared.left_out
-    ]:
-        lines.append(f"Left out: {listed(left_out)}")
-    lines += (
-        coefficients_table(model)
-        if _has_readable_terms(model)
-        else effects_table(model, MOST_LINES)
-    )
+    reasons = {n: why for n, why in model.left_out.items() if n not in prepared.left_out}
+    if reasons:
+        lines.append(f"Left out: {listed(f'{name} ({why})' for name, why in reasons.items())}")
+    is_plain = not prepared.searched and all(effect.is_plain for effect in model.encoding.effects)
+    is_readable = is_plain and len(model.terms) <= MOST_LINES
+    lines += coefficients_table(model) if is_readable else effects_table(model, MOST_LINES)
     lines.append(f"Standard errors: {model.training.errors or _why_no_errors(trained)}.")
     return lines + [f"Note: {note}" for note in model.notes[len(prepared.notes) :]]
 
@@ -32,18 +38,11 @@ def _outcome(trained: Trained) -> str:
         outcome = "Diverged" if path.ending == "divergence" else "Stopped"
         outcome = "Converged" if metrics.converged else outcome
         outcome += f" after {counted(path.steps, 'step')}"
-    penalties = [
-        f"{name} = {value:g}" for name, value in (("l1", training.l1), ("l2", training.l2)) if value
-    ]
+    penalties = [f"{n} = {v:g}" for n, v in (("l1", training.l1), ("l2", training.l2)) if v]
     if penalties:
         outcome += f" with {' and '.join(penalties)}"
     validated = "" if metrics.cv_rmse is None else f" Cross-validated RMSE: {metrics.cv_rmse:.4g}."
     return f"{outcome}.{validated}"
-
-
-def _has_readable_terms(model: ModelFile) -> bool:
-    is_plain = model.training.terms == "plain" and all(e.is_plain for e in model.encoding.effects)
-    return is_plain and len(model.terms) <= MOST_LINES
 
 
 def _why_no_errors(trained: Trained) -> str:
@@ -52,3 +51,103 @@ def _why_no_errors(trained: Trained) -> str:
     if trained.solution.converged:
         return "none, as the fit is exact"
     return "none, as descent has not converged"
+
+
+def fit_notes(
+    terms: Terms,
+    regression: Regression,
+    full_rank: Regression,
+    solution: Solution,
+    influence: Influence | None,
+    params: TrainParams,
+) -> list[Note]:
+    # One wild row also ruins cross-validation, and a penalty is no cure for it.
+    trouble = _deciding_rows(influence) or _overfit(regression, terms.response.fit_unit, params)
+    descent = _not_converged(solution, terms.prepared.scaler)
+    return [*_leak(terms, full_rank), *trouble, *descent]
+
+
+def _deciding_rows(influence: Influence | None) -> list[Note]:
+    if influence is None:
+        return []
+    rows = list(influence.influential.values())
+    rows = rows or the_few_behind(influence.rss, influence.rows, influence.worst)
+    if not rows:
+        return []
+    subject = "One training row decides" if len(rows) == 1 else "A few training rows decide"
+    return [naming(subject + " much of the fit: {}. Check for a mistyped cell.", rows)]
+
+
+def _leak(terms: Terms, full_rank: Regression) -> list[Note]:
+    """Features that add up to the target were usually computed from it."""
+    problem, prepared = full_rank.problem, terms.prepared
+    freedom = problem.rows - problem.size
+    negligible = ALMOST_EXACT * problem.target_variance
+    if freedom < 5 or not problem.rss(problem.optimum) / freedom < negligible:
+        return []
+    # How far the RSS would rise without each term.
+    rises = (problem.optimum / np.linalg.norm(problem.root, axis=0))[problem.terms] ** 2
+    needed = rises >= min(negligible * problem.rows, rises.max() / 100)
+    causes = [terms.factors[column] for column in np.array(full_rank.kept)[problem.terms][needed]]
+    sources = {feature.name: feature.column for feature in prepared.design.features}
+    columns = list(dict.fromkeys(sources[factor.feature] for term in causes for factor in term))
+    remedy = drop_setting(prepared.left_out, columns) if len(columns) <= 8 else "`drop`"
+    text = f"{terms.design.target.name} follows almost exactly from {listed(columns)}."
+    return [Note(f"{text} If that is a leak, unknown at the time of predicting, set {remedy}.")]
+
+
+def _overfit(regression: Regression, fit_unit: str | None, params: TrainParams) -> list[Note]:
+    problem, fits = regression.problem, regression.fold_fits
+    if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
+        return []
+    held_out = regression.validation.rmse([fit.rss for fit in fits])
+    training = np.sqrt(problem.rss(problem.optimum) / problem.rows)
+    negligible = np.sqrt(ALMOST_EXACT * problem.target_variance) or np.inf
+    if held_out <= max(OVERFIT * training, negligible):
+        return []
+    text = f"Cross-validated RMSE{f' of {fit_unit}' if fit_unit else ''} is {held_out:.4g}"
+    return [Note(f"{text}, far above the training RMSE of {training:.4g}. Try `l2: auto`.")]
+
+
+def _not_converged(solution: Solution, scaler: str) -> list[Note]:
+    problem, path, descent = solution.problem, solution.path, solution.descent
+    if solution.converged or not path or not descent:
+        return []
+    rss, least = solution.rss, problem.rss(problem.optimum)
+    if path.ending == "divergence":
+        remedy = "Look for a mistake in the loop, or lower `lr`"
+        if path.lr >= descent.lr_limit:
+            remedy = f"Lower `lr`: plain descent needs it below {descent.lr_limit:.4g}"
+        rise = f"the training RSS rose from {path.rss_at(0):.6g} to {rss:.6g}"
+        return [Note(f"Descent diverged: {rise}. {remedy}.")]
+    gap = f"{rss - least:.2g} from"
+    if 0 < least < rss < 1e6 * least:
+        ratio = rss / least
+        gap = f"{ratio:.3g} times" if ratio > 2 else f"{100 * (ratio - 1):.2g}% above"
+    is_optimal = problem.is_optimal(solution.coefficients)
+    remedies = _remedies(path, descent.lr_limit, is_optimal)
+    if scaler != "standard":
+        remedies.append("set `scaler: standard`")
+    # With a penalty, or more terms than rows, a low RSS can hide weights that are far off.
+    warning = "" if is_optimal else " Its predictions may be far worse."
+    text = (
+        f"Descent has not converged: it stopped short, with a training RSS of {rss:.6g}, "
+        f"which is {gap} the optimum's {least:.6g}.{warning} "
+        f"To get there, {', or '.join([*remedies, 'set `solver: exact`'])}."
+    )
+    return [Note(text)]
+
+
+def _remedies(path: Path, lr_limit: float, is_optimal: bool) -> list[str]:
+    if path.ending == "tolerance":
+        return ["lower `tolerance`"]
+    if path.ending == "loop":
+        return ["let the loop take more steps"]
+    if is_optimal:
+        return ["raise `tolerance` or `max_itr`"]
+    if path.lr >= lr_limit:
+        return [f"lower `lr` (plain descent needs it below {lr_limit:.4g})"]
+    remedies = ["raise `max_itr`"] if path.steps < NO_CAP else []
+    if path.lr < lr_limit / 4:
+        remedies.append(f"raise `lr` (its limit is {lr_limit:.4g})")
+    return remedies

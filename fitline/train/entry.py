@@ -7,10 +7,10 @@ from fitline.fitting.response import Response
 from fitline.fitting.rows import TrainingSet, fitted_rows
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
+from fitline.train.describe import fit_notes
 from fitline.train.inference import infer
 from fitline.train.intervals import prediction_margins
 from fitline.train.loop import Loop, check_loop, run_loop
-from fitline.train.notes import fit_notes
 from fitline.train.params import TrainParams
 from fitline.train.penalties import with_penalties
 from fitline.train.regression import Regression, full_rank_regression, varying_regression

@@ -60,10 +60,8 @@ def _shapes(model: ModelFile) -> Points:
         if key == "level":
             shown = np.sort(np.argsort(-np.abs(shape.heights), kind="stable")[:MOST_BARS])
         for at in shown.tolist():
-            points.append(
-                _NO_POINT
-                | {"effect": _inert(name), key: places[at], "adds": rounded(shape.heights[at])}
-            )
+            point = {"effect": _inert(name), key: places[at], "adds": rounded(shape.heights[at])}
+            points.append(_NO_POINT | point)
     return points or [_NO_POINT]
 
 

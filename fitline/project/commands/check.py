@@ -19,24 +19,17 @@ def run() -> int:
     before, now = (flattened(metrics_of(reader(Path(), rev))) for rev in ("HEAD", None))
     with paths.PREDICTIONS.open() as file:
         spread = statistics.pstdev(float(row["actual"]) for row in csv.DictReader(file)) or 1
-    stale = [
-        key
-        for key in before | now
-        if not agree(key, before.get(key), now.get(key), spread, now["train.rows"])
-    ]
-    for key in stale if before else ():
-        print(
-            f"{key}: {before.get(key)} is committed, but the pipeline gives {now.get(key)}",
-            file=sys.stderr,
-        )
-    if stale:
-        print(
-            "The committed metrics are not current. Run `dvc repro`, and commit the results.",
-            file=sys.stderr,
-        )
-        return 1
-    print("The committed metrics are current.")
-    return 0
+    rows = now["train.rows"]
+    stale = [k for k in before | now if not agree(k, before.get(k), now.get(k), spread, rows)]
+    if not stale:
+        print("The committed metrics are current.")
+        return 0
+    if before:
+        for key in stale:
+            committed = f"{key}: {before.get(key)} is committed"
+            print(f"{committed}, but the pipeline gives {now.get(key)}", file=sys.stderr)
+    print("The committed metrics are not current. Run `dvc repro`, and commit.", file=sys.stderr)
+    return 1
 
 
 def agree(key: str, committed: Any, fresh: Any, spread: float, rows: int) -> bool:
@@ -49,6 +42,5 @@ def agree(key: str, committed: Any, fresh: Any, spread: float, rows: int) -> boo
     floors = {"r2": RELATIVE, "rss_scaled": rows * RELATIVE**2}
     floors |= dict.fromkeys(["rmse", "mae", "cv_rmse"], error)
     floors |= dict.fromkeys(["rss", "rss_optimum"], rows * error**2)
-    return math.isclose(
-        committed, fresh, rel_tol=RELATIVE, abs_tol=floors.get(key.split(".")[-1], 0)
-    )
+    floor = floors.get(key.split(".")[-1], 0)
+    return math.isclose(committed, fresh, rel_tol=RELATIVE, abs_tol=floor)

@@ -27,17 +27,14 @@ from fitline.project.yaml_files import parse_settings
 from fitline.split import split
 from fitline.table.store import Folder
 
-_IGNORING = (
-    "To keep tables out of git, its .gitignore ignores every kind of file that it doesn't list."
-)
+_MESSAGE = "Start a fitline project"
 
 
 def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> None:
     folder = folder.resolve()
     stored = Path("data/raw") / Path(os.path.abspath(data)).name  # noqa: PTH100
-    given = Settings.from_keywords(
-        {"target": target} | parse_settings(settings, list(flattened(defaults())))
-    )
+    values = parse_settings(settings, list(flattened(defaults())))
+    given = Settings.from_keywords({"target": target} | values)
     copies = {folder / stored / path.relative_to(data): path for path in table_files(data)}
     if (folder / stored).resolve() == data.resolve():
         copies = {}
@@ -45,9 +42,8 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     if folder.exists() and not folder.is_dir():
         raise FitlineError(f"{folder} is a file. Choose another folder.")
     name, rows = _check_table(data, given)
-    files = template.project(
-        folder, root or folder, given.as_values() | {"data": stored.as_posix(), "target": name}
-    )
+    values = given.as_values() | {"data": stored.as_posix(), "target": name}
+    files = template.project(folder, root or folder, values)
     pointer = folder / f"{stored}.dvc"
     _check_free(folder, files, copies, pointer)
 
@@ -63,21 +59,11 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
         _call(folder, sys.executable, "-m", "dvc", "add", str(stored))
         _call(folder, "git", "--literal-pathspecs", "add", "--force", "--", *own)
     # Naming the files leaves alone whatever else the user has staged.
-    commit = [
-        "-c",
-        "user.useConfigOnly=true",
-        "--literal-pathspecs",
-        "commit",
-        "-m",
-        "Start a fitline project",
-    ]
+    commit = "-c", "user.useConfigOnly=true", "--literal-pathspecs", "commit", "-m", _MESSAGE
     committed = git(*commit, "--", *own, cwd=folder) is not None
-    print(
-        f"Made a project in {folder}: {counted(rows, 'row')}, target {name}.",
-        _IGNORING,
-        *_next_steps(folder, committed),
-        sep="\n",
-    )
+    print(f"Made a project in {folder}: {counted(rows, 'row')}, target {name}.")
+    print("To keep tables out of git, its .gitignore admits only the kinds of file it lists.")
+    print("Next:", *_next_steps(folder, committed), sep="\n  ")
 
 
 def _check_free(
@@ -85,20 +71,11 @@ def _check_free(
 ) -> None:
     """An init that was killed has left the very files that this one would write, uncommitted."""
     outputs = [Path("dvc.lock"), paths.TABLE.parent, *paths.RESULTS]
-    taken = {
-        path
-        for path in [*files, *copies, pointer, *(folder / p for p in outputs)]
-        if os.path.lexists(path)
-    }
+    planned = [*files, *copies, pointer, *(folder / output for output in outputs)]
+    taken = {path for path in planned if os.path.lexists(path)}
     if folder.exists() and git("cat-file", "-e", f"HEAD:./{paths.PIPELINE}", cwd=folder) is None:
-        same = {
-            path
-            for path in taken & files.keys()
-            if path.is_file() and path.read_bytes() == files[path].encode()
-        }
-        same |= {
-            path for path in taken & copies.keys() if filecmp.cmp(path, copies[path], shallow=False)
-        }
+        same = {p for p in files if p.is_file() and p.read_bytes() == files[p].encode()}
+        same |= {p for p in taken & copies.keys() if filecmp.cmp(p, copies[p], shallow=False)}
         if same.issuperset([*files, *copies]):  # the pointer comes after them
             same.add(pointer)
         taken -= same
@@ -125,9 +102,8 @@ def _check_table(data: Path, settings: Settings) -> tuple[str, int]:
 
 @contextmanager
 def _undone_on_failure(planned: list[Path]) -> Iterator[None]:
-    new = {
-        place for path in planned for place in [path, *path.parents] if not os.path.lexists(place)
-    }
+    places = {place for path in planned for place in [path, *path.parents]}
+    new = [place for place in places if not os.path.lexists(place)]
     try:
         yield
     except BaseException:
@@ -148,19 +124,9 @@ def _next_steps(folder: Path, committed: bool) -> list[str]:
     steps = [f"cd {shlex.quote(os.path.relpath(folder))}"]
     scripts = Path(sys.executable).parent
     if Path(shutil.which("python") or "").parent != scripts:
-        steps.append(
-            f'export PATH={shlex.quote(str(scripts))}:"$PATH"  # the stages run the first python '
-            "on PATH"
-        )
+        path = shlex.quote(str(scripts))
+        steps.append(f'export PATH={path}:"$PATH"  # the stages run the first python on PATH')
     if not committed:
-        steps.append(
-            'git commit -m "Start a fitline project"  # once git knows your user.name and '
-            "user.email"
-        )
-    steps += [
-        "dvc repro",
-        'git add . && git commit -m "Train a first model"',
-        "dvc exp run -S terms=auto",
-        "fitline report",
-    ]
-    return ["Next:", *(f"  {step}" for step in steps)]
+        steps.append(f'git commit -m "{_MESSAGE}"  # once git knows your user.name and user.email')
+    steps += ["dvc repro", 'git add . && git commit -m "Train a first model"']
+    return [*steps, "dvc exp run -S terms=auto", "fitline report"]

@@ -4,10 +4,11 @@ import argparse
 import importlib
 import math
 from pathlib import Path
+from typing import Any
 
 from fitline.project import paths
 from fitline.project.process import exit_on_mistake, prepare_process
-from fitline.table.blas import one_blas_thread
+from fitline.table.passes import one_blas_thread
 from fitline.version import __version__
 
 
@@ -33,27 +34,19 @@ def _parser() -> argparse.ArgumentParser:
 
     init = command("init", "make a pipeline project for your own table")
     init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument(
-        "--data", type=Path, required=True, metavar="FILE", help="a file, or a folder of files"
-    )
+    init.add_argument("--data", type=Path, required=True, metavar="FILE", help="a file or a folder")
     init.add_argument("--target", metavar="NAME", help="the column to predict (default: the last)")
 
     predict = command("predict", "write prediction,lower,upper as CSV, a row for each row of FILE")
     predict.add_argument("data", type=Path, metavar="FILE")
     predict.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
-    predict.add_argument(
-        "--keep", action="append", default=[], metavar="COLUMN", help="copy a column to the output"
-    )
-
+    keep = "copy a column to the output"
+    predict.add_argument("--keep", action="append", default=[], metavar="COLUMN", help=keep)
     predict.add_argument("--explain", action="store_true", help="add what each effect contributes")
 
     summary = command("summary", "show every term of the model, with the fit's statistics")
-    summary.add_argument(
-        "--out",
-        type=Path,
-        metavar="FILE",
-        help="ending in .md, .csv, .tex or .html (default: text)",
-    )
+    endings = "ending in .md, .csv, .tex or .html (default: text)"
+    summary.add_argument("--out", type=Path, metavar="FILE", help=endings)
 
     for user in (predict, summary):
         user.add_argument(
@@ -61,33 +54,18 @@ def _parser() -> argparse.ArgumentParser:
         )
 
     for reader, which in ((init, "a param"), (predict, "a `read` param")):
-        reader.add_argument(
-            "-S",
-            "--set",
-            dest="settings",
-            action="append",
-            default=[],
-            metavar="KEY=VALUE",
-            help=f"set {which}, such as read.dates=day-first",
-        )
+        purpose = f"set {which}, such as read.dates=day-first"
+        repeated: dict[str, Any] = {"action": "append", "default": [], "metavar": "KEY=VALUE"}
+        reader.add_argument("-S", "--set", dest="settings", help=purpose, **repeated)
 
     report = command("report", "compare the workspace with a revision, in Markdown")
-    report.add_argument(
-        "base",
-        nargs="?",
-        default="HEAD",
-        metavar="BASE",
-        help="a git revision or DVC experiment (default: HEAD)",
+    base = "a git revision or DVC experiment (default: HEAD)"
+    report.add_argument("base", nargs="?", default="HEAD", metavar="BASE", help=base)
+    gate = (
+        "exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict "
+        "or a few rows raised it by more"
     )
-    report.add_argument(
-        "--fail-if-worse",
-        type=_percent,
-        metavar="PERCENT",
-        help=(
-            "exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict "
-            "or a few rows raised it by more"
-        ),
-    )
+    report.add_argument("--fail-if-worse", type=_percent, metavar="PERCENT", help=gate)
 
     command("check", "after `dvc repro`, exit 1 unless the committed metrics are the ones it gave")
     command("upgrade", "bring a project's files up to the installed fitline")

@@ -11,8 +11,7 @@ from fitline import names
 from fitline.errors import FitlineError
 from fitline.files import staged
 from fitline.load.folder import open_each, table_files
-from fitline.model.new_rows import applied, wanted_by
-from fitline.model.output import OUTPUT, Applied, Remarks
+from fitline.model.output import OUTPUT, Applied, Remarks, applied, wanted_by
 from fitline.model.predictor import Predictor
 from fitline.params import convert
 from fitline.project.revisions import model_at
@@ -27,9 +26,8 @@ def run(
     data: Path, model: Path, out: Path | None, keep: list[str], explain: bool, settings: list[str]
 ) -> None:
     given = parse_settings(settings, [f"read.{key}" for key in ReadParams.__struct_fields__])
-    read = convert(
-        {key.removeprefix("read."): value for key, value in given.items()}, ReadParams, "read."
-    )
+    values = {key.removeprefix("read."): value for key, value in given.items()}
+    read = convert(values, ReadParams, "read.")
     loaded, _ = model_at(model, None)
     if out:
         check_apart(out, data, model)

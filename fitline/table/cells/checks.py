@@ -28,9 +28,8 @@ def number_values(part: Part, name: str, meaning: Meaning) -> np.ndarray:
     """NaN stands for a missing value, and never for a cell that could not be read."""
     cells = part.cells(name)
     values = floats(cells, meaning)
-    is_of_its_type = cells.dtype == pl.String or (cells.dtype == pl.Datetime) == (
-        meaning.spelling in DATES
-    )
+    are_times, wants_times = cells.dtype == pl.Datetime, meaning.spelling in DATES
+    is_of_its_type = cells.dtype == pl.String or are_times == wants_times
     if is_of_its_type and np.isfinite(values).all():
         return values
     if cells.dtype == pl.String:

@@ -36,11 +36,7 @@ def parse_durations(cells: pl.Series, spelling: Spelling) -> pl.Series:
 
 def _parse(cells: pl.Series, pattern: str) -> pl.Series:
     fields = cells.str.extract_groups(pattern).struct.unnest()
-    amounts = [
-        pl.col(name).cast(pl.Float64) * seconds
-        for name, seconds in _SECONDS.items()
-        if name in fields
-    ]
+    amounts = [pl.col(n).cast(pl.Float64) * each for n, each in _SECONDS.items() if n in fields]
     sign = pl.when(pl.col("minus").is_null()).then(1).otherwise(-1)
     has_any = pl.any_horizontal(amount.is_not_null() for amount in amounts)
     return fields.select(pl.when(has_any).then(sign * pl.sum_horizontal(amounts))).to_series()

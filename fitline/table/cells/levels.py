@@ -34,11 +34,8 @@ def levels(cells: pl.Series, meaning: Meaning) -> pl.Series:
 def level_keys(shown: pl.Series, meaning: Meaning) -> pl.Series:
     """Equal for spellings of one level."""
     is_ascii = shown.str.len_bytes().equals(shown.str.len_chars())  # and so normalised already
-    keys = (
-        (shown if is_ascii else shown.str.normalize("NFKC"))
-        .str.to_lowercase()
-        .str.replace_all(r"\s+", " ")
-    )
+    keys = shown if is_ascii else shown.str.normalize("NFKC")
+    keys = keys.str.to_lowercase().str.replace_all(r"\s+", " ")
     if meaning.spelling == "flag":
         return keys.replace({word: str(value) for word, value in FLAGS.items()})
     return keys

@@ -96,8 +96,5 @@ def _parse_decorated(cells: pl.Series, spelling: Spelling) -> pl.Series:
         .fill_null(0)
     )
     signed = pl.when(cell.str.contains(_NEGATIVE)).then(-size).otherwise(size)
-    return (
-        cells.to_frame()
-        .select(pl.when(cell.str.contains(PATTERNS[spelling])).then(signed))
-        .to_series()
-    )
+    number = pl.when(cell.str.contains(PATTERNS[spelling])).then(signed)
+    return cells.to_frame().select(number).to_series()
