@@ -151,7 +151,7 @@ def stage_process(folder, stage, **options):
 
 def commit(folder, message="Change"):
     shell(folder, "git", "add", "-A")
-    shell(folder, "git", "commit", "-qm", message)
+    shell(folder, "git", "commit", "--allow-empty", "-qm", message)
 
 
 def clone(folder):

@@ -60,10 +60,13 @@ class Response:
         """This response with the mean correction that the training rows call for."""
         return self
 
-    def limited(self, low: float, high: float, may_exceed: bool) -> Self:
-        """This response with limits one range past the targets seen, and no sign that they lack."""
-        lowest, highest = low - (high - low), high + (high - low)
-        return replace(self, limits=(max(lowest, 0.0) if low >= 0 else lowest, highest))
+    def limited(self, low: float, high: float) -> Self:
+        """This response with limits one range past the targets seen, but none below the floor."""
+        return replace(self, limits=(max(low - (high - low), self.floor(low)), high + (high - low)))
+
+    def floor(self, low: float) -> float:
+        """No prediction is negative if no target is."""
+        return 0.0 if low >= 0 else -np.inf
 
     def percent_change(self, effects: np.ndarray) -> np.ndarray | None:
         """What adding each effect to a fit does to its prediction, if that is a percentage."""
@@ -97,11 +100,8 @@ class Logged(Response):
             median += rows.weights @ np.exp(rows.fit)
         return replace(self, correction=float(actual / median) if 0 < median < np.inf else 1.0)
 
-    def limited(self, low: float, high: float, may_exceed: bool) -> Self:
-        """Errors grow exponentially, so the highest target is a limit unless `may_exceed`."""
-        floor = low / 1000  # `explain` needs the logarithm of a limit
-        highest = high + (high - low) if may_exceed else high
-        return replace(self, limits=(max(low - (high - low), floor), highest))
+    def floor(self, low: float) -> float:
+        return low / 1000  # `explain` needs its logarithm
 
     @np.errstate(over="ignore")
     def percent_change(self, effects: np.ndarray) -> np.ndarray:

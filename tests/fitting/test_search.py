@@ -132,3 +132,10 @@ def test_its_forecasts_beat_plain_ones(path, params):
         fitline.fit(REFERENCE / path, split="ordered", terms=t, **params) for t in ("auto", "plain")
     )
     assert auto.metrics["test"]["rmse"] < plain.metrics["test"]["rmse"]
+
+
+def test_a_row_counter_gives_way_to_a_date():
+    table, params = trend(np.random.default_rng(0))
+    model = fitline.fit(table.with_row_index("instant"), terms="auto", **params)
+    assert model.file.left_out["instant"] == "counts the rows, and a date says more"
+    assert "instant" not in model.columns

@@ -8,8 +8,7 @@ from msgspec import Struct, structs
 
 from fitline.effects.design import Design
 from fitline.effects.features import Number
-from fitline.effects.kinds import Pair
-from fitline.fitting.response import Limits, response_of
+from fitline.fitting.response import Limits, Response, response_of
 from fitline.fitting.rows import Observations
 from fitline.fitting.search.candidate import FLAT, Candidate, Task
 from fitline.fitting.search.mains import bounded, offered_mains
@@ -19,10 +18,10 @@ from fitline.split.kinds import Kind
 MOST_TERMS = 1_500
 MOST_PLAIN_TERMS = 1_000  # leaves room for the search
 ROUNDS = 5  # of pairs
-PAIR_CAUTION = 2.0  # pairs were picked for fitting these very rows
 HOPELESS = 1.2  # a response's squared error without pairs, beside the best one's
-LEAST_GAIN = 0.01  # the share of the squared error that a further complication must save
-CAUTION_FACTOR, CAUTION_STEPS = 10, 7
+RESPONSE_GAIN = 0.01  # the share of the squared error for which a harder reading is worth it
+STANDARD_ERRORS = 0.5  # by which a candidate must beat a simpler one
+CAUTION_FACTOR, CAUTION_STEPS, CAUTION_GAIN = 10, 7, 0.01
 
 
 class Searched(Struct, frozen=True):
@@ -36,14 +35,12 @@ def search(
     design: Design, sample: Observations, kind: Kind, targets: list[Number], seen: Limits
 ) -> tuple[Design, Searched]:
     """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
-    starts = [
-        _without_pairs(structs.replace(design, target=target), sample, kind, seen)
-        for target in targets
-    ]
+    responses = [response_of(target).limited(*seen) for target in targets]
+    starts = [_without_pairs(design, response, sample, kind) for response in responses]
     errors = np.array([min(candidate.errors.sum() for candidate in start) for start in starts])
     best, *others = map(_finished, compress(starts, errors <= HOPELESS * errors.min()))
     for other in others:
-        if other.errors.sum() < (1 - LEAST_GAIN) * best.errors.sum():
+        if other.errors.sum() < (1 - RESPONSE_GAIN) * best.errors.sum():
             best = other
     # A flat category had to stay until now, as it might have had a part in a pair.
     effects, categories = best.design.effects, categories_of(best).values()
@@ -53,21 +50,22 @@ def search(
 
 
 def _without_pairs(
-    design: Design, sample: Observations, kind: Kind, seen: Limits
+    design: Design, response: Response, sample: Observations, kind: Kind
 ) -> list[Candidate]:
-    """The given effects alone; and with further main effects, with or without clipped tails."""
-
-    def task(clips_tails: bool) -> Task:
-        response = response_of(design.target).limited(*seen, kind.forecasts or not clips_tails)
-        return Task(sample, kind, response, bounded(design, sample.inputs, clips_tails))
-
-    given = task(clips_tails=False).fit([])
+    """The given effects alone, and with further main effects."""
+    design = structs.replace(design, target=response.target)
+    given = Task(sample, kind, response, bounded(design, sample.inputs, clips_tails=False)).fit([])
     if not kind.trials(sample.fold_rows) or not design.effects:
         return [given]
-    offered = offered_mains(design, sample.inputs, kind, _room(given.design.width))
-    clipped = task(clips_tails=True).fit(offered).pruned()
-    unclipped = given.task.fit(clipped.design.effects[len(design.effects) :], like=clipped)
-    return [_cautious(given), _simplest_good([_cautious(clipped), _cautious(unclipped)])]
+    return [_cautious(given), _simplest_good([*map(_cautious, _with_mains(given.task))])]
+
+
+def _with_mains(task: Task) -> list[Candidate]:
+    """One candidate whose lines are clipped at their tails, and one whose lines go on."""
+    design, inputs = task.design, task.sample.inputs
+    offered = offered_mains(design, inputs, task.kind, _room(design.width))
+    clipped = replace(task, design=bounded(design, inputs, clips_tails=True)).fit(offered).pruned()
+    return [clipped, task.fit(clipped.design.effects[len(design.effects) :], like=clipped)]
 
 
 def _finished(start: list[Candidate]) -> Candidate:
@@ -84,7 +82,7 @@ def _with_pairs(start: Candidate) -> Candidate:
         if not pairs:
             break
         candidate = task.fit([*added, *pairs], like=candidate)
-    return replace(candidate.pruned(), caution={**start.caution, Pair.family: PAIR_CAUTION})
+    return replace(candidate.pruned(), caution=start.caution)
 
 
 def _room(width: int) -> int:
@@ -99,18 +97,18 @@ def _cautious(candidate: Candidate) -> Candidate:
     for family in reversed(dict.fromkeys(effect.family for effect in candidate.design.effects)):
         for _ in range(CAUTION_STEPS):
             tried = candidate.more_cautious(family, CAUTION_FACTOR)
-            if tried.errors.sum() > (1 - LEAST_GAIN) * candidate.errors.sum():
+            if tried.errors.sum() > (1 - CAUTION_GAIN) * candidate.errors.sum():
                 break
             candidate = tried
     return candidate
 
 
 def _simplest_good(candidates: list[Candidate]) -> Candidate:
-    """The one-standard-error rule: a later one must gain more than the folds' noise explains."""
+    """As in the one-standard-error rule, a later one must gain more than luck would give it."""
     best = candidates[0]
     for other in candidates[1:]:
         gains = best.errors - other.errors
         standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
-        if gains.mean() > (1 if best.task.kind.has_units else 0.5) * standard_error:
+        if gains.mean() > STANDARD_ERRORS * standard_error:
             best = other
     return best

@@ -22,7 +22,7 @@ LEAST_GAIN = 1  # in log evidence
 MOST_CELLS = 400  # of one pair
 MOST_LEVELS = 100  # of a category in a pair
 FINEST_BINS, GRIDS = 16, 4  # each further grid has half as many bins of a number
-FEWEST_KNOTS = 6
+FEWEST_KNOTS, MOST_KNOTS = 6, 16
 WILD = 3  # standard deviations, at which a residual is clipped: one wild row is no interaction
 MEMORY = 0.5  # as Curve.memory, so that a pair fades where no rows lie
 _CELL_VARIANCES = np.geomspace(1e-4, 3, 10)[:, None]  # to try as a prior, beside the noise's
@@ -72,7 +72,7 @@ class PairScreen:
         """The more a pair promises, the more knots its numbers get."""
         sides = [self._binned[name] for name in names]
         levels = max(1 if isinstance(side.source, Number) else side.count for side in sides)
-        count = int(min(np.clip(np.sqrt(gain), FEWEST_KNOTS, FINEST_BINS), MOST_CELLS / levels))
+        count = int(min(np.clip(np.sqrt(gain), FEWEST_KNOTS, MOST_KNOTS), MOST_CELLS / levels))
         return [
             curve(source, knots(self._inputs[source.name], count, TAIL), memory=MEMORY)
             if isinstance(source, Number)
