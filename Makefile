@@ -2,7 +2,7 @@ PYTHON ?= python3
 # DVC runs each stage with the first python on PATH.
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro test test-quick lint bench constraints
+.PHONY: repro test test-quick lint bench bench-quick constraints
 
 repro: .venv/.pipeline
 	$(RUN) dvc repro
@@ -21,6 +21,9 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(RUN) python -m benchmarks $(ONLY)
+
+bench-quick: .venv/.dev
+	$(RUN) python -m benchmarks quick
 
 # Lock the newest versions that pyproject.toml allows.
 constraints:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 
 from benchmarks import alone
-from benchmarks.projects import ROOT, run_module
-from benchmarks.races import HEADING, RACES
+from benchmarks.projects import ROOT, last_release, run_module
+from benchmarks.races import HEADING, RACES, RELEASE_HEADING, quick
 from benchmarks.report import heading
 
 REFERENCE = ROOT.parent / "shared/data"  # public tables, which are not in the repository
@@ -19,7 +19,14 @@ def on_reference(module: str, folder: str) -> None:
         print(f"\nSkipped {module}: there is no {REFERENCE / folder}.")
 
 
+def against_the_release() -> None:
+    heading(*RELEASE_HEADING)
+    with last_release() as release:
+        quick(release)
+
+
 SECTIONS: dict[str, Callable[[], None]] = {
+    "quick": against_the_release,
     **RACES,
     "library": partial(run_module, "library"),
     **{f.__name__: f for f in (alone.shapes, alone.growth, alone.calls, alone.cluster)},
@@ -33,7 +40,8 @@ if __name__ == "__main__":
     chosen = sys.argv[1:] or [name for name in SECTIONS if name != "huge"]
     if unknown := set(chosen) - set(SECTIONS):
         raise SystemExit(f"No section {', '.join(unknown)}. There are: {', '.join(SECTIONS)}.")
-    if set(chosen) & set(RACES):
-        heading(*HEADING)
+    first_race = next((name for name in RACES if name in chosen), None)
     for name in sorted(chosen, key=list(SECTIONS).index):
+        if name == first_race:
+            heading(*HEADING)
         SECTIONS[name]()

@@ -4,14 +4,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.cluster import local_cluster
-from benchmarks.projects import Cost, commit, measure, project, table
+from benchmarks.projects import ROOT, Cost, commit, measure, project, table
 from benchmarks.report import heading, row
 
 STAGES = ("load", "split", "normalise", "train", "evaluate")
 
 
 def first_run(data: Path, **params: object) -> Cost:
-    with project("fitline", data, **params) as folder:
+    with project(ROOT, data, **params) as folder:
         return measure(folder, "dvc", "repro")
 
 
@@ -50,7 +50,7 @@ def shapes() -> None:
             {"errors_by": "v0"},
         ),
     ):
-        with project("fitline", data, **params) as folder:
+        with project(ROOT, data, **params) as folder:
             costs = {stage: measure(folder, "python", "-m", f"stages.{stage}") for stage in STAGES}
         seconds, megabytes = zip(*costs.values(), strict=True)
         row(
@@ -62,6 +62,7 @@ def shapes() -> None:
 
 
 SETTINGS = [
+    "solver=loop train_fraction=0.5",
     "scaler=minmax lr=auto",
     "l2=auto",
     "l1=auto",
@@ -81,7 +82,7 @@ def calls() -> None:
                 first_run(table("numeric", rows, 20, suffix))
             )
         data = table("numeric", rows, 20)
-        with project("fitline", data) as folder:
+        with project(ROOT, data) as folder:
             measure(folder, "dvc", "repro")
             commit(folder)
             for setting in SETTINGS:
@@ -115,7 +116,7 @@ def cluster() -> None:
     with local_cluster() as (address, _):
         for rows in (10**6, 10**7):
             data = table("numeric", rows, 20, ".parquet")
-            with project("fitline", data) as folder:
+            with project(ROOT, data) as folder:
                 remote = measure(folder, "env", f"DASK_SCHEDULER_ADDRESS={address}", "dvc", "repro")
             row(
                 f"{rows:,} rows",

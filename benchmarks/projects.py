@@ -19,14 +19,19 @@ import yaml
 
 ROOT = Path(__file__).parent.parent
 BOSTON = ROOT / "data/raw/housing.txt"
+PEER = ROOT / "benchmarks/peer"
+RELEASE = os.environ.get("RELEASE", "e8cceb8")  # the git revision of the last release
 SCRATCH = Path(tempfile.gettempdir()) / "fitline-benchmarks"
 
-_ENVIRONMENT = {
+_OF_FITLINE = ["fitline", "stages", "plots/templates", ".github", "dvc.yaml", "params.yaml"]
+_OF_ANY_SIDE = [".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
+
+ENVIRONMENT = {
     name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
 }
-_ENVIRONMENT["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+ENVIRONMENT["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 for _role in ("AUTHOR", "COMMITTER"):
-    _ENVIRONMENT |= {
+    ENVIRONMENT |= {
         f"GIT_{_role}_NAME": "benchmark",
         f"GIT_{_role}_EMAIL": "benchmark@example.invalid",
     }
@@ -42,7 +47,7 @@ def measure(folder: Path, *command: object) -> Cost:
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         process = subprocess.Popen(
-            [*map(str, command)], cwd=folder, env=_ENVIRONMENT, stdout=log, stderr=log
+            [*map(str, command)], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
@@ -55,7 +60,7 @@ def measure(folder: Path, *command: object) -> Cost:
 def run_module(name: str, *arguments: object) -> None:
     """One of ours that prints its own table."""
     command = [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)]
-    subprocess.run(command, cwd=ROOT, env=_ENVIRONMENT, check=True)
+    subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, check=True)
 
 
 def table(kind: str, rows: int, columns: int, suffix: str = ".csv") -> Path:
@@ -70,32 +75,29 @@ def table(kind: str, rows: int, columns: int, suffix: str = ".csv") -> Path:
 
 
 @contextmanager
-def project(side: str, data: Path, **params: object) -> Iterator[Path]:
-    """Committed and compiled, with nothing run or hashed yet."""
+def last_release() -> Iterator[Path]:
+    """A folder with its code, from git's history."""
+    with tempfile.TemporaryDirectory() as name:
+        archive = Path(name, "release.tar")
+        measure(ROOT, "git", "archive", "--output", archive, RELEASE, *_OF_FITLINE)
+        measure(Path(name), "tar", "-xf", archive)
+        yield Path(name)
+
+
+@contextmanager
+def project(code: Path, data: Path, **params: object) -> Iterator[Path]:
+    """A project of PEER's code or of a fitline's: committed and compiled, with nothing run yet."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        own = (
-            ["fitline", "stages", "plots/templates", ".github", "dvc.yaml", "params.yaml"]
-            if side == "fitline"
-            else []
-        )
-        if side == "peer":
-            shutil.copytree(ROOT / "benchmarks/peer", folder, dirs_exist_ok=True)
-            (folder / "pipeline.yaml").rename(
-                folder / "dvc.yaml"
-            )  # hidden from this repository's DVC
-        for entry in [
-            *own,
-            ".gitignore",
-            ".gitattributes",
-            ".dvcignore",
-            ".dvc/config",
-            ".dvc/.gitignore",
-        ]:
+        entries = {entry: ROOT / entry for entry in _OF_ANY_SIDE}
+        if code == PEER:
+            shutil.copytree(PEER, folder, dirs_exist_ok=True)
+            entries["dvc.yaml"] = PEER / "pipeline.yaml"  # hidden from this repository's DVC
+        else:
+            entries |= {entry: code / entry for entry in _OF_FITLINE}
+        for entry, source in entries.items():
             (folder / entry).parent.mkdir(exist_ok=True)
-            (shutil.copytree if (ROOT / entry).is_dir() else shutil.copy)(
-                ROOT / entry, folder / entry
-            )
+            (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / entry)
         (folder / "data/raw").mkdir(parents=True)
         (shutil.copytree if data.is_dir() else shutil.copy)(data, folder / "data/raw" / data.name)
         values = yaml.safe_load((folder / "params.yaml").read_text())

@@ -1,12 +1,15 @@
-"""Whole commands, against the same pipeline in pandas and scikit-learn."""
+"""Whole commands, against the same pipeline in pandas and scikit-learn, and the last release."""
 
 import json
 import math
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.projects import BOSTON, measure, project, table
+from benchmarks.projects import BOSTON, ENVIRONMENT, PEER, ROOT, measure, project, table
 from benchmarks.report import REPEATS, median, row
 
 Work = dict[str, tuple[Sequence[object], Sequence[object]]]  # fitline's command, and the peer's
@@ -16,6 +19,7 @@ FIRST: Work = {"first `dvc repro`": (("dvc", "repro"), ("dvc", "repro"))}
 LR: Work = {"`dvc exp run -S lr=…`": ((*_EXP, "lr=0.05"), (*_EXP, "alpha=1e-7"))}
 SEED: Work = {"`dvc exp run -S seed=…`": ((*_EXP, "seed=7"), (*_EXP, "seed=7"))}
 HEADING = ("work", "peer", "fitline", "ratio", "peer's memory", "fitline's", "ratio")
+RELEASE_HEADING = (*HEADING, "last release", "ratio")
 
 
 def race(
@@ -24,27 +28,30 @@ def race(
     work: Work,
     ours: Mapping[str, object] = {},
     theirs: Mapping[str, object] = {},
-    predicts: bool = False,
+    release: Path | None = None,
 ) -> None:
-    """Both sides do each piece of work in turn."""
-    if predicts:
-        command = ("python", "-m", "fitline", "predict", data, "--out", "out.csv")
-        work = work | {"`fitline predict`": (command, ("python", "predict.py", data, "out.csv"))}
+    """The sides do each piece of work in turn. `release` holds the code of a third side."""
+    sides = [(ROOT, ours), (PEER, theirs), *([(release, ours)] if release else [])]
     costs = defaultdict(list)
     for _ in range(REPEATS):
-        with project("fitline", data, **ours) as one, project("peer", data, **theirs) as other:
+        with ExitStack() as stack:
+            folders = [stack.enter_context(project(code, data, **params)) for code, params in sides]
             for name, (our_command, their_command) in work.items():
-                costs[name].append((measure(one, *our_command), measure(other, *their_command)))
-                _check_fit(one, other, theirs)
-    for name, pairs in costs.items():
-        a, b = (median(side) for side in zip(*pairs, strict=True))
-        times = f"{b.seconds:.1f} s", f"{a.seconds:.1f} s", f"{b.seconds / a.seconds:.2f}×"
-        memory = (
-            f"{b.megabytes:,.0f} MB",
-            f"{a.megabytes:,.0f} MB",
-            f"{b.megabytes / a.megabytes:.1f}×",
-        )
-        row(f"{name}, {title}", *times, *memory)
+                turns = zip(folders, (our_command, their_command, our_command), strict=False)
+                costs[name].append([measure(folder, *command) for folder, command in turns])
+                _check_fit(folders[0], folders[1], theirs)
+    for name, laps in costs.items():
+        own, peer, *released = (median(side) for side in zip(*laps, strict=True))
+        cells = [f"{peer.seconds:.1f} s", f"{own.seconds:.1f} s", _ratio(peer.seconds, own.seconds)]
+        cells += [f"{peer.megabytes:,.0f} MB", f"{own.megabytes:,.0f} MB"]
+        cells.append(f"{peer.megabytes / own.megabytes:.1f}×")
+        for old in released:
+            cells += [f"{old.seconds:.1f} s", _ratio(old.seconds, own.seconds)]
+        row(f"{name}, {title}", *cells)
+
+
+def _ratio(theirs: float, ours: float) -> str:
+    return f"{theirs / ours:.2f}×"
 
 
 def _check_fit(ours: Path, theirs: Path, peer: Mapping[str, object]) -> None:
@@ -62,13 +69,33 @@ def _check_fit(ours: Path, theirs: Path, peer: Mapping[str, object]) -> None:
         raise SystemExit(f"The fits differ: fitline has a test RSS of {one}, and the peer {other}.")
 
 
+def quick(release: Path) -> None:
+    """The races that every change to the library must keep."""
+    race("Boston", BOSTON, FIRST | LR, release=release)
+    race("5M × 20", table("numeric", 5 * 10**6, 20), FIRST | LR | SEED, release=release)
+    race("1M × 20 of 17 digits", table("unrounded", 10**6, 20), FIRST, release=release)
+    (own, peer), (old, _) = _predicting(ROOT), _predicting(release)
+    times = f"{1000 * peer:.0f} ms", f"{1000 * own:.0f} ms", _ratio(peer, own)
+    title = "`Model.predict`, 1M × 20, against statsmodels"
+    row(title, *times, "", "", "", f"{1000 * old:.0f} ms", _ratio(old, own))
+
+
+def _predicting(code: Path) -> list[float]:
+    command = [sys.executable, "-m", "benchmarks.predicting"]
+    variables = ENVIRONMENT | {"PYTHONPATH": str(ROOT)}
+    return [float(s) for s in subprocess.check_output(command, cwd=code, env=variables).split()]
+
+
+def _predict_command() -> None:
+    data = table("numeric", 5 * 10**6, 20)
+    ours = ("python", "-m", "fitline", "predict", data, "--out", "out.csv")
+    work: Work = {"`fitline predict`": (ours, ("python", "predict.py", data, "out.csv"))}
+    race("5M × 20", data, FIRST | work)
+
+
 RACES: dict[str, Callable[[], None]] = {
-    "boston": lambda: race("Boston", BOSTON, FIRST | LR),
+    "predict": _predict_command,
     "million": lambda: race("1M × 20", table("numeric", 10**6, 20), FIRST),
-    "large": lambda: race(
-        "5M × 20", table("numeric", 5 * 10**6, 20), FIRST | LR | SEED, predicts=True
-    ),
-    "unrounded": lambda: race("1M × 20 of 17 digits", table("unrounded", 10**6, 20), FIRST),
     "mixed": lambda: race("1M mixed", table("mixed", 10**6, 10), FIRST, theirs={"drop": ["order"]}),
     "wide": lambda: race("100,000 × 500", table("numeric", 10**5, 500), FIRST),
     "levels": lambda: race(
