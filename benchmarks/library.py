@@ -2,7 +2,6 @@
 
 import logging
 import statistics
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -15,16 +14,10 @@ from sklearn.linear_model import LassoCV, LinearRegression
 
 import fitline
 from benchmarks.projects import BOSTON
-from benchmarks.report import REPEATS, heading, row
+from benchmarks.report import REPEATS, heading, row, seconds
 from benchmarks.tables import frames
 from fitline.algebra.bowl import bowl
 from fitline.algebra.descent import Descent
-
-
-def seconds(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
 
 
 def race(

@@ -5,14 +5,13 @@ It uses the public API alone, so that it runs on a released fitline too.
 
 import logging
 import statistics
-import timeit
 
 import numpy as np
 import polars as pl
 import statsmodels.api as sm
 
 import fitline
-from benchmarks.report import REPEATS
+from benchmarks.report import REPEATS, seconds
 from benchmarks.tables import frames
 
 
@@ -26,12 +25,10 @@ def main() -> None:
         return model.predict(x)["prediction"]
 
     def theirs() -> np.ndarray:
-        predicted = peer.get_prediction(design)
-        predicted.conf_int(obs=True, alpha=0.1)
-        return predicted.predicted_mean
+        return peer.get_prediction(design).summary_frame(alpha=0.1)["mean"]
 
     np.testing.assert_allclose(ours(), theirs(), atol=1e-6)
-    laps = [[timeit.timeit(f, number=1) for f in (ours, theirs)] for _ in range(2 * REPEATS + 1)]
+    laps = [[seconds(call) for call in (ours, theirs)] for _ in range(2 * REPEATS + 1)]
     print(*map(statistics.median, zip(*laps, strict=True)))
 
 

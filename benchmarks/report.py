@@ -1,8 +1,9 @@
-"""Printing Markdown tables."""
+"""Timing a call, and printing Markdown tables."""
 
 import os
 import statistics
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 
 from benchmarks.projects import Cost
 
@@ -21,3 +22,10 @@ def heading(*titles: str) -> None:
     print()
     row(*titles)
     print("|---|" + "--:|" * (len(titles) - 1))
+
+
+def seconds(call: Callable[[], object]) -> float:
+    time.sleep(0.3)  # or BLAS's threads, still spinning from the last call, would slow this one
+    start = time.perf_counter()
+    call()
+    return time.perf_counter() - start

@@ -46,7 +46,8 @@ class Dense:
         return vector @ self.columns
 
     def products(self) -> Products:
-        return Products(np.arange(len(self.columns)), self.columns @ self.columns.T)
+        # For so small a result, `@` would keep other threads waiting.
+        return Products(np.arange(len(self.columns)), np.dot(self.columns, self.columns.T))
 
     def totals(self, units: np.ndarray, count: int) -> np.ndarray:
         """The sum of each unit's rows."""

@@ -32,6 +32,20 @@ def binned_quantiles(
     return bins
 
 
+def margins_at(predictions: np.ndarray, bins: Bins) -> list[np.ndarray]:
+    """Both margins, as `np.interp` gives them. Its search of so few centres takes much longer."""
+    centres = np.array(bins.centres)
+    has_passed = (predictions >= centres[:, None]).view(np.uint8)
+    piece = has_passed.sum(axis=0, dtype=np.uint8).astype(np.intp)  # the first and last are flat
+    ends = np.array([centres[0], *centres, centres[-1]])
+    beyond, runs, margins = predictions - ends.take(piece), np.diff(ends), []
+    for side in (bins.lower, bins.upper):
+        heights = np.array([side[0], *side, side[-1]])
+        slopes = np.diff(heights) / np.where(runs > 0, runs, 1)
+        margins.append(heights.take(piece) + beyond * slopes.take(piece))
+    return margins
+
+
 def _quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> np.ndarray:
     """A new value falls below the k-th of n with a chance of k / (n + 1)."""
     order = np.argsort(values)

@@ -86,16 +86,14 @@ class Number(Feature, frozen=True):
         return self.meaning.spelling in DATES
 
     def read(self, part: Part, into: Inputs) -> None:
-        values = self.values(part)
-        if (gaps := np.isnan(values)).any():
-            into.gaps[self.name], values = gaps, np.where(gaps, self.fill, values)
-        into.values[self.name] = values
-
-    def values(self, part: Part) -> np.ndarray:
-        values = number_values(part, self.column, self.meaning)
+        values, has_gaps = number_values(part, self.column, self.meaning)
         if self.log and (values <= -self.shift).any():
             raise no_logarithm(part, self.column, values, values <= -self.shift)
-        return self.forward(values)
+        values = self.forward(values)
+        if has_gaps:
+            into.gaps[self.name] = np.isnan(values)
+            values = np.where(into.gaps[self.name], self.fill, values)
+        into.values[self.name] = values
 
     def forward(self, values: np.ndarray) -> np.ndarray:
         if not self.log:
@@ -139,7 +137,7 @@ class Calendar(Category, frozen=True):
     period: Period = "weekday"
 
     def _codes(self, part: Part) -> np.ndarray:
-        days = number_values(part, self.column, self.meaning)
+        days, _ = number_values(part, self.column, self.meaning)
         known = {level: code for code, level in enumerate(self.levels)}
         codes = np.array([known.get(level, UNKNOWN) for level in [*PERIODS[self.period], ""]])
         return codes[period_places(days, self.meaning, self.period)]

@@ -10,7 +10,7 @@ from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.effects.kinds import NO_TERM, AnyEffect, spans
 
-BLOCK_CELLS = 1 << 18  # few enough to stay in the processor's cache
+BLOCK_CELLS = 1 << 19  # with more they leave the cache, and with fewer threads wait for Python
 
 
 class _SparseEffect(NamedTuple):

@@ -14,7 +14,7 @@ from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import Fitted
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS, TEST, ranks, sampled
-from fitline.table.cells.values import floats
+from fitline.table.cells.values import values_of
 from fitline.table.passes import map_parts
 
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ def is_fitted(rows: Rows, complete: Sequence[Number]) -> np.ndarray:
     """Which rows are for training, and have a value for each number in `complete`."""
     chosen = rows.labels != TEST
     for number in complete:
-        chosen &= ~np.isnan(floats(rows.part.cells(number.column), number.meaning))
+        chosen &= ~np.isnan(values_of(rows.part, number.column, number.meaning))
     return chosen
 
 

@@ -1,7 +1,11 @@
 """The cells of one chunk of delimited text."""
 
 import csv
+import re
+from collections.abc import Set
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -11,8 +15,13 @@ from fitline.load import text
 from fitline.load.sample import Row, is_value
 from fitline.load.separator import SPACES, split_rows
 from fitline.names import counted, key
+from fitline.table.examine import HEAD
 from fitline.table.part import LINE, Part
 from fitline.table.summary import Origin
+
+HEAD_BYTES = 1 << 16
+_BARE_NUMBER = re.compile(r"(-?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?)?")
+_CLEAR_DECIMAL = re.compile(r"-?(0\.[0-9]+|[0-9]+\.([0-9]{1,2}|[0-9]{4,}))")  # unlike 1.234
 
 
 @dataclass(frozen=True)
@@ -23,29 +32,47 @@ class Layout:
     header: Row
     unit: str = "line"
 
-    def read(self, contents: list[bytes], origin: Origin) -> Part:
+    def read(self, contents: list[bytes], origin: Origin, may_parse: Set[str]) -> Part:
         chunk = b"".join(contents)
         if self.separator == SPACES:
             chunk = text.single_spaced(chunk)
-        frame = _parse_regular(chunk, self)
-        if frame is None:
+        decimals = _decimal_columns(chunk, self, may_parse)
+        if decimals and (frame := _parse_regular(chunk, self, decimals)) is not None:
+            return Part.of(frame, origin)
+        if (frame := _parse_regular(chunk, self, set())) is None:
             frame = _parse_irregular(chunk, self, origin)
         return _without_headers(Part.of(frame, origin), self.header)
 
 
-def _parse_regular(chunk: bytes, layout: Layout) -> pl.DataFrame | None:
+def _decimal_columns(chunk: bytes, layout: Layout, among: Set[str]) -> set[int]:
+    """Those that start with numbers like 1.25, and so are worth parsing as floats right away.
+
+    Each has a word for a name, if any, so that a repeated header would fail to parse.
+    """
+    rows = [row for _, row in islice(split_rows(chunk[:HEAD_BYTES], layout.separator), HEAD + 1)]
+    return {
+        place
+        for place, (name, *cells) in enumerate(zip(layout.names, *rows[:-1], strict=False))
+        if name in among
+        and not (layout.header and _BARE_NUMBER.fullmatch(layout.header[place]))
+        and all(map(_BARE_NUMBER.fullmatch, cells))
+        and any(map(_CLEAR_DECIMAL.fullmatch, cells))
+    }
+
+
+def _parse_regular(chunk: bytes, layout: Layout, decimals: Set[int]) -> pl.DataFrame | None:
     """None unless every row is full: Polars is fast, but pads short rows and names no line."""
     separator, width = layout.separator, layout.width
     quoted = b'"' in chunk
     if quoted and separator != SPACES and separator.encode() + b' "' in chunk:
         return None
-    frame = _read_csv(chunk, separator, width)
+    frame = _read_csv(chunk, separator, width, decimals)
     if frame is None:
         return None
 
     def within_cells(character: str) -> pl.Series:
-        counts = pl.sum_horizontal(pl.all().str.count_matches(character, literal=True))
-        return frame.select(counts).to_series()
+        counts = pl.col(pl.String).str.count_matches(character, literal=True)
+        return frame.select(pl.sum_horizontal(pl.zeros(pl.len(), pl.Int64), counts)).to_series()
 
     columns = frame.get_columns()
     if columns[-1].has_nulls():
@@ -56,7 +83,7 @@ def _parse_regular(chunk: bytes, layout: Layout) -> pl.DataFrame | None:
         return None
     named = dict(zip(layout.names, columns, strict=False))
     if quoted and frame.height != text.count(chunk, b"\n"):
-        spans = within_cells("\n").cast(pl.Int64).to_numpy() + 1
+        spans = within_cells("\n").to_numpy() + 1
         starts, lines = spans.cumsum() - spans, chunk.decode().split("\n")
         long_rows = (
             lines[at : at + count] for at, count in zip(starts, spans, strict=True) if count > 1
@@ -67,19 +94,16 @@ def _parse_regular(chunk: bytes, layout: Layout) -> pl.DataFrame | None:
     return pl.DataFrame(named)
 
 
-def _read_csv(chunk: bytes, separator: str, width: int) -> pl.DataFrame | None:
-    schema = {str(index): pl.String for index in range(width)}
+def _read_csv(chunk: bytes, separator: str, width: int, decimals: Set[int]) -> pl.DataFrame | None:
+    schema = {str(place): pl.Float64 if place in decimals else pl.String for place in range(width)}
     lead = int(chunk.startswith(b"x"))  # Polars would take x^ for the start of zlib data
+    read = partial(pl.read_csv, has_header=False, separator=separator, schema=schema)
     try:
-        return pl.read_csv(
-            b"\n" * lead + chunk,
-            has_header=False,
-            separator=separator,
-            schema=schema,
-            skip_lines=lead,
-        )
+        frame = read(b"\n" * lead + chunk, skip_lines=lead).rechunk()
     except pl.exceptions.PolarsError:
         return None
+    floats = (frame.to_series(place) for place in decimals)  # `nan` and `inf` are for `examine`
+    return frame if all(np.isfinite(c.to_numpy()).sum() == c.count() for c in floats) else None
 
 
 def _is_one_row(lines: list[str], layout: Layout) -> bool:
@@ -127,10 +151,10 @@ def _parse_irregular(chunk: bytes, layout: Layout, origin: Origin) -> pl.DataFra
 
 def _without_headers(part: Part, header: Row) -> Part:
     """Files that were joined with `cat` repeat theirs."""
-    if len(header) < 2:  # with one column, its name may be a level too
+    if len(header) < 2 or not header[-1]:  # with one column, its name may be a level too
         return part
     last, keep = part.cells(part.names[-1]), np.ones(part.rows, bool)
-    for row in last.str.contains(header[-1], literal=True).arg_true() if header[-1] else ():
+    for row in last.str.contains(header[-1], literal=True).arg_true():
         cells = ((part.cells(name)[row] or "").lstrip("\ufeff").strip('"') for name in part.names)
         keep[row] = any(key(cell) != key(name) for cell, name in zip(cells, header, strict=True))
     return part.filter(keep)

@@ -98,7 +98,7 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
 
 def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
     done = _Pass({name: Tally() for name in source.names})
-    work = partial(_load_part, read, store, plan)
+    work = partial(_load_part, source.names, read, store, plan)
     parts = enumerate(gathered(source.spans(source.names)))
     for loaded in map_parts(work, parts, "reading", store.shared([source.path])):
         done.add(loaded)
@@ -106,10 +106,10 @@ def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _P
 
 
 def _load_part(
-    read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
+    names: list[str], read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
 ) -> _Loaded:
     index, spans = item
-    whole = read_spans(spans)
+    whole = read_spans(spans, may_parse=set(names) - plan.as_text)
     part = _without_empty_rows(whole)
     totals = plan.skipped.get(index, np.zeros(0, int))
     skipped = [part.where(row) for row in totals]
@@ -128,18 +128,20 @@ def _load_part(
         parsed = set()
     else:
         stored = store.write(typed, f"{index:06}")
-        parsed = {name for name in kept if kept[name].dtype != part.columns[name].dtype}
+        parsed = {name for name in kept if part.was_text(name) and kept[name].dtype != pl.String}
     return _Loaded(stored, tallies, parsed, suspects(typed, numbers), skipped)
 
 
 def _without_empty_rows(part: Part) -> Part:
-    empty = pl.repeat(True, part.rows, eager=True)
+    empty = np.ones(part.rows, bool)
     for cells in map(part.cells, part.names):
-        is_text = cells.dtype == pl.String
-        empty &= cells.str.strip_chars().fill_null("") == "" if is_text else cells.is_null()
+        if cells.dtype == pl.String:
+            empty &= (cells.str.strip_chars().fill_null("") == "").to_numpy()
+        else:
+            empty &= cells.is_null().to_numpy()
         if not empty.any():
-            break
-    return part.filter(~empty.to_numpy())
+            return part
+    return part.filter(~empty)
 
 
 def _as_numbers(tally: Tally) -> Meaning | None:

@@ -1,7 +1,7 @@
 """A pandas or Polars frame."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from fitline.table.part import Part
 from fitline.table.summary import Origin
 
 SOURCE = "the table"
+LONGER_TO_PREDICT = 2.5  # parts: a frame is in memory anyway, and long steps keep the threads busy
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class _Columns:
     places: dict[str, int]
     unit: str = "row"
 
-    def read(self, contents: list[Any], origin: Origin) -> Part:
+    def read(self, contents: list[Any], origin: Origin, may_parse: Set[str]) -> Part:
         (rows,) = contents
         columns = {name: frames.column(rows, place) for name, place in self.places.items()}
         return Part(columns, len(rows), origin)
@@ -39,7 +40,7 @@ def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
     rows = getattr(table, "iloc", table)
 
     def spans(_: list[str]) -> Iterator[Span]:
-        size = part_rows(len(reader.places) or 1)
+        size = int(part_rows(len(reader.places) or 1) * (LONGER_TO_PREDICT if wanted else 1))
         for start in range(0, len(table) or 1, size):
             content = rows[start : start + size]
             yield Span(reader, content, SOURCE, start, len(content))

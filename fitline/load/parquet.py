@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class _Slices:
     base: Path
     unit: str = "row"
 
-    def read(self, contents: list[StoredPart], origin: Origin) -> Part:
+    def read(self, contents: list[StoredPart], origin: Origin, may_parse: Set[str]) -> Part:
         (stored,) = contents
         return read_slice(stored, self.names, self.base)
 

@@ -1,6 +1,6 @@
 """What a file of any format looks like to the rest of `load`."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, Protocol
@@ -49,7 +49,8 @@ class Reader(Protocol):
     @property
     def unit(self) -> str: ...
 
-    def read(self, contents: list[Any], origin: Origin) -> Part: ...
+    def read(self, contents: list[Any], origin: Origin, may_parse: Set[str]) -> Part:
+        """Text stays text, but columns in `may_parse` that have a decimal point may be floats."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class Frames:
     schema: pl.Schema
     unit: str = "row"
 
-    def read(self, contents: list[pl.DataFrame], origin: Origin) -> Part:
+    def read(self, contents: list[pl.DataFrame], origin: Origin, may_parse: Set[str]) -> Part:
         return Part.of(pl.concat(contents, rechunk=True), origin)
 
 
@@ -106,11 +107,11 @@ def gathered(spans: Iterable[Span]) -> Iterator[list[Span]]:
         yield held
 
 
-def read_spans(spans: list[Span]) -> Part:
+def read_spans(spans: list[Span], may_parse: Set[str] = frozenset()) -> Part:
     reader = spans[0].reader
     starts = list(accumulate((span.lines for span in spans[:-1]), initial=0))
     origin = Origin(reader.unit, [s.source for s in spans], starts, [s.first for s in spans])
-    part = reader.read([span.content for span in spans], origin)
+    part = reader.read([span.content for span in spans], origin, may_parse)
     if not spans[0].partition:
         return part
     files = np.searchsorted(starts, part.lines(), "right") - 1

@@ -48,7 +48,7 @@ def odd_cell(design: Design, row: Part, inputs: Inputs, actual: float) -> tuple[
     values = [(design.target, target), *((n, inputs[n.name][0]) for n in design.numbers)]
     distances = {n.column: abs(value - n.fill) / n.sd if n.sd else 0 for n, value in values}
     column = max(distances, key=distances.__getitem__)
-    return row.where(0), column, as_typed(row.cells(column)[0]).removesuffix(" 00:00:00")
+    return row.where(0), column, as_typed(row.first(column)).removesuffix(" 00:00:00")
 
 
 def the_few_behind(rss: float, rows: int, worst: Sequence[OddRow]) -> list[OddRow]:

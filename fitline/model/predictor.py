@@ -6,6 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fitline.algebra.block import Leverage
+from fitline.algebra.conformal import Bins, margins_at
 from fitline.algebra.triangle import from_rows
 from fitline.effects.features import Inputs, read_inputs
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
@@ -62,10 +63,8 @@ class Predictor:
         if any(found.inputs.unlisted.values()):
             quantile = NormalDist().inv_cdf((1 + interval.coverage) / 2)
             unknown = quantile**2 * self._linear.doubt(inputs)
-        below, above = (
-            np.sqrt(np.interp(fit, interval.centres, margins) ** 2 * stretch + unknown)
-            for margins in (interval.lower, interval.upper)
-        )
+        margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
+        below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
         lower, upper = map(self._response.inverse_link, (fit - below, fit + above))
         if self.model.limits and self.model.limits[0] == 0:
             lower = lower.clip(0)

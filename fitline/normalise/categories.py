@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from fitline import names
 from fitline.effects.features import MISSING, PERIODS, Calendar, Category, Period
 from fitline.effects.kinds import Levels
 from fitline.errors import FitlineError
 from fitline.table.cells.levels import UNKNOWN, level_codes, level_keys
+from fitline.table.late import pl
 from fitline.table.summary import Column
 
 RARE = 5  # a level with fewer training rows

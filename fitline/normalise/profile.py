@@ -1,12 +1,13 @@
 """The first pass over the training rows: the mean of each number, the counts of each level."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial, reduce
 
 import numpy as np
-import polars as pl
 
 from fitline.effects.features import PERIODS, Number, no_logarithm, period_places
 from fitline.errors import FitlineError
@@ -16,6 +17,7 @@ from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS
 from fitline.table.cells.checks import number_values
 from fitline.table.cells.levels import levels
+from fitline.table.late import pl
 from fitline.table.summary import Column
 
 MOST_COUNTED = 10_000  # levels of one column, which is far more than can get terms
@@ -30,7 +32,7 @@ class Moments:
     spread: float = 0.0  # the sum of squares about the mean
 
     @staticmethod
-    def of(values: np.ndarray) -> "Moments":
+    def of(values: np.ndarray) -> Moments:
         if not len(values):
             return Moments()
         # Measured from the first value, so that a constant's mean is exactly that constant.
@@ -39,7 +41,7 @@ class Moments:
         spread = shifted @ shifted - len(values) * mean**2
         return Moments(len(values), float(values[0] + mean), float(spread))
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         if not self.count or not other.count:
             return self if self.count else other
         count, shift = self.count + other.count, other.mean - self.mean
@@ -62,7 +64,7 @@ class NumberProfile:
     def range(self) -> tuple[float, float]:
         return min([self.low, *self.suspects]), max([self.high, *self.suspects])
 
-    def __add__(self, other: "NumberProfile") -> "NumberProfile":
+    def __add__(self, other: NumberProfile) -> NumberProfile:
         return NumberProfile(
             {shift: own + other.moments[shift] for shift, own in self.moments.items()},
             min(self.low, other.low),
@@ -87,7 +89,7 @@ class Profile:
     def mean_weight(self) -> float:
         return float(self.weight / self.rows)
 
-    def merge(self, other: "Profile") -> "Profile":
+    def merge(self, other: Profile) -> Profile:
         self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
         for name, found in other.numbers.items():
             self.numbers[name] += found
@@ -120,10 +122,11 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         np.bincount(rows.labels[chosen], minlength=FOLDS), rows.weights_of(chosen).sum()
     )
     for column in [*roles.numbers, rows.split.target]:
-        values = number_values(part, column.name, column.meaning)
+        values, has_gaps = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():
             raise no_logarithm(part, column.name, values, values < 0)
-        found.numbers[column.name] = _profile_number(values, column.name in logged)
+        known = values[~np.isnan(values)] if has_gaps else values
+        found.numbers[column.name] = _profile_number(known, column.name in logged)
         for period in roles.calendar.get(column.name, []):
             places = period_places(values, column.meaning, period)
             tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)
@@ -141,8 +144,6 @@ def as_code(value: float) -> str | None:
 
 
 def _profile_number(values: np.ndarray, log: bool) -> NumberProfile:
-    if np.isnan(values.min(initial=0)):
-        values = values[~np.isnan(values)]
     moments: dict[float | None, Moments] = {None: Moments.of(values)}
     if log:
         moments |= {0: Moments.of(np.log(values)), 1: Moments.of(np.log1p(values))}

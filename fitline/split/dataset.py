@@ -1,13 +1,10 @@
-"""Passes over the rows that the split covers.
-
-What reads cells is imported on use: a random split reads none, and would mostly wait for Polars.
-"""
+"""Passes over the rows that the split covers."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import Struct, structs
@@ -16,12 +13,11 @@ from fitline.errors import FitlineError
 from fitline.once import once
 from fitline.split.keys import labels
 from fitline.split.kinds import AnyKind
+from fitline.table.cells.values import values_of
+from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import Column, StoredPart
-
-if TYPE_CHECKING:
-    from fitline.table.part import Part
 
 Result = TypeVar("Result")
 
@@ -62,7 +58,7 @@ class Rows:
         self._store, self._columns = store, columns
 
     @once
-    def part(self) -> "Part":
+    def part(self) -> Part:
         split = self.split
         own = [column.name for column in (split.target, split.weight, split.kind.by) if column]
         part = self._store.read(self.place.stored, list(dict.fromkeys([*self._columns, *own])))
@@ -71,11 +67,12 @@ class Rows:
 
     @once
     def target(self) -> np.ndarray:
-        return _values(self.part, self.split.target)
+        return values_of(self.part, self.split.target.name, self.split.target.meaning)
 
     @once
     def weights(self) -> np.ndarray | None:
-        return _values(self.part, self.split.weight) if self.split.weight else None
+        weight = self.split.weight
+        return values_of(self.part, weight.name, weight.meaning) if weight else None
 
     @once
     def positions(self) -> np.ndarray:
@@ -139,12 +136,12 @@ def _apply(
     return function(read(place))
 
 
-def _covered(part: "Part", split: Split) -> "Part":
+def _covered(part: Part, split: Split) -> Part:
     if split.target.gaps:
-        part = part.filter(~np.isnan(_values(part, split.target)))
+        part = part.filter(~np.isnan(values_of(part, split.target.name, split.target.meaning)))
     if split.weight is None:
         return part
-    weights = _values(part, split.weight)
+    weights = values_of(part, split.weight.name, split.weight.meaning)
     if not (usable := weights >= 0).all():
         row = int(usable.argmin())
         value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"
@@ -153,9 +150,3 @@ def _covered(part: "Part", split: Split) -> "Part":
             "and a weight must be 0 or more."
         )
     return part.filter(weights > 0)
-
-
-def _values(part: "Part", column: Column) -> np.ndarray:
-    from fitline.table.cells.values import floats
-
-    return floats(part.cells(column.name), column.meaning)

@@ -1,11 +1,8 @@
-"""The kinds of split. For a new one, add a class and name it in AnyKind.
-
-What reads cells is imported on use: a random split reads none, and would mostly wait for Polars.
-"""
+"""The kinds of split. For a new one, add a class and name it in AnyKind."""
 
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Self, get_args
+from typing import ClassVar, Self, get_args
 
 import numpy as np
 from msgspec import Struct, structs
@@ -13,10 +10,10 @@ from msgspec import Struct, structs
 from fitline.errors import FitlineError
 from fitline.split.cuts import Scan, around, between_groups
 from fitline.split.keys import FOLDS, GROUP_BITS, labels, scrambled, sortable
+from fitline.table.cells.levels import distinct_keys, level_ids
+from fitline.table.cells.values import values_of
+from fitline.table.part import Part
 from fitline.table.summary import Column
-
-if TYPE_CHECKING:
-    from fitline.table.part import Part
 
 TRAINING_BLOCKS, TEST_BLOCKS = 16, 8
 Trial = tuple[list[int], int]  # the folds to fit on, and the one to predict
@@ -33,7 +30,7 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
     by: Column | None
     cuts: list[int] = []
 
-    def keys(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
+    def keys(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         """There is a part if there is a column to split by."""
         raise NotImplementedError
 
@@ -50,11 +47,11 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
         trained = cuts[-1].below if train_rows < rows else rows
         return structs.replace(self, cuts=[cut.key for cut in cuts]), trained
 
-    def units(self, keys: np.ndarray, part: "Part") -> np.ndarray:
+    def units(self, keys: np.ndarray, part: Part) -> np.ndarray:
         """A number for each row, shared by rows that may be correlated."""
         return keys
 
-    def moments(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
+    def moments(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         """Where each row lies in time, for a plot."""
         return positions + 1.0
 
@@ -80,7 +77,7 @@ class Random(Kind, frozen=True):
                 "`split_by` needs `split: group` or `split: ordered`. Set one, or `split_by: null`."
             )
 
-    def keys(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
+    def keys(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         # NumPy keeps this stream stable across versions, and a row's key depends on its position
         # alone: rows that are appended only nudge the cuts.
         return np.random.PCG64(self.seed).advance(int(positions[0])).random_raw(len(positions))
@@ -99,9 +96,7 @@ class Group(Kind, frozen=True):
                 "`split: group` needs `split_by`: the column that names each row's group."
             )
 
-    def keys(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
-        from fitline.table.cells.levels import distinct_keys
-
+    def keys(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         assert self.by and part
         names, places = distinct_keys(part.cells(self.by.name), self.by.as_levels)
         hashes = np.array([zlib.crc32(name.encode()) for name in names.to_list()], np.uint64)
@@ -112,9 +107,7 @@ class Group(Kind, frozen=True):
         cuts, train_rows = between_groups(scan, train_rows)
         return structs.replace(self, cuts=cuts), train_rows
 
-    def units(self, keys: np.ndarray, part: "Part") -> np.ndarray:
-        from fitline.table.cells.levels import level_ids
-
+    def units(self, keys: np.ndarray, part: Part) -> np.ndarray:
         assert self.by
         return level_ids(part.cells(self.by.name), self.by.as_levels)
 
@@ -144,15 +137,13 @@ class Ordered(Kind, frozen=True):
                 f'split_by: "{self.by.name}" holds neither numbers nor dates, so it gives no order.'
             )
 
-    def keys(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
+    def keys(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         return sortable(self.moments(positions, part))
 
-    def moments(self, positions: np.ndarray, part: "Part | None") -> np.ndarray:
+    def moments(self, positions: np.ndarray, part: Part | None) -> np.ndarray:
         if not self.by or not part:
             return positions + 1.0
-        from fitline.table.cells.values import floats
-
-        values = floats(part.cells(self.by.name), self.by.meaning)
+        values = values_of(part, self.by.name, self.by.meaning)
         if np.isnan(values).any():
             raise FitlineError(
                 f'{part.where(int(np.isnan(values).argmax()))}: column "{self.by.name}" has no '
@@ -176,7 +167,7 @@ class Ordered(Kind, frozen=True):
         finer = sorted({nearest[rank].key for rank in blocks if rank < rows})
         return structs.replace(self, cuts=cuts, blocks=finer), trained
 
-    def units(self, keys: np.ndarray, part: "Part") -> np.ndarray:
+    def units(self, keys: np.ndarray, part: Part) -> np.ndarray:
         return labels(keys, self.blocks).astype(np.uint64)
 
     def trials(self, fold_rows: Sequence[int]) -> list[Trial]:

@@ -25,9 +25,13 @@ _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Series]:
     """A column's tally, and its cells: typed if this part leaves no doubt, or else as they came."""
     cells = part.cells(name)
-    if cells.dtype != pl.String:
-        return _Tallier(part, cells).as_typed(), cells
+    if not part.was_text(name):
+        has_nan = cells.dtype == pl.Float64 and np.isnan(cells.to_numpy()).any()
+        return _Tallier(part, cells.fill_nan(None) if has_nan else cells).as_typed(), cells
     column = _Tallier(part, cells)
+    if cells.dtype != pl.String:
+        column.count_bare_numbers(["point"], cells)
+        return column.tally, cells
     if (bare := column.as_bare_numbers()) is not None:
         return column.tally, bare
     column = _Tallier(part, without_marks(cells, missing) if cells.count() else cells)
@@ -48,7 +52,7 @@ class _Tallier:
     """Fills in the tally of some cells, among which null means missing."""
 
     def __init__(self, part: Part, cells: pl.Series) -> None:
-        self.part, self.cells = part, cells.fill_nan(None) if _has_nan(cells) else cells
+        self.part, self.cells = part, cells
         has_first = len(cells) and self.cells[0] is not None
         first = self._cell(0) if has_first else self._first(self.cells.is_not_null())
         self.tally = Tally(len(cells), self.cells.count(), first)
@@ -78,11 +82,15 @@ class _Tallier:
             if values.count() < tally.filled:
                 return None
             tally.has_padding = self.cells.str.contains("^0[0-9]").any()
+        self.count_bare_numbers(spellings, values)
+        return self.cells if tally.has_padding else values
+
+    def count_bare_numbers(self, spellings: Sequence[Spelling], values: pl.Series) -> None:
+        tally = self.tally
         tally.accepted.update(dict.fromkeys(spellings, tally.filled))
         if without_symbol := tally.first if values[0] else self._first(values != 0):
             tally.units[""] = without_symbol  # a 0 needs none
         tally.counter, tally.has_fractions = _counter(values), _has_fractions(values)
-        return self.cells if tally.has_padding else values
 
     def as_text(self) -> Tally:
         """Tries every spelling that the cells could have."""
@@ -166,10 +174,6 @@ class _Tallier:
 
     def _cell(self, row: int) -> Cell:
         return Cell(self.part.where(row), str(self.cells[row]))
-
-
-def _has_nan(cells: pl.Series) -> bool:
-    return cells.dtype == pl.Float64 and np.isnan(cells.to_numpy()).sum() > cells.null_count()
 
 
 def _has_fractions(numbers: pl.Series) -> bool:

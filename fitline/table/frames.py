@@ -17,7 +17,8 @@ def is_frame(table: object) -> bool:
 def like(table: Any, result: pl.DataFrame) -> Any:
     if isinstance(table, pl.DataFrame):
         return result
-    return type(table)({cells.name: cells.to_numpy() for cells in result}, index=table.index)
+    columns = {cells.name: cells.to_numpy(writable=True) for cells in result}
+    return type(table)(columns, index=table.index, copy=False)
 
 
 def column(table: Any, index: int) -> pl.Series:

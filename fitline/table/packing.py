@@ -4,8 +4,11 @@ A column of short decimals such as 12.75 is stored as the 32-bit integers 1275. 
 rounds correctly, so it gives back the very float that the text gave; `pack` checks that it does.
 """
 
+from __future__ import annotations
+
 import numpy as np
-import polars as pl
+
+from fitline.table.late import pl
 
 _POWERS = 10.0 ** np.arange(10)
 
@@ -27,8 +30,6 @@ def pack(values: pl.Series) -> tuple[pl.Series, int | None]:
     return packed.set(values.is_null(), None) if values.has_nulls() else packed, decimals
 
 
-def unpack(stored: pl.Series, decimals: int, rows: np.ndarray | None = None) -> pl.Series:
-    whole = stored.to_numpy()
+def unpack(whole: np.ndarray, decimals: int) -> np.ndarray:
     # Not in Polars, which would multiply by the reciprocal and so change last bits.
-    numbers = (whole if rows is None else whole.take(rows)) / _POWERS[decimals]
-    return pl.Series(stored.name, numbers, nan_to_null=stored.has_nulls())
+    return whole / _POWERS[decimals]

@@ -1,12 +1,14 @@
 """Some rows of a table, in memory, which know where they came from."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
+from fitline.table.late import pl
 from fitline.table.packing import unpack
 from fitline.table.summary import Origin
 
@@ -26,10 +28,11 @@ class Part:
     rows: int
     origin: Origin
     decimals: Mapping[str, int] = field(default_factory=dict)  # of the packed columns
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # further columns, all finite
     chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
 
     @staticmethod
-    def of(frame: pl.DataFrame, origin: Origin) -> "Part":
+    def of(frame: pl.DataFrame, origin: Origin) -> Part:
         return Part(frame.to_dict(), frame.height, origin)
 
     @property
@@ -38,14 +41,34 @@ class Part:
 
     def cells(self, name: str) -> pl.Series:
         """Without its name, as Polars takes one such as `*` or `^a$` for a pattern."""
+        if name in self.arrays:
+            return pl.Series("cell", self.array(name))
         cells = self.columns[name].alias("cell")
         if name in self.decimals:
-            return unpack(cells, self.decimals[name], self.chosen)
+            values = unpack(self._picked(cells.to_numpy()), self.decimals[name])
+            return pl.Series("cell", values, nan_to_null=True)
         if self.chosen is None:
             return cells
         if cells.dtype.is_numeric() and not cells.has_nulls():  # Polars would plan a query
-            return pl.Series("cell", cells.to_numpy().take(self.chosen))
+            return pl.Series("cell", self._picked(cells.to_numpy()))
         return cells.gather(self.chosen)
+
+    def array(self, name: str) -> np.ndarray:
+        """The values of a column in `arrays`, as 64-bit integers or floats."""
+        values = self._picked(self.arrays[name])
+        if name in self.decimals:
+            return unpack(values, self.decimals[name])
+        return values.astype(np.int64, copy=False) if values.dtype.kind == "i" else values
+
+    def first(self, name: str) -> object:
+        return self.array(name).item(0) if name in self.arrays else self.cells(name)[0]
+
+    def _picked(self, values: np.ndarray) -> np.ndarray:
+        return values if self.chosen is None else values.take(self.chosen)
+
+    def was_text(self, name: str) -> bool:
+        """Whether the column's source has text, even if its reader has parsed that."""
+        return self.origin.unit == "line" or self.columns[name].dtype == pl.String
 
     def lines(self) -> np.ndarray:
         if LINE in self.columns:
@@ -56,16 +79,16 @@ class Part:
         is_plain = self.chosen is None and LINE not in self.columns
         return self.origin.where(int(row if is_plain else self.lines()[row]))
 
-    def take(self, rows: np.ndarray) -> "Part":
+    def take(self, rows: np.ndarray) -> Part:
         if len(rows) == self.rows and (np.diff(rows) == 1).all():
             return self
         chosen = rows if self.chosen is None else self.chosen[rows]
         return replace(self, rows=len(rows), chosen=chosen)
 
-    def filter(self, keep: np.ndarray) -> "Part":
+    def filter(self, keep: np.ndarray) -> Part:
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
-    def with_columns(self, columns: Mapping[str, pl.Series]) -> "Part":
+    def with_columns(self, columns: Mapping[str, pl.Series]) -> Part:
         """The same rows, with these columns in place of its own."""
         if self.chosen is not None or LINE in self.columns:
             columns = {**columns, LINE: pl.Series(self.lines())}

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from fitline.table.parquet import read_slice
+from fitline.table.part import Part
+from fitline.table.part_files import read_part, write_part
 from fitline.table.summary import StoredPart, Summary
-
-if TYPE_CHECKING:
-    from fitline.table.part import Part
 
 
 class Store(Protocol):
-    def write(self, part: "Part", name: str) -> StoredPart: ...
+    def write(self, part: Part, name: str) -> StoredPart: ...
 
-    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part": ...
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> Part: ...
 
     def shared(self, sources: Sequence[str]) -> list[Path]:
         """What a cluster's workers must see. With nothing, the passes stay on this machine."""
@@ -28,23 +28,16 @@ class Table:
 
 @dataclass(frozen=True)
 class Folder:
-    """Polars is imported on use: a random split reads no cell, and would mostly wait for it."""
-
     path: Path
     base: Path  # where the relative paths of Parquet files start
 
-    def write(self, part: "Part", name: str) -> StoredPart:
-        from fitline.table.arrow import write_arrow
+    def write(self, part: Part, name: str) -> StoredPart:
+        return write_part(part, self.path / f"{name}.arrow")
 
-        return write_arrow(part, self.path / f"{name}.arrow")
-
-    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part":
-        from fitline.table.arrow import read_arrow
-        from fitline.table.parquet import read_slice
-
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> Part:
         if stored.name is None:
             return read_slice(stored, columns, self.base)
-        return read_arrow(stored, columns, self.path / stored.name)
+        return read_part(stored, columns, self.path / stored.name)
 
     def shared(self, sources: Sequence[str]) -> list[Path]:
         return [self.path, *(self.base / source for source in sources)]
@@ -52,15 +45,13 @@ class Folder:
 
 @dataclass(frozen=True)
 class Memory:
-    parts: dict[str, "Part"] = field(default_factory=dict)
+    parts: dict[str, Part] = field(default_factory=dict)
 
-    def write(self, part: "Part", name: str) -> StoredPart:
+    def write(self, part: Part, name: str) -> StoredPart:
         self.parts[name] = part
         return StoredPart(part.origin, part.rows, name)
 
-    def read(self, stored: StoredPart, columns: Sequence[str]) -> "Part":
-        from fitline.table.parquet import read_slice
-
+    def read(self, stored: StoredPart, columns: Sequence[str]) -> Part:
         return self.parts[stored.name] if stored.name else read_slice(stored, columns, Path())
 
     def shared(self, sources: Sequence[str]) -> list[Path]:

@@ -109,6 +109,7 @@ class StoredPart(Struct, frozen=True):
     name: str | None = None  # in the store
     numbered: bool = False  # stored with a line for each row
     decimals: dict[str, int] = {}  # of the columns that are stored as scaled integers
+    arrays: dict[str, tuple[int, str]] = {}  # the offset and type of those stored as arrays
     aliases: dict[str, str] = {}  # a Parquet file's own spelling of a column's name
     partition: dict[str, str | None] = {}  # the columns that the file's folders give
 

@@ -34,7 +34,7 @@ class Residuals:
     weighted: np.ndarray  # each residual e, times the root of its row's weight
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
     sandwich_rows: Block  # weighted, as Leverage gives them
-    clusters: np.ndarray | None
+    clusters: np.ndarray | None  # of every row of the source
 
 
 @dataclass
@@ -79,7 +79,8 @@ class ClusterScores(Accumulator):
 
     def add(self, residuals: Residuals) -> None:
         assert residuals.clusters is not None
-        ids, places = np.unique(residuals.clusters, return_inverse=True)
+        clusters = residuals.clusters[residuals.source.places(residuals.rows.positions)]
+        ids, places = np.unique(clusters, return_inverse=True)
         self._plus(ids, residuals.sandwich_rows.scaled(residuals.weighted).totals(places, len(ids)))
 
     def merge(self, other: Self) -> None:

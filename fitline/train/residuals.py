@@ -65,7 +65,7 @@ class _FittedModel:
                 rows, centred_fit = fold.take(own), block.times(self.coefficients)
                 fit = centred_fit + self.response.target.centre
                 target, weights = self.response.working(rows.actual, rows.weights, fit)
-                roots, places = np.sqrt(weights), part.rows.places(rows.positions)
+                roots = np.sqrt(weights)
                 leverages, sandwich_rows = np.full_like(fit, self.mean_leverage), block
                 if self.leverage:
                     leverages, sandwich_rows = self.leverage(block.scaled(roots))
@@ -78,7 +78,7 @@ class _FittedModel:
                     weighted=(target - centred_fit) * roots,
                     one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
                     sandwich_rows=sandwich_rows,
-                    clusters=None if clusters is None else clusters[places],
+                    clusters=clusters,
                 )
 
 

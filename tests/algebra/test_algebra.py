@@ -9,7 +9,7 @@ from sklearn.linear_model import Lasso
 
 from fitline.algebra.block import Dense, Leverage, Sparse
 from fitline.algebra.bowl import bowl
-from fitline.algebra.conformal import binned_quantiles
+from fitline.algebra.conformal import Bins, binned_quantiles, margins_at
 from fitline.algebra.descent import Descent
 from fitline.algebra.evidence import Prior, maximise_evidence
 from fitline.algebra.lasso import lasso
@@ -128,3 +128,12 @@ def test_conformal_quantiles_need_enough_rows():
 
     assert bins(18) is None
     assert bins(19) == ([0], [-9], [9])  # the least and the greatest of 19 hold 18 / 20
+
+
+@given(random=seeds, count=st.integers(1, 20))
+def test_margins_are_interpolated_as_numpy_would(random, count):
+    centres = np.sort(random.integers(-9, 9, count)) / 2  # with ties
+    bins = Bins(centres.tolist(), *random.normal(size=(2, count)).tolist())
+    fits = np.append(random.uniform(-6, 6, 50), centres)
+    expected = [np.interp(fits, centres, side) for side in (bins.lower, bins.upper)]
+    np.testing.assert_allclose(margins_at(fits, bins), expected, atol=1e-14)

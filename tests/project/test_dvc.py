@@ -16,6 +16,7 @@ import yaml
 
 from fitline.project.declared import cached_outputs
 from tests.helpers import (
+    BOSTON,
     ROOT,
     STAGES,
     Run,
@@ -193,3 +194,10 @@ def test_a_killed_stage_and_a_full_disk_lose_nothing(project, run):
     assert not (project / "metrics/evaluate.json").exists() and not list(
         project.glob("*/.*.partial")
     )
+
+
+@pytest.mark.parametrize("stage", STAGES[1:])
+def test_a_table_of_plain_numbers_needs_polars_only_to_be_loaded(run, stage):
+    script = f"import sys, stages.{stage} as stage; stage.main(); print('polars' in sys.modules)"
+    folder = run(BOSTON).folder
+    assert shell(folder, "python", "-c", script, env={"PYTHONPATH": str(ROOT)}).stdout == "False\n"

@@ -18,7 +18,11 @@ def parse(cells, spelling, **more):
 
 def round_trip(cells):
     stored, decimals = pack(cells)
-    return stored if decimals is None else unpack(stored, decimals)
+    return (
+        stored
+        if decimals is None
+        else pl.Series(unpack(stored.to_numpy(), decimals), nan_to_null=True)
+    )
 
 
 POINT = {

@@ -1,13 +1,13 @@
 """The values of a column that a model uses as a number, or the reason why there are none."""
 
 import numpy as np
-import polars as pl
 from msgspec import structs
 
 from fitline.errors import FitlineError
 from fitline.table.cells.marks import without_marks
 from fitline.table.cells.numbers import without_unit
-from fitline.table.cells.values import floats, parse
+from fitline.table.cells.values import floats, is_plain, parse, values_of
+from fitline.table.late import pl
 from fitline.table.part import Cell, Part
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, kin
 
@@ -24,14 +24,16 @@ _SPELT = {
 }
 
 
-def number_values(part: Part, name: str, meaning: Meaning) -> np.ndarray:
-    """NaN stands for a missing value, and never for a cell that could not be read."""
+def number_values(part: Part, name: str, meaning: Meaning) -> tuple[np.ndarray, bool]:
+    """The values, and whether any is missing. NaN never stands for a cell that can't be read."""
+    if is_plain(part, name, meaning):
+        return values_of(part, name, meaning), False
     cells = part.cells(name)
     values = floats(cells, meaning)
     are_times, wants_times = cells.dtype == pl.Datetime, meaning.spelling in DATES
     is_of_its_type = cells.dtype == pl.String or are_times == wants_times
     if is_of_its_type and np.isfinite(values).all():
-        return values
+        return values, False
     if cells.dtype == pl.String:
         suspects = np.flatnonzero(np.isnan(values))
         unread = cells.gather(suspects)
@@ -44,7 +46,7 @@ def number_values(part: Part, name: str, meaning: Meaning) -> np.ndarray:
     if len(bad):
         cell = Cell(part.where(bad[0]), str(cells[int(bad[0])]))
         raise FitlineError(bad_cell(name, cell, meaning))
-    return values
+    return values, bool(len(values))
 
 
 def bad_cell(name: str, cell: Cell, meaning: Meaning) -> str:

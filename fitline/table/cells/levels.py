@@ -1,13 +1,15 @@
 """A column as the levels of a category, and matching those of new rows to them."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
 from fitline.table.cells.marks import FLAGS, without_marks
 from fitline.table.cells.values import as_text, floats, parse, wall_times
+from fitline.table.late import pl
 from fitline.table.summary import Meaning
 
 UNKNOWN = -1

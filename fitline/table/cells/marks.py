@@ -1,9 +1,11 @@
 """Words with a fixed meaning: those for a missing number, and for yes and no."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-import polars as pl
+from fitline.table.late import pl
 
 
 def cases(words: Iterable[str]) -> set[str]:

@@ -1,12 +1,15 @@
 """A column's values, whether it comes as text or already typed."""
 
+from __future__ import annotations
+
 import numpy as np
-import polars as pl
 
 from fitline.table.cells.dates import parse_dates, parse_hours, to_utc, to_wall
 from fitline.table.cells.durations import parse_durations
 from fitline.table.cells.marks import FLAGS, numeric_codes
 from fitline.table.cells.numbers import parse_numbers, without_unit
+from fitline.table.late import pl
+from fitline.table.part import Part
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning
 
 MICROSECONDS_A_DAY = 86_400e6
@@ -26,6 +29,17 @@ def parse(cells: pl.Series, meaning: Meaning) -> pl.Series:
     if spelling == "time":
         return parse_hours(cells)
     return cells.str.strip_chars().str.to_lowercase().replace_strict(FLAGS, default=None)
+
+
+def is_plain(part: Part, name: str, meaning: Meaning) -> bool:
+    """Whether the column is stored as the very numbers that it means, with none missing."""
+    return name in part.arrays and meaning.spelling in NUMBERS and not meaning.missing
+
+
+def values_of(part: Part, name: str, meaning: Meaning) -> np.ndarray:
+    if is_plain(part, name, meaning):
+        return part.array(name).astype(float, copy=False)
+    return floats(part.cells(name), meaning)
 
 
 def floats(cells: pl.Series, meaning: Meaning) -> np.ndarray:
