@@ -1,6 +1,8 @@
 PYTHON ?= python3
 # DVC runs each stage with the first python on PATH.
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
+# The workers keep every core busy, so BLAS's own threads would only spin.
+PYTEST = OPENBLAS_NUM_THREADS=1 pytest -n auto --dist worksteal
 
 .PHONY: repro test test-quick lint bench bench-quick constraints
 
@@ -8,10 +10,10 @@ repro: .venv/.pipeline
 	$(RUN) dvc repro
 
 test: .venv/.dev
-	$(RUN) pytest -n auto --dist worksteal
+	$(RUN) $(PYTEST)
 
 test-quick: .venv/.dev
-	$(RUN) pytest -n auto --dist worksteal -m "not slow"
+	$(RUN) $(PYTEST) -m "not slow"
 
 lint: .venv/.dev
 	$(RUN) ruff check

@@ -16,8 +16,7 @@ import fitline
 from benchmarks.projects import BOSTON
 from benchmarks.report import REPEATS, heading, row, seconds
 from benchmarks.tables import frames
-from fitline.algebra.bowl import bowl
-from fitline.algebra.descent import Descent
+from fitline.algebra.descent import Descent, bowl
 
 
 def race(

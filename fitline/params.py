@@ -19,10 +19,8 @@ def must_be(description: str, depth: int | None = None) -> Meta:
 
 def one_of(words: Iterable[str]) -> Meta:
     *others, last = words
-    pattern = f"^({'|'.join([*others, last])})$"
-    return Meta(
-        pattern=pattern, description=f"{', '.join(others)} or {last}", extra={"depth": None}
-    )
+    pattern, description = f"^({'|'.join([*others, last])})$", f"{', '.join(others)} or {last}"
+    return Meta(pattern=pattern, description=description, extra={"depth": None})
 
 
 LARGEST = 1e100  # so that squares don't overflow

@@ -2,6 +2,7 @@ import contextlib
 import csv
 import io
 import itertools
+import os
 import shutil
 
 import pytest
@@ -21,6 +22,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, as some tests mostly wait for other processes."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture(scope="session")

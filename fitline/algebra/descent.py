@@ -13,12 +13,33 @@ t steps by (1 − lr·λ)ᵗ. That gives any step of the loop without taking the
 docs/how-it-works.md goes through this slowly.
 """
 
-import numpy as np
+from typing import NamedTuple
 
-from fitline.algebra.bowl import Bowl
+import numpy as np
 
 NO_CAP = 10**18
 WATCHED = 32  # components of the gradient; the others are looked at only once these are small
+
+
+class Bowl(NamedTuple):
+    """The shape of the loss, with a curvature along each of its axes."""
+
+    axes: np.ndarray  # one a column; an axis along which the loss is flat may be absent
+    curvature: np.ndarray  # the steepest first
+    moments: np.ndarray  # Aᵀb along each axis; the bottom lies at moments / curvature
+
+
+def bowl(a: np.ndarray, b: np.ndarray, lift: float = 0) -> Bowl:
+    """`lift` is the least that the caller will add to every curvature."""
+    filled = a.any(axis=1)
+    a, b = a[filled], b[filled]
+    if 200 < a.shape[1] < 2 * len(a):  # three times as quick, but blind to a nearly flat axis
+        curvature, axes = np.linalg.eigh(a.T @ a)
+        if curvature[0] + lift > 1e-9 * curvature[-1]:
+            axes = np.ascontiguousarray(axes[:, ::-1])
+            return Bowl(axes, curvature[::-1].clip(0), b @ a @ axes)
+    left, singular, right = np.linalg.svd(a, full_matrices=False)
+    return Bowl(right.T, singular**2, singular * (b @ left))
 
 
 class Descent:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitline.algebra.bowl import Bowl, bowl
+from fitline.algebra.descent import Bowl, bowl
 from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import Dependence, dependence, is_rounding_error
 from fitline.algebra.squares import Gram, Squares

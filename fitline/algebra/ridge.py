@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitline.algebra.bowl import bowl
+from fitline.algebra.descent import bowl
 from fitline.algebra.problem import Problem
 
 

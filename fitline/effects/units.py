@@ -62,10 +62,8 @@ def _divisors(term: Term) -> list[tuple[Term, float]]:
     divisors = []
     for powers in product(*(range(power + 1) for power in centred.values())):
         kept = dict(zip(centred, powers, strict=True))
-        share = math.prod(
-            math.comb(centred[f], power) * (f.centre or 0) ** (centred[f] - power)
-            for f, power in kept.items()
-        )
+        ways = math.prod(map(math.comb, centred.values(), powers))
+        share = ways * math.prod((f.centre or 0) ** (centred[f] - kept[f]) for f in centred)
         divisors.append((fixed + tuple(Counter(kept).elements()), share))
     return divisors[:-1]  # the last is the term itself
 

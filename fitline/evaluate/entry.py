@@ -139,13 +139,9 @@ def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
 def _scores(side: Side, model: ModelFile) -> Scores:
     """With the weights scaled to a mean of 1."""
     total = side.spread + (0 if model.encoding.intercept else side.weight * side.mean**2)
-    return Scores(
-        side.rows,
-        rounded(side.rss * side.rows / side.weight),
-        rounded(np.sqrt(side.rss / side.weight)),
-        rounded(side.absolute / side.weight),
-        rounded(1 - side.rss / total) if total else None,
-    )
+    rss, rmse = side.rss * side.rows / side.weight, np.sqrt(side.rss / side.weight)
+    r2 = rounded(1 - side.rss / total) if total else None
+    return Scores(side.rows, rounded(rss), rounded(rmse), rounded(side.absolute / side.weight), r2)
 
 
 def describe(evaluation: Evaluation) -> list[str]:

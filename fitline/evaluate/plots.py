@@ -95,7 +95,6 @@ def _png(axes: "Axes") -> bytes:
 
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
     buffer = io.BytesIO()
-    FigureCanvasAgg(cast("Figure", axes.figure)).print_png(
-        buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 3}
-    )
+    canvas = FigureCanvasAgg(cast("Figure", axes.figure))
+    canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from operator import add, methodcaller
 from typing import Any
 
@@ -62,17 +62,14 @@ def grams(rows: TrainingRows, working: WorkingRows) -> list[Squares]:
 def _sum_by_fold(
     rows: TrainingRows, working: WorkingRows, of_block: Callable[[Block], Any]
 ) -> dict[int, Any]:
+    def of_fold(some: Observations) -> Any:
+        with np.errstate(over="ignore", invalid="ignore"):  # `_check_finite` names the column
+            return reduce(add, map(of_block, working.blocks(some)))
+
     sums: dict[int, Any] = {}
-    for fold, found in rows.map_folds(partial(_sum_of_blocks, working, of_block), "factoring"):
+    for fold, found in rows.map_folds(of_fold, "factoring"):
         sums[fold] = sums[fold] + found if fold in sums else found
     return sums
-
-
-@np.errstate(over="ignore", invalid="ignore")  # `_check_finite` names the column
-def _sum_of_blocks(
-    working: WorkingRows, of_block: Callable[[Block], Any], rows: Observations
-) -> Any:
-    return reduce(add, map(of_block, working.blocks(rows)))
 
 
 def _zeros(working: WorkingRows) -> np.ndarray:

@@ -65,15 +65,12 @@ class Observations:
         """Each fold's number, with the result for its rows."""
         return map_parts(lambda rows: (rows.fold, function(rows)), self.by_fold(), label)
 
-    def fitted(self, predictor: LinearPredictor) -> Fitted:
-        return Fitted(self.actual, predictor(self.inputs), self.weights)
-
 
 @dataclass(frozen=True)
 class TrainingPart:
-    rows: Rows
     design: Design
     mean_weight: float
+    rows: Rows
 
     def observations(self, among: np.ndarray | bool = True) -> Observations:
         """Its training rows, or those of them that `among` marks."""
@@ -102,20 +99,29 @@ class TrainingSet:
         self, function: Callable[[TrainingPart], Result], label: str, columns: Sequence[str] = ()
     ) -> Iterator[Result]:
         """`columns` are any that the function needs beside the design's."""
-        work = partial(_on_part, function, self.design, self.mean_weight)
-        return self.dataset.map(work, label, [*self.design.training_columns, *columns])
+        part_of = partial(TrainingPart, self.design, self.mean_weight)
+        needed = [*self.design.training_columns, *columns]
+        return self.dataset.map(lambda rows: function(part_of(rows)), label, needed)
 
     def map_folds(
         self, function: Callable[[Observations], Result], label: str
     ) -> Iterator[tuple[int, Result]]:
         """A fold's number and a result, for each fold of each part."""
-        return chain.from_iterable(self.map(partial(_on_folds, function), label))
+
+        def of_part(part: TrainingPart) -> list[tuple[int, Result]]:
+            return [(rows.fold, function(rows)) for rows in part.observations().by_fold()]
+
+        return chain.from_iterable(self.map(of_part, label))
 
     def sample(self) -> Observations:
         """Enough rows to place knots and to search for terms, drawn by the split's seed."""
         wanted = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
-        seed = self.dataset.split.kind.seed
-        parts = self.map(partial(_sample_part, seed, wanted, self.rows), "sampling")
+        seed, total = self.dataset.split.kind.seed, self.rows
+
+        def of_part(part: TrainingPart) -> Observations:
+            return part.observations(sampled(ranks(part.rows.positions, seed), wanted, total))
+
+        parts = self.map(of_part, "sampling")
         inputs, *vectors = zip(*(vars(part).values() for part in parts), strict=True)
         drawn = Observations(Inputs.joined(inputs), *map(np.concatenate, vectors))
         kept = np.argsort(ranks(drawn.positions, seed))[:wanted]
@@ -127,21 +133,9 @@ TrainingRows = TrainingSet | Observations
 
 def fitted_rows(rows: TrainingRows, predictor: LinearPredictor) -> Iterator[Fitted]:
     """The rows with their fits. They are read only if the result is."""
-    for _, fitted in rows.map_folds(partial(Observations.fitted, predictor=predictor), "fitting"):
+
+    def with_fits(some: Observations) -> Fitted:
+        return Fitted(some.actual, predictor(some.inputs), some.weights)
+
+    for _, fitted in rows.map_folds(with_fits, "fitting"):
         yield fitted
-
-
-def _on_part(
-    function: Callable[[TrainingPart], Result], design: Design, mean_weight: float, rows: Rows
-) -> Result:
-    return function(TrainingPart(rows, design, mean_weight))
-
-
-def _on_folds(
-    function: Callable[[Observations], Result], part: TrainingPart
-) -> list[tuple[int, Result]]:
-    return [(rows.fold, function(rows)) for rows in part.observations().by_fold()]
-
-
-def _sample_part(seed: int, wanted: int, total: int, part: TrainingPart) -> Observations:
-    return part.observations(sampled(ranks(part.rows.positions, seed), wanted, total))

@@ -1,8 +1,7 @@
 """Cross-validation: fit on some folds' squares, and score the predictions of another fold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -87,9 +86,16 @@ class CrossValidation:
         if response.fit_is_prediction:
             return np.array([fit.rss for fit in fits])
         predictors = {fit.trial.fold: LinearPredictor(design, fit.coefficients) for fit in fits}
+
+        def squared_errors(some: Observations) -> float:
+            if some.fold not in predictors:  # nothing predicts an ordered split's first fold
+                return 0.0
+            with np.errstate(over="ignore"):
+                predictions = response.predict(predictors[some.fold](some.inputs))
+                return float(some.weights @ (some.actual - predictions) ** 2)
+
         sums = np.zeros(len(self.folds))
-        work = partial(_squared_errors, predictors, response)
-        for fold, errors in rows.map_folds(work, "validating"):
+        for fold, errors in rows.map_folds(squared_errors, "validating"):
             sums[fold] += errors
         return sums[list(predictors)]
 
@@ -105,13 +111,3 @@ class CrossValidation:
     @property
     def _width(self) -> int:
         return len(self.folds[0].matrix) - 1
-
-
-@np.errstate(over="ignore")
-def _squared_errors(
-    predictors: Mapping[int, LinearPredictor], response: Response, rows: Observations
-) -> float:
-    if rows.fold not in predictors:  # nothing predicts an ordered split's first fold
-        return 0.0
-    predictions = response.predict(predictors[rows.fold](rows.inputs))
-    return float(rows.weights @ (rows.actual - predictions) ** 2)

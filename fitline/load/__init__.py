@@ -1,6 +1,5 @@
 """The stage that reads a user's file into typed parts."""
 
-from fitline.load.entry import describe, load
-from fitline.load.params import LoadParams
+from fitline.load.entry import LoadParams, describe, load
 
 __all__ = ["LoadParams", "describe", "load"]

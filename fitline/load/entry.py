@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import polars as pl
-from msgspec import structs
+from msgspec import Meta, Struct, structs
 
 from fitline.errors import FitlineError
 from fitline.load.folder import open_table
@@ -16,6 +17,7 @@ from fitline.load.frame import SOURCE, open_frame
 from fitline.load.source import Source, Span, gathered, read_spans
 from fitline.load.totals import Suspects, Totals, suspects
 from fitline.names import counted, listed
+from fitline.params import must_be
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
 from fitline.table.examine import examine
@@ -27,6 +29,11 @@ from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
 from fitline.table.tally import Tally
 
 MOST_NOTES = 5
+
+
+class LoadParams(Struct, frozen=True):
+    data: Annotated[str, Meta(min_length=1), must_be("the path of a file or a folder", depth=0)]
+    read: ReadParams = ReadParams()
 
 
 @dataclass(frozen=True)

@@ -82,9 +82,7 @@ def open_table(data: Path, read: ReadParams) -> Source:
                 continue
             partition = _partition(source, data)
             if set(partition) != set(keys):
-                raise FitlineError(
-                    f"{source.path} lies in other key=value folders than {first.path}."
-                )
+                raise FitlineError(f"{source.path} has other key=value folders than {first.path}.")
             for span in source.spans(_as_named_in(first, source)):
                 yield replace(span, partition=partition) if partition else span
             whole.notes.extend(source.notes)
@@ -139,9 +137,8 @@ def _as_named_in(first: Source, source: Source) -> list[str]:
     if sorted(spelt) != sorted(first.names):
         lacks = [name for name in first.names if name not in spelt]
         adds = [name for name in source.names if not names.matches(name, first.names)]
-        differences = [
-            f"{verb} {names.listed(c)}" for verb, c in (("lacks", lacks), ("adds", adds)) if c
-        ]
+        changes = {"lacks": lacks, "adds": adds}
+        differences = [f"{verb} {names.listed(some)}" for verb, some in changes.items() if some]
         raise FitlineError(
             f"{source.path} {' and '.join(differences) or 'repeats a column'}, "
             f"unlike {first.path}. The files of a folder must have the same columns."

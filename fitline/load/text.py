@@ -36,10 +36,8 @@ class TextFile:
             end = block.rfind(b"\n")
             since_newline = len(block) - end + (since_newline if end < 0 else 0)
             if since_newline > MAX_LINE_BYTES:
-                raise FitlineError(
-                    f"{self.path} has a line of over {MAX_LINE_BYTES // 10**6} MB, which "
-                    "is the limit."
-                )
+                size = f"{MAX_LINE_BYTES // 10**6} MB"
+                raise FitlineError(f"{self.path} has a line of over {size}, which is the limit.")
             yield block
 
     def _raw_blocks(self) -> Iterator[bytes]:

@@ -73,9 +73,8 @@ def _feature(old: Json, missing: list[str], spreads: dict[str, float]) -> AnyFea
     if old["role"] == "category":
         return Category(name, name, meaning, old["levels"], old["pooled"])
     sd = spreads.get(f"log({name})" if old["log"] else name, 0.0)
-    return Number(
-        name, name, meaning, old["log"], 0.0, old["fill"], old["centre"], old["filled"], sd
-    )
+    figures = {key: old[key] for key in ("log", "fill", "centre", "filled")}
+    return Number(name, name, meaning, sd=sd, **figures)
 
 
 def _effects(

@@ -25,7 +25,7 @@ from fitline.normalise.features import (
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
-from fitline.normalise.roles import Roles, assign_roles
+from fitline.normalise.roles import assign_roles
 from fitline.normalise.scalers import Statistics, scaling
 from fitline.split.dataset import Dataset
 
@@ -38,7 +38,8 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         )
     roles = assign_roles(dataset, params)
     check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
-    complete = _must_be_complete(roles, params)
+    with_gaps = [c for c in roles.numbers if c.gaps and params.incomplete == "skip"]
+    complete = [Number(column.name, column.name, column.meaning) for column in with_gaps]
     found = profile(dataset, roles, complete, roles.logged | ({target.name} if is_auto else set()))
     columns = features(roles, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
     offered = Design(
@@ -92,8 +93,3 @@ def _with_effects(
     if split.target.is_quantity and seen[0] >= 0:
         targets.append(number(split.target, found, log=True, intercept=True))
     return search(design, sample, split.kind, list(dict.fromkeys(targets)), seen)
-
-
-def _must_be_complete(roles: Roles, params: NormaliseParams) -> list[Number]:
-    columns = roles.numbers if params.incomplete == "skip" else []
-    return [Number(column.name, column.name, column.meaning) for column in columns if column.gaps]

@@ -6,6 +6,7 @@ from fitline.normalise.scalers import SCALERS
 from fitline.params import Name, Names, must_be, one_of
 
 _Pair = Annotated[list[str], Meta(min_length=2, max_length=2)]
+_Pairs = Annotated[list[_Pair], must_be("a list of pairs such as [[a, b]]", depth=2)]
 
 
 class NormaliseParams(Struct, frozen=True):
@@ -19,8 +20,6 @@ class NormaliseParams(Struct, frozen=True):
     degree: Annotated[int, Meta(ge=1, le=20), must_be("a whole number from 1 to 20")] = 1
     curves: Names = field(default_factory=list)
     calendar: Names = field(default_factory=list)
-    pairs: Annotated[list[_Pair], must_be("a list of pairs such as [[a, b]]", depth=2)] = field(
-        default_factory=list
-    )
+    pairs: _Pairs = field(default_factory=list)
     intercept: Annotated[bool, must_be("true or false")] = True
     scaler: Annotated[str, one_of(SCALERS)] = "standard"

@@ -47,9 +47,8 @@ def around(scan: Scan, ranks: list[int]) -> list[tuple[Cut, Cut]]:
 def _next_digits(prefixes: list[int], known: int, keys: np.ndarray) -> list[Counts]:
     heads = keys >> 64 - known
     sharing = (keys[heads == prefix] if known else keys for prefix in prefixes)
-    tallies = (
-        np.bincount((some >> 64 - known - _DIGIT_BITS).astype(np.uint16)) for some in sharing
-    )
+    shift = 64 - known - _DIGIT_BITS
+    tallies = (np.bincount((some >> shift).astype(np.uint16)) for some in sharing)
     return [(digits := np.flatnonzero(tally > 0), tally[digits]) for tally in tallies]
 
 

@@ -13,6 +13,7 @@ from fitline.errors import FitlineError
 from fitline.once import once
 from fitline.split.keys import labels
 from fitline.split.kinds import AnyKind
+from fitline.table.cells.levels import level_ids
 from fitline.table.cells.values import values_of
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
@@ -70,11 +71,6 @@ class Rows:
         return values_of(self.part, self.split.target.name, self.split.target.meaning)
 
     @once
-    def weights(self) -> np.ndarray | None:
-        weight = self.split.weight
-        return values_of(self.part, weight.name, weight.meaning) if weight else None
-
-    @once
     def positions(self) -> np.ndarray:
         return np.arange(self.place.start, self.place.start + self.place.rows, dtype=np.uint64)
 
@@ -93,10 +89,16 @@ class Rows:
         return positions.astype(np.intp) - self.place.start
 
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
-        """Ones, if the table has no weights."""
-        return np.ones(len(chosen)) if self.weights is None else self.weights[chosen]
+        """The weights of these rows, which are ones if the table has none."""
+        weight = self.split.weight
+        if weight is None:
+            return np.ones(len(chosen))
+        return values_of(self.part.take(chosen), weight.name, weight.meaning)
 
-    def units(self) -> np.ndarray:
+    def units(self, by: Column | None = None) -> np.ndarray:
+        """A number for each row, shared by those of one level of `by`, or one unit of the split."""
+        if by:
+            return level_ids(self.part.cells(by.name), by.as_levels)
         return self.split.kind.units(self.keys, self.part)
 
 
@@ -114,8 +116,8 @@ class Dataset:
     ) -> Iterator[Result]:
         parts = self.table.summary.parts
         in_place = [part.origin.sources[0] for part in (parts[0], parts[-1]) if not part.name]
-        work = partial(_apply, function, self._reader(columns))
-        return map_parts(work, self._places(), label, self.table.store.shared(in_place))
+        read, shared = self._reader(columns), self.table.store.shared(in_place)
+        return map_parts(lambda place: function(read(place)), self._places(), label, shared)
 
     def where(self, part: int, line: int) -> str:
         return self.table.summary.parts[part].origin.where(line)
@@ -128,12 +130,6 @@ class Dataset:
         counts = self.split.counts
         places = zip(self.table.summary.parts, accumulate(counts, initial=0), counts, strict=False)
         return [Place(number, *place) for number, place in enumerate(places) if place[-1]]
-
-
-def _apply(
-    function: Callable[[Rows], Result], read: Callable[[Place], Rows], place: Place
-) -> Result:
-    return function(read(place))
 
 
 def _covered(part: Part, split: Split) -> Part:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from msgspec import structs
 
 from fitline.errors import FitlineError
 from fitline.names import counted, listed
-from fitline.split.dataset import Dataset, Rows, Split
+from fitline.split.dataset import Dataset, Split
 from fitline.split.kinds import KINDS
 from fitline.split.params import SplitParams
 from fitline.table.store import Table
@@ -29,13 +28,14 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
     weight = _choose_weight(summary, params.weight, target)
     uncut = Split(target, weight, kind, [part.rows for part in summary.parts])
     if target.gaps or weight:
-        uncut = structs.replace(uncut, counts=list(Dataset(table, uncut).map(_count, "counting")))
+        counts = Dataset(table, uncut).map(lambda rows: rows.part.rows, "counting")
+        uncut = structs.replace(uncut, counts=list(counts))
     if first is not None:
         ends = np.minimum(np.cumsum(uncut.counts), first)
         uncut = structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist())
 
     def scan(function: Callable[[np.ndarray], Any]) -> Iterator[Any]:
-        return Dataset(table, uncut).map(partial(_of_keys, function), "splitting")
+        return Dataset(table, uncut).map(lambda rows: function(rows.keys), "splitting")
 
     kind, train_rows = kind.cut(scan, uncut.rows, _train_rows(uncut, params.train_fraction))
     return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
@@ -79,18 +79,9 @@ def _train_rows(uncut: Split, fraction: float) -> int:
         raise FitlineError(f'The target, "{uncut.target.name}", has no values{weighted}.')
     rows = int(uncut.rows * Fraction(str(fraction)))  # 100 × 0.29 is 29, not 28.99…
     if not rows:
-        raise FitlineError(
-            f"train_fraction: {fraction} of {counted(uncut.rows, 'row')} leaves none to train on."
-        )
+        all_rows = counted(uncut.rows, "row")
+        raise FitlineError(f"train_fraction: {fraction} of {all_rows} leaves none to train on.")
     return rows
-
-
-def _count(rows: Rows) -> int:
-    return rows.part.rows
-
-
-def _of_keys(function: Callable[[np.ndarray], Any], rows: Rows) -> Any:
-    return function(rows.keys)
 
 
 def describe(dataset: Dataset) -> list[str]:

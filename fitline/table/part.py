@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.table.late import pl
-from fitline.table.packing import unpack
 from fitline.table.summary import Origin
 
 LINE = ""  # no column of a user's has this name
@@ -27,7 +26,7 @@ class Part:
     columns: Mapping[str, pl.Series]
     rows: int
     origin: Origin
-    decimals: Mapping[str, int] = field(default_factory=dict)  # of the packed columns
+    decimals: Mapping[str, int] = field(default_factory=dict)  # of floats that are held as integers
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # further columns, all finite
     chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
 
@@ -44,8 +43,8 @@ class Part:
         if name in self.arrays:
             return pl.Series("cell", self.array(name))
         cells = self.columns[name].alias("cell")
-        if name in self.decimals:
-            values = unpack(self._picked(cells.to_numpy()), self.decimals[name])
+        if name in self.decimals:  # Polars would multiply by the reciprocal, and change last bits
+            values = self._picked(cells.to_numpy()) / 10.0 ** self.decimals[name]
             return pl.Series("cell", values, nan_to_null=True)
         if self.chosen is None:
             return cells
@@ -57,7 +56,7 @@ class Part:
         """The values of a column in `arrays`, as 64-bit integers or floats."""
         values = self._picked(self.arrays[name])
         if name in self.decimals:
-            return unpack(values, self.decimals[name])
+            return values / 10.0 ** self.decimals[name]
         return values.astype(np.int64, copy=False) if values.dtype.kind == "i" else values
 
     def first(self, name: str) -> object:

@@ -1,5 +1,7 @@
 """One part on disk: finite numbers with no gaps as NumPy's arrays, and other columns as Arrow."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,11 +9,11 @@ import numpy as np
 
 from fitline.table.cells.typed import simplified
 from fitline.table.late import pl
-from fitline.table.packing import pack
 from fitline.table.part import LINE, Part
 from fitline.table.summary import StoredPart
 
 _PREFIX = ":"  # or Polars would take a name such as `*` for a pattern
+_POWERS = 10.0 ** np.arange(10)
 
 
 def write_part(part: Part, path: Path) -> StoredPart:
@@ -47,3 +49,23 @@ def read_part(stored: StoredPart, names: Sequence[str], path: Path) -> Part:
             cells = frame[_PREFIX + name]
             columns[name] = cells if name in stored.decimals else simplified(cells)
     return Part(columns, stored.rows, stored.origin, stored.decimals, arrays)
+
+
+def pack(values: pl.Series) -> tuple[pl.Series, int | None]:
+    """The column in fewer bytes, since DVC hashes and copies each, and its decimals if any.
+
+    12.75 is stored as the 32-bit integer 1275, if dividing by 100 gives back the very same float.
+    """
+    if values.dtype == pl.Int64:
+        return values.shrink_dtype(), None
+    if values.dtype != pl.Float64:
+        return values, None
+    numbers = (values.fill_null(0) if values.has_nulls() else values).to_numpy()
+    with np.errstate(over="ignore", invalid="ignore"):
+        sample = numbers[:200, None]
+        decimals = int((np.rint(sample * _POWERS) / _POWERS == sample).all(axis=0).argmax())
+        whole = np.rint(numbers * _POWERS[decimals]).astype(np.int32)
+    if not np.array_equal(whole / _POWERS[decimals], numbers):
+        return values, None
+    packed = pl.Series(values.name, whole)
+    return packed.set(values.is_null(), None) if values.has_nulls() else packed, decimals

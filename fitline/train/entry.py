@@ -34,7 +34,7 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
 
     # `cv_rmse` is that of the optimum, wherever the solver has stopped.
     response = _with_mean_correction(terms, training, regression, regression.problem.optimum)
-    cv_rmse = _cross_validated_rmse(training, regression, response)
+    cv_rmse = regression.cv_rmse(training, response)
     if not solution.converged:
         response = _with_mean_correction(terms, training, regression, solution.coefficients)
     diagnostics = examine_residuals(training, terms, regression, solution, params.errors)
@@ -54,14 +54,3 @@ def _with_mean_correction(
 ) -> Response:
     predictor = LinearPredictor(terms.design, regression.widened(coefficients))
     return terms.response.corrected(fitted_rows(training, predictor))
-
-
-def _cross_validated_rmse(
-    training: TrainingSet, regression: Regression, response: Response
-) -> float | None:
-    """None if there are too few rows for the folds, or if a prediction overflows."""
-    validation, fits = regression.validation, regression.fold_fits
-    if not fits:
-        return None
-    rmse = validation.rmse(validation.errors(fits, training, training.design, response))
-    return rmse if np.isfinite(rmse) else None

@@ -5,6 +5,7 @@ from msgspec import Meta, Struct
 from fitline.params import LARGEST, Count, NotNegative, Positive, must_be
 
 _Penalty = Annotated[NotNegative | Literal["auto"], must_be("a number, 0 or more, or auto")]
+_Share = Annotated[float, Meta(gt=0, lt=1 - 1e-12), must_be("between 0 and 1, such as 0.9")]
 Errors = Literal["auto", "classical", "robust", "cluster"]
 
 
@@ -17,6 +18,4 @@ class TrainParams(Struct, frozen=True):
     l2: _Penalty = 0.0
     l1: _Penalty = 0.0
     errors: Annotated[Errors, must_be("auto, classical, robust or cluster")] = "auto"
-    coverage: Annotated[
-        float, Meta(gt=0, lt=1 - 1e-12), must_be("between 0 and 1, such as 0.9")
-    ] = 0.9
+    coverage: _Share = 0.9

@@ -9,6 +9,8 @@ from fitline.effects.design import INTERCEPT
 from fitline.effects.kinds import Term, roughness_of
 from fitline.effects.units import key, less_one
 from fitline.errors import FitlineError
+from fitline.fitting.response import Response
+from fitline.fitting.rows import TrainingSet
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.names import listed
 from fitline.normalise.record import Terms
@@ -45,6 +47,13 @@ class Regression:
     @once
     def fold_fits(self) -> list[FoldFit]:
         return self.validation.fits(self.problem, with_root=self.has_leverage)
+
+    def cv_rmse(self, training: TrainingSet, response: Response) -> float | None:
+        """None if there are too few rows for the folds, or if a prediction overflows."""
+        if not self.fold_fits:
+            return None
+        errors = self.validation.errors(self.fold_fits, training, training.design, response)
+        return self.validation.rmse(errors) if np.isfinite(errors).all() else None
 
 
 def varying_regression(terms: Terms, kind: Kind) -> Regression:

@@ -13,8 +13,6 @@ from fitline.fitting.response import Response
 from fitline.fitting.rows import TrainingPart, TrainingSet
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Rows
-from fitline.table.cells.levels import level_ids
-from fitline.table.summary import Column
 from fitline.train.accumulators import (
     Accumulator,
     Calibration,
@@ -96,14 +94,15 @@ def examine_residuals(
     if not (has_clusters and solution.has_standard_errors and errors in ("auto", "cluster")):
         return examine(clusters_of=None)
     try:
-        return examine(partial(_levels, errors_by) if errors_by else Rows.units)
+        return examine(partial(Rows.units, by=errors_by))
     except TooManyClustersError:
         if errors_by or errors == "cluster":
             raise FitlineError(
                 f"There are over {most:,} clusters, and the limit on clusters × terms is "
                 f"{MAX_CLUSTER_CELLS:,}. Cluster by a coarser column, or set `errors: robust`."
             ) from None
-    return examine(partial(_merged_groups, most))
+    # Groups that share a cluster only make its errors more cautious.
+    return examine(lambda rows: rows.units() % np.uint64(most))
 
 
 def _examine(
@@ -163,12 +162,3 @@ def _calibration(regression: Regression, matrix: DesignMatrix, centre: float) ->
         elif fit.trial.training_rows >= ROWS_A_TERM * problem.used_freedom:
             models[fit.trial.fold] = fit.coefficients, Leverage(fit.root, matrix.is_sparse)
     return Calibration(models, centre, problem.rows)
-
-
-def _levels(column: Column, rows: Rows) -> np.ndarray:
-    return level_ids(rows.part.cells(column.name), column.as_levels)
-
-
-def _merged_groups(count: int, rows: Rows) -> np.ndarray:
-    """Groups that share a cluster only make its errors more cautious."""
-    return rows.units() % np.uint64(count)

@@ -8,9 +8,8 @@ from scipy.optimize import minimize_scalar
 from sklearn.linear_model import Lasso
 
 from fitline.algebra.block import Dense, Leverage, Sparse
-from fitline.algebra.bowl import bowl
 from fitline.algebra.conformal import Bins, binned_quantiles, margins_at
-from fitline.algebra.descent import Descent
+from fitline.algebra.descent import Descent, bowl
 from fitline.algebra.evidence import Prior, maximise_evidence
 from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import ROUNDING, dependence

@@ -52,6 +52,7 @@ def over_ridge(table, **params):
 
 
 @pytest.mark.parametrize("make", NOTHING_TO_FIND)
+@pytest.mark.slow
 def test_with_nothing_to_find_it_is_as_good_as_ridge(make):
     cases = (make(np.random.default_rng(seed)) for seed in range(5))
     assert np.mean([over_ridge(table, **params) for table, params in cases]) < 1.03

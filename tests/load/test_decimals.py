@@ -42,6 +42,7 @@ def loaded(path, folder):
     odd=st.lists(st.tuples(st.integers(0, 199), st.integers(0, 2), st.sampled_from(ODD_CELLS))),
     line=st.sampled_from([None, "header", [""], ["", "", ""], ["1.25"], ["1.25"] * 4]),
 )
+@pytest.mark.slow
 def test_a_table_is_the_same_as_through_text(tmp_path_factory, header, separator, odd, line):
     folder = tmp_path_factory.mktemp("decimals")
     rows = np.random.default_rng(0).normal(0, 9, (200, 3)).round(2).astype(str).tolist()

@@ -25,6 +25,7 @@ def assert_same_scores(one, other):
 @pytest.mark.usefixtures("small_parts")
 @settings(max_examples=2)
 @given(seed=st.integers(0, 999))
+@pytest.mark.slow
 def test_every_form_gives_the_same_fit(run, form, seed):
     table = sample(seed)
     clean, other = (

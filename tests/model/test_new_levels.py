@@ -60,6 +60,7 @@ LEVELS = [
 @pytest.mark.parametrize("levels", LEVELS, ids="|".join)
 @settings(max_examples=3)
 @given(seed=st.integers(0, 999))
+@pytest.mark.slow
 def test_a_table_gives_the_same_predictions_by_every_route(fit_all, predict, levels, seed):
     random = np.random.default_rng(seed)
     codes, x = (

@@ -25,6 +25,7 @@ def test_the_training_file_gives_the_rss_that_evaluate_reports(run, predict):
 
 @pytest.mark.parametrize("form", [form for form in FORMS if form != "empty rows"])
 @pytest.mark.usefixtures("small_parts")
+@pytest.mark.slow
 def test_every_form_gives_the_same_predictions(run, predict, form):
     result, new = run(sample(), solver="exact"), sample(1)
     expected = result.load().predict(new)
@@ -137,6 +138,7 @@ def test_a_doubt_can_be_settled_on_the_command_line(fit_all, predict):
     ) == pytest.approx([2])
 
 
+@pytest.mark.slow
 def test_the_command_writes_to_standard_output_and_never_over_its_input(fit_all):
     folder = fit_all(mixed_table()).folder
     before = (folder / "table.csv").read_bytes()

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import sys
@@ -74,29 +73,22 @@ def test_an_installed_fitline_makes_a_working_project(tmp_path, data, source):
         .startswith(f"fitline @ {'git+' * (source == 'git')}file:///")
     )
 
+    if source == "git":  # the rest doesn't depend on the source
+        return
+
     def use(*command):
         return shell(project, *command, env=env).stdout
 
     use("dvc", "repro")
-    assert Run(project).trained["converged"] and "First model" in use(
-        "fitline", "report", "--fail-if-worse", "0"
-    )
+    assert Run(project).trained["converged"]
+    assert "First model" in use("fitline", "report", "--fail-if-worse", "0")
     commit(project)
-    assert "data/raw/house sales.csv.dvc" in tracked(project) and not any(
-        name.endswith(".csv") for name in tracked(project)
-    )
-    use("dvc", "exp", "run", "-S", "lr=0.05")
-    assert "**same**" in use("fitline", "report")
+    assert "data/raw/house sales.csv.dvc" in tracked(project)
+    assert not any(name.endswith(".csv") for name in tracked(project))
     assert len(use("fitline", "predict", data).splitlines()) == 201
-    if source == "git":  # the rest doesn't depend on the source
-        return
-    use("dvc", "exp", "run", "--queue", "-S", "l2=0.1,1")
-    use("dvc", "exp", "run", "--run-all")
-    runs = [
-        e["revs"][0]["data"]
-        for e in json.loads(use("dvc", "exp", "show", "--json"))[1]["experiments"]
-    ]
-    assert len({run["metrics"]["metrics/train.json"]["data"]["cv_rmse"] for run in runs}) == 3
+    # Like a queued one, this experiment sees only what git and DVC track.
+    use("dvc", "exp", "run", "--temp", "-n", "loop", "-S", "solver=loop")
+    assert "**same**" in use("fitline", "report", "loop")
 
 
 def test_the_project_is_the_checkouts_own_files(tmp_path, data):

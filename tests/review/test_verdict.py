@@ -29,6 +29,7 @@ def report(before, now):
 
 
 @pytest.mark.parametrize("kind", EQUALLY_GOOD)
+@pytest.mark.slow
 def test_equally_good_models_seldom_get_a_verdict(kind):
     """A guard against gross faults. benchmarks/doubt.py has the runs to tell 5% from 7%."""
     assert false_verdicts(kind, 40) <= 0.15

@@ -1,4 +1,6 @@
+import tempfile
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pandas as pd
 import polars as pl
@@ -8,8 +10,9 @@ from hypothesis import strategies as st
 
 from fitline.table.cells import values as cell_values
 from fitline.table.cells.dates import first_year
-from fitline.table.packing import pack, unpack
-from fitline.table.summary import Meaning
+from fitline.table.part import Part
+from fitline.table.part_files import pack, read_part, write_part
+from fitline.table.summary import Meaning, Origin
 
 
 def parse(cells, spelling, **more):
@@ -17,12 +20,10 @@ def parse(cells, spelling, **more):
 
 
 def round_trip(cells):
-    stored, decimals = pack(cells)
-    return (
-        stored
-        if decimals is None
-        else pl.Series(unpack(stored.to_numpy(), decimals), nan_to_null=True)
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "part.arrow")
+        stored = write_part(Part({"x": cells}, len(cells), Origin("row", [""], [0], [0])), path)
+        return read_part(stored, ["x"], path).cells("x")
 
 
 POINT = {

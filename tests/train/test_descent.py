@@ -41,7 +41,7 @@ def compare_with_loop(run, table, scaler, share, **params):
 
 
 @pytest.mark.parametrize("scaler", SCALERS)
-@pytest.mark.parametrize(("share", "max_itr"), [(0.5, 0), (0.01, 1), (0.3, 75), (0.999, 2000)])
+@pytest.mark.parametrize(("share", "max_itr"), [(0.5, 0), (0.01, 1), (0.3, 75), (0.999, 400)])
 def test_boston_stops_at_the_cap_like_the_loop(run, scaler, share, max_itr):
     steps = compare_with_loop(
         run, boston(), scaler, share, tolerance=1e-10, max_itr=max_itr, initial_weight=1

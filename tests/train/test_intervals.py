@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import fitline
-from tests.helpers import STAGES, numeric_table
+from tests.helpers import numeric_table
 
 
 def test_intervals_follow_noise_that_grows():
@@ -32,11 +32,11 @@ def test_intervals_follow_noise_that_grows():
     ],
 )
 @pytest.mark.slow
-def test_intervals_hold_their_share_of_new_rows(fit_all, rows, columns, l2):
+def test_intervals_hold_their_share_of_new_rows(rows, columns, l2):
     held = []
     for seed in range(120 if rows < 20 else 40):
         table = numeric_table(seed, rows + 500, columns, noise=4)
-        result = fit_all(table[:rows], stages=STAGES[:4], l2=l2)
-        new = result.load().predict(table[rows:])
+        model = fitline.fit(table[:rows], l2=l2, solver="exact", train_fraction=1)
+        new = model.predict(table[rows:])
         held.append(table["y"][rows:].is_between(new["lower"], new["upper"]).mean())
     assert 0.88 <= np.mean(held) <= 0.92

@@ -70,6 +70,7 @@ def test_unedited_it_takes_the_steps_of_gd_on_boston(run):
         }
     ),
 )
+@pytest.mark.slow
 def test_unedited_it_takes_the_steps_of_gd_under_any_params(run, seed, params):
     table = mixed_table(seed, 100)
     table = table.with_columns(w=1 + np.arange(100) % 3, twice=2 * table["size"])

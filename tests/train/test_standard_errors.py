@@ -75,6 +75,7 @@ def test_each_kind_equals_statsmodels(run, monkeypatch, errors, weight, grams):
 
 
 @pytest.mark.parametrize("errors", COV_TYPES)
+@pytest.mark.slow
 def test_a_panel_with_a_term_for_each_of_500_people(errors):
     random = np.random.default_rng(1)
     person = np.repeat(np.arange(500), 5)
@@ -145,6 +146,7 @@ def test_a_levels_only_row_has_the_residual_variance():
 @pytest.mark.parametrize(
     "rows", ["noise grows with x²", "40 groups", "a trend, noise autocorrelated"]
 )
+@pytest.mark.slow
 def test_auto_seldom_finds_an_effect_that_is_not_there(rows):
     """A guard against gross faults. benchmarks/doubt.py has the runs for exact shares."""
     assert (

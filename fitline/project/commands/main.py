@@ -23,9 +23,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        "fitline", description="Linear regression as a reproducible DVC pipeline."
-    )
+    purpose = "Linear regression as a reproducible DVC pipeline."
+    parser = argparse.ArgumentParser("fitline", description=purpose)
     parser.add_argument("--version", action="version", version=f"fitline {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
@@ -49,9 +48,8 @@ def _parser() -> argparse.ArgumentParser:
     summary.add_argument("--out", type=Path, metavar="FILE", help=endings)
 
     for user in (predict, summary):
-        user.add_argument(
-            "--model", type=Path, default=paths.MODEL, metavar="PATH", help="default: %(default)s"
-        )
+        default = f"default: {paths.MODEL}"
+        user.add_argument("--model", type=Path, default=paths.MODEL, metavar="PATH", help=default)
 
     for reader, which in ((init, "a param"), (predict, "a `read` param")):
         purpose = f"set {which}, such as read.dates=day-first"

@@ -51,10 +51,8 @@ def _from_extension(cells: pl.Series) -> pl.Series:
     period, _, anchor = frequency.lstrip("0123456789").upper().partition("-")
     if period not in _PERIODS:
         return stored
-    step = _PERIODS[period]
-    return pl.select(
-        pl.lit(_first_period(anchor)).dt.offset_by(pl.lit(stored.cast(pl.String) + step))
-    ).to_series()
+    offsets = pl.lit(stored.cast(pl.String) + _PERIODS[period])
+    return pl.select(pl.lit(_first_period(anchor)).dt.offset_by(offsets)).to_series()
 
 
 def _first_period(anchor: str) -> datetime:
