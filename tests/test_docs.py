@@ -1,6 +1,7 @@
 """The manual's `sh` and `python` blocks, run as a reader would, page after page."""
 
 import re
+import textwrap
 
 import numpy as np
 import polars as pl
@@ -9,18 +10,21 @@ import pytest
 from tests.forms import sample
 from tests.helpers import ROOT, shell
 
+EDIT_OF_THE_LOOP = "--- a/stages/descent.py\n+++ b/stages/descent.py\n@@ -14 +14 @@\n"
+
 
 def follow(page, folder):
     """Returns what was printed. A `cd` lasts, and so do Python's variables."""
     script, python = [], []
-    for language, block in re.findall(
-        r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S
-    ):
-        if language == "sh":
+    text = (ROOT / page).read_text()
+    for language, block in re.findall(r"^```(sh|python|diff)\n(.*?)^```", text, re.M | re.S):
+        if language == "diff":
+            block = f"git apply --recount <<'END'\n{EDIT_OF_THE_LOOP}{block}END"
+        if language == "python":
+            python.append(block)
+        else:
             script += [f"python - <<'END'\n{''.join(python)}END"] * bool(python) + [block]
             python = []
-        else:
-            python.append(block)
     script += [f"python - <<'END'\n{''.join(python)}END"] * bool(python)
     assert script
     return shell(folder, "bash", "-e", "-c", "\n".join(script)).stdout
@@ -39,7 +43,9 @@ def put_back(folder):
 
 @pytest.mark.slow
 def test_the_pages_on_boston(project):
-    assert "stopped short" in follow("docs/how-it-works.md", project)
+    printed = follow("docs/how-it-works.md", project)
+    outcomes = re.findall(r"# (\w+ after .* steps\.)", (ROOT / "docs/how-it-works.md").read_text())
+    assert len(outcomes) == 3 and all(said in printed for said in [*outcomes, "stopped short"])
     put_back(project)
     quoted = re.search(r"^> (Test RMSE .*)", (ROOT / "docs/review.md").read_text(), re.M)[1]
     assert quoted in follow("docs/review.md", project)
@@ -92,9 +98,10 @@ def test_stage_scripts_import_only_the_documented_api():
             assert all(f"`{name}`" in row for name in names.split(", "))
 
 
-def test_the_teaching_page_shows_the_loop_that_is_tested():
-    loop = "def descend" + (ROOT / "tests/plain_loop.py").read_text().split("def descend")[1]
-    assert loop in (ROOT / "docs/how-it-works.md").read_text()
+@pytest.mark.parametrize("page", ["README.md", "docs/how-it-works.md"])
+def test_the_loop_is_shown_as_it_is(page):
+    (shown,) = re.findall(r"^```py\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
+    assert textwrap.indent(shown, "    ") in (ROOT / "stages/descent.py").read_text()
 
 
 def test_links_lead_somewhere():
