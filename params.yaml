@@ -38,7 +38,7 @@ scaler: standard  # standard, minmax, mean or none
 solver: gd  # gd (gradient descent), loop (that of stages/descent.py) or exact
 lr: 0.1  # step size, or auto
 tolerance: 1.0e-10  # stop once every component of the gradient is smaller
-max_itr: 5000000  # most steps; null: no cap
+max_itr: 5000000  # most steps; null: no cap, or a million for `loop`
 initial_weight: 1  # where every weight starts
 l2: 0  # ridge penalty, or auto
 l1: 0  # lasso penalty, or auto

@@ -278,8 +278,8 @@ _ROWS: dict[str, tuple[Any, ...]] = {
         terms,
         {".entry._without_pairs": lambda *arguments: WITHOUT_PAIRS(*arguments)[-1:] * 2},
     ),
-    "a margin for the simpler": (constant_in_groups, terms, {".entry.STANDARD_ERRORS": 0}),
-    "the mean correction": (multiplicative, rmse, {".candidate.fitted_rows": lambda *_: []}),
+    "a margin for the simpler": (constant_in_groups, terms, {".entry.MARGIN": 0}),
+    "the mean correction": (multiplicative, rmse, {".candidate.mean_corrected": lambda r, *_: r}),
     "a margin for the plain target": (linear, logged, {".entry.RESPONSE_GAIN": 0}),
     "no pairs for a hopeless response": (
         multiplicative_and_clear,

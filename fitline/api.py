@@ -24,7 +24,7 @@ _log = logging.getLogger("fitline")
 
 
 class Model:
-    """From `fitline.fit` or `Model.load`."""
+    """A fitted model, from `fitline.fit` or `Model.load`."""
 
     def __init__(self, file: ModelFile, metrics: dict[str, Any] | None = None) -> None:
         self.file = file

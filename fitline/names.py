@@ -22,7 +22,7 @@ def key(name: str) -> str:
 
 
 def words(name: str) -> str:
-    """As `key`, with CustomerId as two words."""
+    """It is like `key`, but takes CustomerId as two words."""
     return key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
 
 

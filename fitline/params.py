@@ -46,7 +46,7 @@ def convert(values: Mapping[str, Any], kind: type[Params], prefix: str = "") -> 
 
 
 def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
-    """With nested keys written as DVC does: read.dates"""
+    """Nested keys are written as DVC writes them, such as read.dates."""
     flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, dict):

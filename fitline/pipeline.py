@@ -32,7 +32,7 @@ class Settings:
 
     @staticmethod
     def from_keywords(params: Mapping[str, Any]) -> "Settings":
-        """As `fitline.fit` takes them: `read` is a dict, or its keys come as read.dates."""
+        """Takes the params of `fitline.fit`: `read` is a dict, or its keys come as read.dates."""
         if "data" in params:
             raise FitlineError("data: give the table as the first argument.")
         values: dict[str, Any] = {"data": "-", **FOR_ANY_TABLE}
@@ -46,14 +46,14 @@ class Settings:
         return Settings.of(values)
 
     def as_values(self) -> dict[str, Any]:
-        """As params.yaml nests them."""
+        """The params, nested as in params.yaml."""
         stages = map(asdict, vars(self).values())
         values = {key: value for stage in stages for key, value in stage.items()}
         return values | {"read": asdict(self.load.read)}
 
 
 def defaults() -> dict[str, Any]:
-    """Of every key but `data`."""
+    """It covers every key but `data`."""
     values = Settings.of({"data": "-"}).as_values()
     del values["data"]
     return values

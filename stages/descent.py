@@ -9,7 +9,7 @@ def descend(x: np.ndarray, y: np.ndarray, weights: np.ndarray, lr: float) -> Ite
     """Yields the weights after each step. `train` decides when to stop.
 
     `x` has a row for each training row: a 1 for the intercept, and then its scaled terms.
-    `y` is the scaled target.
+    `y` is the scaled target. If rows have a `weight`, each is multiplied by its square root.
     """
     while True:
         errors = x @ weights - y

@@ -19,9 +19,8 @@ class Products:
     sparse: Any = 0
 
     def __add__(self, other: "Products") -> "Products":
-        return Products(
-            self.dense_places, self.with_dense + other.with_dense, self.sparse + other.sparse
-        )
+        with_dense = self.with_dense + other.with_dense
+        return Products(self.dense_places, with_dense, self.sparse + other.sparse)
 
     def matrix(self) -> np.ndarray:
         if len(self.dense_places) == len(self.with_dense):

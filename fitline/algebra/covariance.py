@@ -13,15 +13,15 @@ class Covariance:
     matrix: np.ndarray
     freedom: float
 
-    def errors(self) -> np.ndarray:
+    def standard_errors(self) -> np.ndarray:
         return np.sqrt(self.matrix.diagonal().clip(0))
 
     def margins(self, confidence: float) -> np.ndarray:
-        return stdtrit(self.freedom, (1 + confidence) / 2) * self.errors()
+        return stdtrit(self.freedom, (1 + confidence) / 2) * self.standard_errors()
 
     def p_values(self, coefficients: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return 2 * stdtr(self.freedom, -np.abs(coefficients / self.errors()))
+            return 2 * stdtr(self.freedom, -np.abs(coefficients / self.standard_errors()))
 
     def joint_p_value(self, coefficients: np.ndarray, chosen: list[int]) -> float:
         """Wald's F test that all the chosen are 0. NaN if the rows or units can't tell."""
@@ -38,9 +38,9 @@ class Covariance:
         return float(fdtrc(len(chosen), self.freedom, distance @ distance / len(chosen)))
 
 
-def classical(root: np.ndarray, rss: float, freedom: int) -> Covariance:
-    """s²(XᵀX)⁻¹, where root·rootᵀ is (XᵀX)⁻¹."""
-    return Covariance(root @ root.T * rss / freedom, freedom)
+def classical(factor: np.ndarray, rss: float, freedom: int) -> Covariance:
+    """s²(XᵀX)⁻¹, where factor·factorᵀ is (XᵀX)⁻¹."""
+    return Covariance(factor @ factor.T * rss / freedom, freedom)
 
 
 def hc3(bread: np.ndarray, meat: np.ndarray, freedom: int) -> Covariance:

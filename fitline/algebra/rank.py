@@ -32,9 +32,8 @@ def is_rounding_error(
 
 def dependence(triangle: np.ndarray, noises: np.ndarray) -> Dependence:
     """Goes from left to right, like R's `lm`, keeping the kept columns triangular."""
-    suspect_below = np.maximum(
-        0.01 * np.linalg.norm(triangle, axis=0), 1000 * noises[: len(triangle)]
-    )
+    norms = np.linalg.norm(triangle, axis=0)
+    suspect_below = np.maximum(0.01 * norms, 1000 * noises[: len(triangle)])
     if (np.abs(triangle.diagonal()) > suspect_below).all():
         return Dependence(list(range(len(triangle))), {})
     work, factor = triangle.copy(), np.zeros_like(triangle, order="F")

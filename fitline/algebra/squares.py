@@ -60,9 +60,6 @@ class Triangle:
         """Each column's root sum of squares about its mean."""
         return np.linalg.norm(self.matrix[1:], axis=0)
 
-    def is_accurate(self) -> bool:
-        return True
-
 
 @dataclass(frozen=True)
 class Gram:

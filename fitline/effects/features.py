@@ -101,7 +101,7 @@ class Number(Feature, frozen=True):
         return np.log1p(values) if self.shift else np.log(values)
 
     def back(self, values: np.ndarray) -> np.ndarray:
-        """In the column's own units."""
+        """The values in the column's own units."""
         if not self.log:
             return values
         return np.expm1(values) if self.shift else np.exp(values)

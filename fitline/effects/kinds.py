@@ -88,7 +88,7 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         return []
 
     def within(self, ends: Ends) -> Self:
-        """For a fit with a penalty: flat beyond the ends, and with no level as baseline."""
+        """This effect for a penalised fit: flat beyond the ends, with no level as baseline."""
         return self
 
 
@@ -114,9 +114,8 @@ class Line(_OfOne, frozen=True):
 
     def touched(self, inputs: Inputs) -> Touched:
         values = inputs[self.feature]
-        return Touched(
-            _FIRST_NODE, (values.clip(*self.ends) if self.ends else values)[None] - self.centre
-        )
+        within_ends = values.clip(*self.ends) if self.ends else values
+        return Touched(_FIRST_NODE, within_ends[None] - self.centre)
 
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, ends=ends[self.feature])

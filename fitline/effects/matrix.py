@@ -49,7 +49,7 @@ class DesignMatrix:
 
     def _dense_block(self, inputs: Inputs, target: list[np.ndarray]) -> Dense:
         allocate = np.zeros if self._sparse else np.empty
-        # One more column, at the index NO_TERM, takes the nodes that have no term.
+        # A spare last column, which the index NO_TERM reaches, takes the nodes that have no term.
         columns = allocate((self.width + len(target) + 1, inputs.rows))
         columns[0] = 1
         if target:
@@ -59,7 +59,7 @@ class DesignMatrix:
         for effect, column_of_node in self._sparse:
             nodes, amounts = effect.touched(inputs)
             columns[column_of_node[nodes], np.arange(inputs.rows)] = amounts
-        return Dense(columns[:NO_TERM])
+        return Dense(columns[:-1])
 
     def _sparse_block(self, inputs: Inputs, target: list[np.ndarray]) -> Sparse:
         dense = [effect.touched(inputs).amounts for effect in self._dense.values()]

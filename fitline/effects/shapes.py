@@ -32,7 +32,7 @@ class Shape:
 
     @property
     def slope(self) -> float | None:
-        """For one number, the rise for each 1 more at its mean."""
+        """The rise for each 1 more of a single number, at its mean."""
         number = self.scales[0].number
         if len(self.scales) > 1 or number is None or len(self.heights) < 2:
             return None

@@ -32,14 +32,14 @@ class Expansion:
         self.names = unique_names(names)  # the table may have a column called x^2 already
 
     def of_coefficients(self, lines: np.ndarray) -> np.ndarray:
-        """For an array with a line for each coefficient."""
+        """Converts an array with a line for each coefficient."""
         expanded = lines.copy()
         for to, source, share, centres in self._shares:
             expanded[to] += (-1) ** centres * share * lines[source]
         return expanded
 
     def of_terms(self, lines: np.ndarray) -> np.ndarray:
-        """For an array with a line for each term: x² from the terms of (x − c)."""
+        """Converts an array with a line for each term: x² from the terms of (x − c)."""
         expanded = lines.copy()
         for source, to, share, _ in self._shares:
             expanded[to] += share * lines[source]

@@ -137,7 +137,7 @@ def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
 
 
 def _scores(side: Side, model: ModelFile) -> Scores:
-    """With the weights scaled to a mean of 1."""
+    """Row weights are scaled to a mean of 1."""
     total = side.spread + (0 if model.encoding.intercept else side.weight * side.mean**2)
     rss, rmse = side.rss * side.rows / side.weight, np.sqrt(side.rss / side.weight)
     r2 = rounded(1 - side.rss / total) if total else None

@@ -27,6 +27,7 @@ def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndar
     used = model.training.used_freedom or len(model.terms)
     if used < FLATTERY / 50 * model.training.rows:
         return []
+    used = min(used, len(np.unique(train["predicted"])))  # few distinct predictions learn few rows
     trained, tested = (points["actual"] + 1j * points["predicted"] for points in (train, test))
     is_copy = np.isin(tested, trained)
     if is_copy.mean() * used / len(np.unique(trained)) < FLATTERY / 2:

@@ -52,7 +52,7 @@ class Side:
         )
 
     def sample(self, most: int | None = None) -> np.ndarray:
-        """In the table's order."""
+        """The sampled rows, in the table's order."""
         points = np.concatenate([np.zeros(0, POINT), *self.samples])
         if most is None or len(points) <= most:
             return points

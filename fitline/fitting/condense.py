@@ -43,7 +43,7 @@ def condense(training: TrainingSet, working: WorkingRows, is_penalised: bool) ->
     work = training.rows * working.matrix.width**2
     if is_penalised or work > QUICK:
         folds = grams(training, working)
-        whole = total(folds)
+        whole = Gram(total(folds).matrix)
         _check_finite(training.design, whole.matrix.diagonal())
         if is_penalised or (working.matrix.is_sparse and work > SLOW) or whole.is_accurate():
             return folds

@@ -6,21 +6,14 @@ linear predictor, becomes a prediction in the target's own units.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from fitline.effects.features import Number
 
 Limits = tuple[float, float]
-
-
-class Fitted(NamedTuple):
-    """Some rows' targets in their own units, with their fits and weights."""
-
-    actual: np.ndarray
-    fit: np.ndarray
-    weights: np.ndarray
+HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,12 @@ class Response:
 
     @property
     def fit_is_prediction(self) -> bool:
-        return self.limits is None
+        return self.limits is None and self.fit_unit is None
+
+    @property
+    def offset(self) -> float:
+        """What the mean correction adds to a fit."""
+        return float(np.log(self.correction))
 
     @property
     def fit_unit(self) -> str | None:
@@ -53,11 +51,21 @@ class Response:
         return self.link(actual) - self.target.centre, weights
 
     def predict(self, fit: np.ndarray) -> np.ndarray:
-        means = self.inverse_link(fit + np.log(self.correction))
+        means = self.inverse_link(fit + self.offset)
         return means.clip(*self.limits) if self.limits else means
 
-    def corrected(self, training: Iterable[Fitted]) -> Self:
-        """This response with the mean correction that the training rows call for."""
+    def bounds(self, lower_fit: np.ndarray, upper_fit: np.ndarray) -> list[np.ndarray]:
+        """An interval in the target's own units. Only a floor of 0 limits it."""
+        floor = 0 if self.limits and self.limits[0] == 0 else -np.inf
+        return [self.inverse_link(lower_fit).clip(floor), self.inverse_link(upper_fit)]
+
+    def totals(self, actual: np.ndarray, fit: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The weighted sums of some rows' targets, and of their uncorrected predictions."""
+        with np.errstate(over="ignore"):
+            return (np.stack([actual, self.inverse_link(fit)]) + self.target.shift) @ weights
+
+    def corrected(self, totals: Iterable[np.ndarray]) -> Self:
+        """This response with the mean correction that the training rows' totals call for."""
         return self
 
     def limited(self, low: float, high: float) -> Self:
@@ -78,10 +86,6 @@ class Logged(Response):
     """The logarithm of the target, so that effects multiply."""
 
     @property
-    def fit_is_prediction(self) -> bool:
-        return False
-
-    @property
     def fit_unit(self) -> str:
         return self.target.label
 
@@ -91,13 +95,9 @@ class Logged(Response):
     def inverse_link(self, fit: np.ndarray) -> np.ndarray:
         return self.target.back(fit)
 
-    @np.errstate(over="ignore")
-    def corrected(self, training: Iterable[Fitted]) -> Self:
+    def corrected(self, totals: Iterable[np.ndarray]) -> Self:
         """exp(fit) is a median. The correction makes the predictions add up to the targets."""
-        actual = median = 0.0
-        for rows in training:
-            actual += rows.weights @ (rows.actual + self.target.shift)
-            median += rows.weights @ np.exp(rows.fit)
+        actual, median = np.sum(list(totals), axis=0)
         return replace(self, correction=float(actual / median) if 0 < median < np.inf else 1.0)
 
     def floor(self, low: float) -> float:

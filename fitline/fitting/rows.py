@@ -11,7 +11,7 @@ import numpy as np
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs, Number, read_inputs
 from fitline.effects.matrix import LinearPredictor
-from fitline.fitting.response import Fitted
+from fitline.fitting.response import Response
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS, TEST, ranks, sampled
 from fitline.table.cells.values import values_of
@@ -51,8 +51,8 @@ class Observations:
         return np.bincount(self.folds, minlength=FOLDS).tolist()
 
     def take(self, rows: np.ndarray | slice) -> "Observations":
-        inputs, *vectors = vars(self).values()
-        return Observations(inputs.take(rows), *(vector[rows] for vector in vectors))
+        vectors = self.actual[rows], self.weights[rows], self.folds[rows], self.positions[rows]
+        return Observations(self.inputs.take(rows), *vectors)
 
     def by_fold(self) -> list["Observations"]:
         """The rows of each fold that has any."""
@@ -125,17 +125,17 @@ class TrainingSet:
         inputs, *vectors = zip(*(vars(part).values() for part in parts), strict=True)
         drawn = Observations(Inputs.joined(inputs), *map(np.concatenate, vectors))
         kept = np.argsort(ranks(drawn.positions, seed))[:wanted]
-        return drawn.take(kept[np.lexsort([drawn.positions[kept], drawn.folds[kept]])])
+        by_fold_then_position = np.lexsort([drawn.positions[kept], drawn.folds[kept]])
+        return drawn.take(kept[by_fold_then_position])
 
 
 TrainingRows = TrainingSet | Observations
 
 
-def fitted_rows(rows: TrainingRows, predictor: LinearPredictor) -> Iterator[Fitted]:
-    """The rows with their fits. They are read only if the result is."""
+def mean_corrected(response: Response, rows: TrainingRows, predictor: LinearPredictor) -> Response:
+    """The rows are read only if the response needs a correction."""
 
-    def with_fits(some: Observations) -> Fitted:
-        return Fitted(some.actual, predictor(some.inputs), some.weights)
+    def totals(some: Observations) -> np.ndarray:
+        return response.totals(some.actual, predictor(some.inputs), some.weights)
 
-    for _, fitted in rows.map_folds(with_fits, "fitting"):
-        yield fitted
+    return response.corrected(found for _, found in rows.map_folds(totals, "correcting"))

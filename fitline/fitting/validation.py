@@ -56,7 +56,7 @@ class CrossValidation:
 
     @once
     def trials(self) -> list[Trial]:
-        """As the kind of split arranges them. There are none with too few rows or groups."""
+        """The trials that the kind of split arranges: none with too few rows or groups."""
         folds = [fold.select([*self.kept, self._width]) for fold in self.folds]
         return [
             Trial(
@@ -79,7 +79,7 @@ class CrossValidation:
 
         return self.map(fit)
 
-    def errors(
+    def held_out_sse(
         self, fits: list[FoldFit], rows: TrainingRows, design: Design, response: Response
     ) -> np.ndarray:
         """Each held-out fold's weighted sum of squared errors, in the target's own units."""
@@ -100,7 +100,7 @@ class CrossValidation:
         return sums[list(predictors)]
 
     def rmse(self, errors: np.ndarray | list[float]) -> float:
-        """From each trial's sum of squared errors."""
+        """The RMSE, from each trial's sum of squared errors."""
         weight = sum(self.folds[trial.fold].weight for trial in self.trials)
         return float(np.sqrt(np.sum(errors) / weight))
 

@@ -85,9 +85,7 @@ def _parse_regular(chunk: bytes, layout: Layout, decimals: Set[int]) -> pl.DataF
     if quoted and frame.height != text.count(chunk, b"\n"):
         spans = within_cells("\n").to_numpy() + 1
         starts, lines = spans.cumsum() - spans, chunk.decode().split("\n")
-        long_rows = (
-            lines[at : at + count] for at, count in zip(starts, spans, strict=True) if count > 1
-        )
+        long_rows = (lines[at : at + n] for at, n in zip(starts, spans, strict=True) if n > 1)
         if spans.sum() != len(lines) - 1 or not all(_is_one_row(r, layout) for r in long_rows):
             return None
         named[LINE] = pl.Series(starts)

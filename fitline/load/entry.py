@@ -152,7 +152,7 @@ def _without_empty_rows(part: Part) -> Part:
 
 
 def _as_numbers(tally: Tally) -> Meaning | None:
-    """As this part alone suggests, if it mostly holds numbers."""
+    """The meaning that this part alone suggests, if it mostly holds numbers."""
     unit, tally = tally.measured or ("", tally)
     spelling = max(NUMBERS, key=lambda spelling: tally.accepted[spelling])
     return Meaning(spelling, unit=unit) if 2 * tally.accepted[spelling] > tally.filled else None

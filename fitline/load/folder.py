@@ -65,7 +65,7 @@ def _natural(name: str) -> tuple[list[str | int], str]:
 
 
 def open_table(data: Path, read: ReadParams) -> Source:
-    """With the columns of the first file that has rows, after those that folder names give."""
+    """The columns are those that folder names give, and then those of the first file with rows."""
     files = table_files(data)
     if files == [data]:
         return open_source(data, read)
@@ -93,7 +93,7 @@ def open_table(data: Path, read: ReadParams) -> Source:
 
 
 def open_each(data: Path, read: ReadParams, wanted: Wanted) -> Iterator[Source]:
-    """For new rows, whose files need only the model's columns in common."""
+    """Opens new rows, whose files need only the model's columns in common."""
     files = table_files(data)
     if files == [data]:
         yield open_source(data, read, wanted)

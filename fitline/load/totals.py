@@ -170,7 +170,7 @@ def _sum_rows_above(records: np.ndarray) -> np.ndarray:
 
 
 def _adds_up(records: np.ndarray, above: np.ndarray) -> np.ndarray:
-    """For each suspect and each start. The less a row is marked as a total, the more it takes."""
+    """Judges each suspect at each start. A row that is less marked as a total needs more proof."""
     count, sums = above[..., 0], above[..., 1:]
     values, stands_out = records["values"][:, None], records["stands_out"][:, None]
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

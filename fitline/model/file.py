@@ -25,7 +25,7 @@ class Estimate(Struct, frozen=True):
 
 
 class Strength(Struct, frozen=True):
-    """Of one effect, over the training rows."""
+    """The size of one effect over the training rows."""
 
     name: str
     importance: float  # its standard deviation
@@ -96,7 +96,7 @@ class ModelFile(Struct, frozen=True):
         return response_of(self.encoding.target, self.limits, self.scale)
 
     def to_bytes(self) -> bytes:
-        """With each row of the triangle on one line, or a wide model would have millions."""
+        """Each row of the triangle gets one line, or a wide model would have millions."""
         rows = self.interval.inverse if self.interval else None
         if not self.interval or not rows:
             return msgspec.json.format(msgspec.json.encode(self)) + b"\n"

@@ -39,7 +39,7 @@ def match_columns(needed: Sequence[str], present: Sequence[str], source: str) ->
 def predictor_of(
     model: ModelFile, columns: Mapping[str, Column], missing: Sequence[str] = ()
 ) -> Predictor:
-    """For a table that has these in place of the model's columns, and more marks for missing."""
+    """The model for a table with these in place of its columns, and more marks for missing."""
     features = [adapted(f, columns[f.column], missing) for f in model.encoding.features]
     target = model.encoding.target
     if target.column in columns:

@@ -12,6 +12,7 @@ from fitline.effects.features import Inputs, read_inputs
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.effects.shapes import Shape, shape
 from fitline.errors import FitlineError
+from fitline.fitting.response import HUGE
 from fitline.model.file import ModelFile
 from fitline.names import unique_names
 from fitline.once import once
@@ -39,7 +40,7 @@ class Predictor:
         inputs = read_inputs(self.design.features, part)
         fit = self._linear(inputs)
         prediction = self._response.predict(fit)
-        if not (usable := np.abs(prediction) < 1e150).all():  # its square must be a float too
+        if not (usable := np.abs(prediction) < HUGE).all():
             raise FitlineError(
                 f"{part.where(int(usable.argmin()))}: the prediction overflows. "
                 "Look for an extreme value in the row, or for a descent that stopped short."
@@ -65,20 +66,18 @@ class Predictor:
             unknown = quantile**2 * self._linear.doubt(inputs)
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
-        lower, upper = map(self._response.inverse_link, (fit - below, fit + above))
-        if self.model.limits and self.model.limits[0] == 0:
-            lower = lower.clip(0)
+        lower, upper = self._response.bounds(fit - below, fit + above)
         return np.minimum(lower, prediction), np.maximum(upper, prediction)
 
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:
         """What each effect adds, measured from its mean over the training rows."""
         means = [effect.mean for effect in self.model.effects]
-        lift = np.log(self._response.correction)
-        columns = [np.full_like(found.fit, self._linear.constant + lift + sum(means))]
+        offset = self._response.offset
+        columns = [np.full_like(found.fit, self._linear.constant + offset + sum(means))]
         for chosen, mean in zip(self.design.groups().values(), means, strict=True):
             columns.append(self._linear.sum_of(chosen, found.inputs) - mean)
         if self.model.limits:
-            moved = self._response.link(found.prediction) - found.fit - lift
+            moved = self._response.link(found.prediction) - found.fit - offset
             columns.append(np.where(np.isin(found.prediction, self.model.limits), moved, 0))
         return dict(zip(self.explained, columns, strict=True))
 

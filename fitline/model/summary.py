@@ -60,9 +60,8 @@ def _grid(frame: pl.DataFrame) -> Grid:
     name, *keys = (key for key in frame.columns if frame[key].count())
     columns = [[re.sub(r"\s+", " ", text) for text in frame[name]]]
     for key in keys:
-        columns.append(
-            ["" if v is None else format(v, _DIGITS.get(key, ".4g")) for v in frame[key]]
-        )
+        digits = _DIGITS.get(key, ".4g")
+        columns.append(["" if value is None else format(value, digits) for value in frame[key]])
     rows = [list(row) for row in zip(*columns, strict=True)]
     return Grid([name, *(_HEADINGS.get(key, key) for key in keys)], rows)
 
@@ -111,9 +110,8 @@ def as_text(model: ModelFile) -> str:
 
 
 def as_markdown(model: ModelFile) -> str:
-    return _written(
-        model, "pipe", lambda text: re.sub(r"[\\`*_\[\]<>|~$&@#^]", r"\\\g<0>", text), " "
-    )
+    special = re.compile(r"[\\`*_\[\]<>|~$&@#^]")
+    return _written(model, "pipe", lambda text: special.sub(r"\\\g<0>", text), " ")
 
 
 def as_latex(model: ModelFile) -> str:

@@ -25,9 +25,8 @@ def effects_table(model: ModelFile, most: int) -> list[str]:
     shown = strongest(model)[:most]
     shapes = Predictor(model).shapes([effect.name for effect in shown])
     words = {name: f": {in_words(shape)}" for name, shape in shapes.items()}
-    rows = [
-        [figure(e.importance), _brief(e.p_value), e.name + words.get(e.name, "")] for e in shown
-    ]
+    labels = {effect.name: effect.name + words.get(effect.name, "") for effect in shown}
+    rows = [[figure(e.importance), _brief(e.p_value), labels[e.name]] for e in shown]
     unit = f", in {model.response.fit_unit}" if model.response.fit_unit else ""
     lines = _table(["importance", "p", f"effect{unit}"], rows)
     if rest := len(model.effects) - len(shown):

@@ -118,9 +118,8 @@ def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[
 def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: Rows) -> Profile:
     chosen = np.flatnonzero(is_fitted(rows, complete))
     part = rows.part.take(chosen)
-    found = Profile(
-        np.bincount(rows.labels[chosen], minlength=FOLDS), rows.weights_of(chosen).sum()
-    )
+    fold_rows = np.bincount(rows.labels[chosen], minlength=FOLDS)
+    found = Profile(fold_rows, rows.weights_of(chosen).sum())
     for column in [*roles.numbers, rows.split.target]:
         values, has_gaps = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():

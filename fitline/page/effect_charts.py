@@ -35,7 +35,7 @@ def _curve(shape: Shape) -> Markup:
 
 
 def _bars(shape: Shape) -> Markup:
-    """Of many levels, those with the largest effects, from high to low."""
+    """Draws the levels with the largest effects, from high to low."""
     shown = np.arange(len(shape.heights))
     if len(shown) > MOST_LEVELS:
         shown = np.argsort(-np.abs(shape.heights))[:MOST_LEVELS]

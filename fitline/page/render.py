@@ -1,11 +1,9 @@
 """What the page says. The template escapes all text; the charts are Matplotlib's SVG."""
 
-from collections import defaultdict
 from importlib.resources import files
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup
 from msgspec import UNSET
 
 from fitline.evaluate.drawing import drawing
@@ -33,7 +31,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     with drawing():
         from fitline.page import charts, effect_charts
 
-        figures = defaultdict(Markup, charts.errors(points, model.target))
+        figures = charts.errors(points, model.target)
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         if kind.forecasts and evaluation.test.rows:

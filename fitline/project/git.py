@@ -21,7 +21,7 @@ def repository_of(folder: Path) -> Path | None:
 
 
 def commit_of(name: str, project: Path) -> str | None:
-    """Of a git revision or a DVC experiment. None for HEAD before the first commit."""
+    """The commit of a git revision or DVC experiment, or None for HEAD before the first commit."""
     verify = "rev-parse", "--verify", "--quiet", "--end-of-options"
     if commit := git(*verify, f"{name}^{{commit}}", cwd=project):
         return commit

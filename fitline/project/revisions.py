@@ -20,7 +20,7 @@ Reader = Callable[[Path], bytes | None]  # takes a path from the project's folde
 
 
 def reader(project: Path, rev: str | None) -> Reader:
-    """Of the workspace, if there is no `rev`."""
+    """It reads the workspace if there is no `rev`."""
     if rev is None:
         return lambda path: (project / path).read_bytes() if (project / path).is_file() else None
     commit = commit_of(rev, project)
@@ -40,7 +40,7 @@ def metrics_of(read: Reader) -> dict[str, Any]:
 
 
 def model_at(path: Path, rev: str | None) -> tuple[ModelFile, dict[str, Any]]:
-    """With its project's metrics, if it is a project's."""
+    """The model, and its metrics if it is a project's."""
     is_projects = path.absolute().parts[-2:] == paths.MODEL.parts
     inside = paths.MODEL if is_projects else Path(path.name)
     read = reader(path.absolute().parents[len(inside.parts) - 1], rev)

@@ -34,6 +34,7 @@ _README = f"""\
 # Linear regression with fitline
 
 A DVC pipeline of five stages. `params.yaml` names the table and the target, and holds every choice.
+With `solver: loop` it runs the gradient descent of `stages/descent.py`, which is yours to edit.
 
 ```sh
 python -m venv .venv && . .venv/bin/activate   # unless fitline is installed and active

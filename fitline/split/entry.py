@@ -19,7 +19,7 @@ _HOLDS = {"flag": "yes/no", "text": "text", "time": "times of day"}
 
 
 def split(table: Table, params: SplitParams, first: int | None = None) -> Dataset:
-    """With `first`, as if the table ended after so many rows with a target."""
+    """With `first`, it splits as if the table ended after so many rows with a target."""
     summary = table.summary
     target = _choose_target(summary, params.target)
     by = None if params.split_by is None else summary.column(params.split_by, "split_by")

@@ -16,7 +16,7 @@ from fitline.table.part import Part
 from fitline.table.summary import Column
 
 TRAINING_BLOCKS, TEST_BLOCKS = 16, 8
-Trial = tuple[list[int], int]  # the folds to fit on, and the one to predict
+Arrangement = tuple[list[int], int]  # the folds to fit on, and the one to predict
 
 
 class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
@@ -41,7 +41,7 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
         """Raises if `by` doesn't suit it."""
 
     def cut(self, scan: Scan, rows: int, train_rows: int) -> tuple[Self, int]:
-        """With its cuts, and the training rows that they really give."""
+        """This kind with its cuts, and the training rows that they really give."""
         ranks = [rank for rank in _shares(0, train_rows, FOLDS) if rank < rows]
         cuts = [below for below, _ in around(scan, ranks)]
         trained = cuts[-1].below if train_rows < rows else rows
@@ -55,7 +55,7 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
         """Where each row lies in time, for a plot."""
         return positions + 1.0
 
-    def trials(self, fold_rows: Sequence[int]) -> list[Trial]:
+    def trials(self, fold_rows: Sequence[int]) -> list[Arrangement]:
         """How to cross-validate. There are none with too few rows or groups."""
         folds = range(FOLDS if all(fold_rows) else 0)
         return [([other for other in folds if other != fold], fold) for fold in folds]
@@ -170,7 +170,7 @@ class Ordered(Kind, frozen=True):
     def units(self, keys: np.ndarray, part: Part) -> np.ndarray:
         return labels(keys, self.blocks).astype(np.uint64)
 
-    def trials(self, fold_rows: Sequence[int]) -> list[Trial]:
+    def trials(self, fold_rows: Sequence[int]) -> list[Arrangement]:
         """Each fold is predicted from earlier ones alone."""
         filled = [fold for fold in range(FOLDS) if fold_rows[fold] and sum(fold_rows) >= FOLDS]
         return [(filled[:place], fold) for place, fold in enumerate(filled) if place]

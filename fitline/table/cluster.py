@@ -118,7 +118,7 @@ def _check(version: str, stamps: dict[Path, object]) -> None:
 
 @cache
 def _version() -> str:
-    """With a digest of the code, since an edit doesn't change the version number."""
+    """It includes a digest of the code, since an edit doesn't change the version number."""
     files = sorted(Path(__file__).parent.parent.glob("*/**/*.py"))
     files = [path for path in files if "template" not in path.parts[-3:]]  # only a wheel has it
     digest = hashlib.sha256("".join(path.read_text("utf-8") for path in files).encode()).hexdigest()

@@ -84,7 +84,7 @@ def _fitting(name: str, tally: Tally, read: ReadParams, known: Spelling | None) 
 
 
 def _seems_a_duration(name: str, tally: Tally) -> bool:
-    return tally.longest < _SMALL_HOURS or bool(_LIKE_DURATION.search(names.words(name)))
+    return tally.most_days < _SMALL_HOURS or bool(_LIKE_DURATION.search(names.words(name)))
 
 
 def _choose(

@@ -28,24 +28,24 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
     if not part.was_text(name):
         has_nan = cells.dtype == pl.Float64 and np.isnan(cells.to_numpy()).any()
         return _Tallier(part, cells.fill_nan(None) if has_nan else cells).as_typed(), cells
-    column = _Tallier(part, cells)
+    tallier = _Tallier(part, cells)
     if cells.dtype != pl.String:
-        column.count_bare_numbers(["point"], cells)
-        return column.tally, cells
-    if (bare := column.as_bare_numbers()) is not None:
-        return column.tally, bare
-    column = _Tallier(part, without_marks(cells, missing) if cells.count() else cells)
-    bare = column.as_bare_numbers()
-    tally = column.as_text() if bare is None else column.tally
-    fitting = [s for s in NUMBERS + DATES if tally.accepted[s] == tally.filled]
-    if not fitting:
-        tally.measured = column.as_measured()
+        tallier.count_bare_numbers(["point"], cells)
+        return tallier.tally, cells
+    if (bare := tallier.as_bare_numbers()) is not None:
+        return tallier.tally, bare
+    tallier = _Tallier(part, without_marks(cells, missing) if cells.count() else cells)
+    bare = tallier.as_bare_numbers()
+    tally = tallier.as_text() if bare is None else tallier.tally
+    spellings = [s for s in NUMBERS + DATES if tally.accepted[s] == tally.filled]
+    if not spellings:
+        tally.measured = tallier.as_measured()
     in_doubt = tally.ambiguous or tally.has_padding or tally.short_years or tally.accepted["time"]
-    lacks_zones = tally.zone and not column.cells.str.contains(WITH_OFFSET).all()
-    if not tally.filled or not fitting or in_doubt or lacks_zones:
+    lacks_zones = tally.zone and not tallier.cells.str.contains(WITH_OFFSET).all()
+    if not tally.filled or not spellings or in_doubt or lacks_zones:
         return tally, cells
     # `read.missing` is applied when the values are used, so its numbers must be stored too.
-    return tally, parse(cells, Meaning(fitting[0])) if bare is None or missing else bare
+    return tally, parse(cells, Meaning(spellings[0])) if bare is None or missing else bare
 
 
 class _Tallier:
@@ -58,7 +58,7 @@ class _Tallier:
         self.tally = Tally(len(cells), self.cells.count(), first)
 
     def as_typed(self) -> Tally:
-        """For cells that came as numbers, times or durations."""
+        """Tallies cells that came as numbers, times or durations."""
         tally, kind = self.tally, self.cells.dtype
         if kind.is_temporal():
             for spelling in DATES if kind == pl.Datetime else DURATIONS:
@@ -106,7 +106,7 @@ class _Tallier:
         return self.tally
 
     def as_measured(self) -> Measured | None:
-        """For numbers that all end in one unit, such as kg."""
+        """Tallies numbers that all end in one unit, such as kg."""
         unit = next(filter(None, map(unit_of, self._head())), "")
         if not unit:
             return None
@@ -157,7 +157,7 @@ class _Tallier:
         for spelling in DURATIONS:
             days = floats(self.cells, Meaning(spelling))
             self._count(spelling, pl.Series(~np.isnan(days)))
-            self.tally.longest = max(self.tally.longest, np.nanmax(days, initial=0))
+            self.tally.most_days = max(self.tally.most_days, np.nanmax(days, initial=0))
 
     def _count(self, spelling: Spelling, is_accepted: pl.Series) -> None:
         count = self.tally.accepted[spelling] = int(is_accepted.sum())

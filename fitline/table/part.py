@@ -36,7 +36,7 @@ class Part:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in self.columns if name != LINE]
+        return [name for name in [*self.columns, *self.arrays] if name != LINE]
 
     def cells(self, name: str) -> pl.Series:
         """Without its name, as Polars takes one such as `*` or `^a$` for a pattern."""

@@ -44,7 +44,7 @@ def map_parts(
     with workers as (start, count):
         results = _in_order(start, function, items, ahead=count + 1)
         total = len(items) if isinstance(items, Sequence) else None
-        yield from _with_progress(results, label, total)
+        yield from with_progress(results, label, "part", total)
 
 
 @contextmanager
@@ -67,12 +67,14 @@ def _in_order(
         yield running.popleft()()
 
 
-def _with_progress(results: Iterator[Result], label: str, total: int | None) -> Iterable[Result]:
+def with_progress(
+    results: Iterator[Result], label: str, unit: str, total: int | None = None
+) -> Iterable[Result]:
     if not sys.stderr.isatty():
         return results
     from tqdm import tqdm
 
-    return tqdm(results, label, total, leave=False, unit="part", delay=QUIET_SECONDS)
+    return tqdm(results, label, total, leave=False, unit=unit, delay=QUIET_SECONDS)
 
 
 @contextmanager

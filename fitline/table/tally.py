@@ -25,7 +25,7 @@ class Tally:
     has_fractions: bool = False
     short_years: set[int] = field(default_factory=set)
     zone: str = ""  # the first that a cell names
-    longest: float = 0  # of the cells that could be durations, in days
+    most_days: float = 0  # in any cell that could be a duration
     measured: "Measured | None" = None
     counter: tuple[float, float] | None = None  # the first and last value, if they count up by one
 
@@ -54,14 +54,14 @@ class Tally:
             has_fractions=self.has_fractions or later.has_fractions,
             short_years=self.short_years | later.short_years,
             zone=self.zone or later.zone,
-            longest=max(self.longest, later.longest),
+            most_days=max(self.most_days, later.most_days),
             measured=_both_measured(self, later),
             counter=counter,
         )
 
 
 class Measured(NamedTuple):
-    """For cells that all end in one unit, such as kg: the tally of what comes before it."""
+    """The tally of what comes before the unit, in cells that all end in one such as kg."""
 
     unit: str
     tally: Tally

@@ -20,11 +20,14 @@ from fitline.split.keys import ranks, sampled
 
 CALIBRATION_ROWS = 20_000
 HUGE_DISTANCE = 10  # Cook's, with the noise measured on the other rows
+LARGE_SHARE = 0.1 / FEW  # of the RSS, from which a row may be one of the few that make most of it
+
+FoldModel = tuple[np.ndarray, Leverage | None]
 
 
 @dataclass(frozen=True)
 class Residuals:
-    """Those of one block of training rows, which all lie in one fold."""
+    """The residuals of one block of training rows, which all lie in one fold."""
 
     source: Rows
     rows: Observations
@@ -33,8 +36,9 @@ class Residuals:
     target: np.ndarray  # the working target, which is centred
     weighted: np.ndarray  # each residual e, times the root of its row's weight
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
-    sandwich_rows: Block  # weighted, as Leverage gives them
+    meat_rows: Block  # weighted, as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
+    fold_model: FoldModel | None  # which never saw these rows
 
 
 @dataclass
@@ -54,13 +58,14 @@ class TooManyClustersError(Exception):
 class RobustMeat(Accumulator):
     """The meat of HC3: Σ x·xᵀ·e² / (1 − leverage)²."""
 
-    noise: float  # stands in where the fit is exact, as for a level's only row
+    residual_sd: float  # stands in where the fit is exact, as for a level's only row
     products: Products | None = field(init=False, default=None)
 
     def add(self, residuals: Residuals) -> None:
-        sizes, divisors = np.full_like(residuals.weighted, self.noise), residuals.one_less_leverage
+        divisors = residuals.one_less_leverage
+        sizes = np.full_like(divisors, self.residual_sd)
         np.divide(residuals.weighted, divisors, out=sizes, where=divisors > 0)
-        self._plus(residuals.sandwich_rows.scaled(sizes).products())
+        self._plus(residuals.meat_rows.scaled(sizes).products())
 
     def merge(self, other: Self) -> None:
         if other.products:
@@ -81,7 +86,7 @@ class ClusterScores(Accumulator):
         assert residuals.clusters is not None
         clusters = residuals.clusters[residuals.source.places(residuals.rows.positions)]
         ids, places = np.unique(clusters, return_inverse=True)
-        self._plus(ids, residuals.sandwich_rows.scaled(residuals.weighted).totals(places, len(ids)))
+        self._plus(ids, residuals.meat_rows.scaled(residuals.weighted).totals(places, len(ids)))
 
     def merge(self, other: Self) -> None:
         if len(other.totals.sums):
@@ -105,14 +110,16 @@ class Influence(Accumulator):
     worst: list[OddRow] = field(init=False, default_factory=list)
 
     def add(self, residuals: Residuals) -> None:
-        squares, spare = residuals.weighted**2, residuals.one_less_leverage
-        rss_saved = squares / np.where(spare > 0, spare, np.inf)  # if the row were left out
+        squares, one_less_h = residuals.weighted**2, residuals.one_less_leverage
+        rss_saved = squares / np.where(one_less_h > 0, one_less_h, np.inf)  # without the row
         others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
         noise = others_rss / (self.rows - self.used_freedom - 1)
-        is_huge = rss_saved * (1 - spare) > HUGE_DISTANCE * self.used_freedom * noise * spare
+        # Cook's distance is rss_saved · h / (1 − h) / (used freedom · noise), for the leverage h.
+        limit = HUGE_DISTANCE * self.used_freedom * noise
+        is_huge = rss_saved * (1 - one_less_h) > limit * one_less_h
         for row in np.flatnonzero(is_huge)[:FEW].tolist():
             self.influential[int(residuals.rows.positions[row])] = self._named(residuals, row)
-        large = np.flatnonzero(squares > self.rss / (10 * FEW))
+        large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
         self.worst += [self._named(residuals, row) for row in large.tolist()]
 
     def merge(self, other: Self) -> None:
@@ -129,9 +136,8 @@ class Influence(Accumulator):
 
 @dataclass
 class Calibration(Accumulator):
-    """For a sample of the rows: the fit, residual and weight under a model that never saw them."""
+    """The fit, residual and weight of a sample of the rows, under models that never saw them."""
 
-    fold_models: dict[int, tuple[np.ndarray, Leverage | None]]  # by the fold that each lacks
     centre: float  # of the target
     rows: int
     samples: list[np.ndarray] = field(init=False, default_factory=list)
@@ -139,8 +145,8 @@ class Calibration(Accumulator):
     def add(self, residuals: Residuals) -> None:
         rows = residuals.rows
         chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
-        if rows.fold in self.fold_models and len(chosen):
-            coefficients, leverage = self.fold_models[rows.fold]
+        if residuals.fold_model and len(chosen):
+            coefficients, leverage = residuals.fold_model
             block = residuals.block.take(chosen)
             fit = block.times(coefficients)
             stretch = np.sqrt(1 + leverage(block)[0]) if leverage else 1

@@ -10,11 +10,11 @@ from fitline.normalise.record import Terms
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
-from fitline.train.solvers import Path, Solution
+from fitline.train.solvers import Solution, Trajectory
 from fitline.train.write_up import Trained
 
 ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
-OVERFIT = 1.4  # the cross-validated RMSE beside the training RMSE
+OVERFIT = 1.4  # the cross-validated RMSE, as a multiple of the training RMSE
 MOST_LINES = 15
 
 
@@ -35,14 +35,14 @@ def _outcome(trained: Trained) -> str:
     metrics, training = trained.metrics, trained.model.training
     outcome = "Solved directly"
     if path := trained.solution.path:
-        outcome = "Diverged" if path.ending == "divergence" else "Stopped"
+        outcome = "Diverged" if trained.solution.has_diverged else "Stopped"
         outcome = "Converged" if metrics.converged else outcome
         outcome += f" after {counted(path.steps, 'step')}"
     penalties = [f"{n} = {v:g}" for n, v in (("l1", training.l1), ("l2", training.l2)) if v]
     if penalties:
         outcome += f" with {' and '.join(penalties)}"
-    validated = "" if metrics.cv_rmse is None else f" Cross-validated RMSE: {metrics.cv_rmse:.4g}."
-    return f"{outcome}.{validated}"
+    label = "Cross-validated RMSE" + ("" if metrics.converged else " of the optimum")
+    return f"{outcome}." + ("" if metrics.cv_rmse is None else f" {label}: {metrics.cv_rmse:.4g}.")
 
 
 def _why_no_errors(trained: Trained) -> str:
@@ -114,7 +114,7 @@ def _not_converged(solution: Solution, scaler: str) -> list[Note]:
     if solution.converged or not path or not descent:
         return []
     rss, least = solution.rss, problem.rss(problem.optimum)
-    if path.ending == "divergence":
+    if solution.has_diverged:
         remedy = "Look for a mistake in the loop, or lower `lr`"
         if path.lr >= descent.lr_limit:
             remedy = f"Lower `lr`: plain descent needs it below {descent.lr_limit:.4g}"
@@ -126,6 +126,8 @@ def _not_converged(solution: Solution, scaler: str) -> list[Note]:
         gap = f"{ratio:.3g} times" if ratio > 2 else f"{100 * (ratio - 1):.2g}% above"
     is_optimal = problem.is_optimal(solution.coefficients)
     remedies = _remedies(path, descent.lr_limit, is_optimal)
+    if solution.solver == "loop" and path.ending == "max_itr" and not is_optimal:
+        remedies.append("change the loop, if its RSS has stopped falling")
     if scaler != "standard":
         remedies.append("set `scaler: standard`")
     # With a penalty, or more terms than rows, a low RSS can hide weights that are far off.
@@ -138,7 +140,7 @@ def _not_converged(solution: Solution, scaler: str) -> list[Note]:
     return [Note(text)]
 
 
-def _remedies(path: Path, lr_limit: float, is_optimal: bool) -> list[str]:
+def _remedies(path: Trajectory, lr_limit: float, is_optimal: bool) -> list[str]:
     if path.ending == "tolerance":
         return ["lower `tolerance`"]
     if path.ending == "loop":

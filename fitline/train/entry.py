@@ -1,10 +1,12 @@
 """Training, step by step."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fitline.effects.matrix import LinearPredictor
-from fitline.fitting.response import Response
-from fitline.fitting.rows import TrainingSet, fitted_rows
+from fitline.fitting.response import HUGE, Response
+from fitline.fitting.rows import mean_corrected
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
 from fitline.train.describe import fit_notes
@@ -13,14 +15,14 @@ from fitline.train.intervals import prediction_margins
 from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.params import TrainParams
 from fitline.train.penalties import with_penalties
-from fitline.train.regression import Regression, full_rank_regression, varying_regression
+from fitline.train.regression import full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
 from fitline.train.solvers import solve
 from fitline.train.write_up import Findings, Trained, write_up
 
 
 def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None = None) -> Trained:
-    """`loop` is the descent that `solver: loop` runs."""
+    """Fits the model and checks it. `loop` is the descent that `solver: loop` runs."""
     loop = check_loop(loop, terms, params) if params.solver == "loop" else None
     training = terms.training_set(dataset)
     varying = varying_regression(terms, dataset.split.kind)
@@ -32,11 +34,17 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     else:
         solution = solve(regression.problem, params)
 
-    # `cv_rmse` is that of the optimum, wherever the solver has stopped.
-    response = _with_mean_correction(terms, training, regression, regression.problem.optimum)
+    def corrected(coefficients: np.ndarray) -> Response:
+        predictor = LinearPredictor(terms.design, regression.widened(coefficients))
+        return mean_corrected(terms.response, training, predictor)
+
+    # The folds are solved exactly, so `cv_rmse` is the optimum's wherever the solver has stopped.
+    response = corrected(regression.problem.optimum)
     cv_rmse = regression.cv_rmse(training, response)
-    if not solution.converged:
-        response = _with_mean_correction(terms, training, regression, solution.coefficients)
+    if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score
+        response = replace(terms.response, limits=(-HUGE / 2, HUGE / 2))
+    elif not solution.converged:
+        response = corrected(solution.coefficients)
     diagnostics = examine_residuals(training, terms, regression, solution, params.errors)
     is_full_rank = regression.kept == full_rank.kept
     findings = Findings(
@@ -47,10 +55,3 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
         notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
     )
     return write_up(dataset, terms, regression, solution, findings)
-
-
-def _with_mean_correction(
-    terms: Terms, training: TrainingSet, regression: Regression, coefficients: np.ndarray
-) -> Response:
-    predictor = LinearPredictor(terms.design, regression.widened(coefficients))
-    return terms.response.corrected(fitted_rows(training, predictor))

@@ -49,7 +49,7 @@ def infer(
     if solution.has_standard_errors:
         covariances = _covariances(terms, regression, expansion, diagnostics, errors)
     if estimators := list(covariances.values()):
-        std_errors = np.max([estimator.errors() for estimator in estimators], axis=0)
+        std_errors = np.max([estimator.standard_errors() for estimator in estimators], axis=0)
         margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
         p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
     estimates = {
@@ -82,8 +82,8 @@ def _spreads(problem: Problem, expansion: Expansion) -> np.ndarray:
 
 def _variance_inflation(problem: Problem, expansion: Expansion, spreads: np.ndarray) -> np.ndarray:
     """The diagonal of (XᵀX)⁻¹, over what it would be if the terms were uncorrelated."""
-    root = expansion.of_coefficients(problem.unpenalised_root.T)
-    inflation = np.einsum("ij,ij->i", root, root) * spreads**2
+    factor = expansion.of_coefficients(problem.unpenalised_root.T)
+    inflation = np.einsum("ij,ij->i", factor, factor) * spreads**2
     inflation[: problem.terms.start] = np.nan
     return inflation
 
@@ -99,8 +99,8 @@ def _covariances(
     problem, kept, found = regression.problem, regression.kept, {}
     freedom = problem.rows - problem.size
     if errors in ("auto", "classical"):
-        root = expansion.of_coefficients(problem.root.T)
-        found["classical"] = classical(root, problem.rss(problem.optimum), freedom)
+        factor = expansion.of_coefficients(problem.root.T)
+        found["classical"] = classical(factor, problem.rss(problem.optimum), freedom)
     assert diagnostics.leverage
     bread = expansion.of_coefficients(diagnostics.leverage.bread[kept])
     if diagnostics.robust and diagnostics.robust.products:
@@ -132,9 +132,8 @@ def _joint_tests(
         if len(chosen) == 1:
             found[name] = p_values[chosen[0]]
         elif chosen and estimators:
-            found[name] = np.fmax.reduce(
-                [e.joint_p_value(coefficients, chosen) for e in estimators]
-            )
+            tests = [estimator.joint_p_value(coefficients, chosen) for estimator in estimators]
+            found[name] = np.fmax.reduce(tests)
     return {name: float(p) for name, p in found.items() if not np.isnan(p)}
 
 

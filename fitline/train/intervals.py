@@ -14,8 +14,8 @@ from fitline.train.accumulators import Calibration
 from fitline.train.regression import Regression
 from fitline.train.solvers import Solution
 
-FEW = 5  # degrees of freedom below which a penalised fit's residuals say little about the noise
-NEAR = 1.01  # an RSS beside the optimum's, up to which the folds' exact fits speak for it
+FEW_FREEDOMS = 5  # below which a penalised fit's residuals say little about the noise
+NEAR = 1.01  # times the optimum's RSS: up to there, the folds' exact fits speak for a solution
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def prediction_margins(
     if calibration and calibration.samples and is_near and not problem.is_exact:
         fits, residuals, weights = np.hstack(calibration.samples)
         if bins := binned_quantiles(fits, residuals, weights, coverage):
-            root = problem.root if regression.has_leverage else None
+            root = problem.root if regression.intervals_use_leverage else None
             return Margins(coverage, "calibrated", bins, root)
     return _classical(problem, solution, coverage)
 
@@ -43,7 +43,7 @@ def prediction_margins(
 def _classical(problem: Problem, solution: Solution, coverage: float) -> Margins | None:
     freedom, root = problem.rows - problem.used_freedom, problem.root
     is_ridge = problem.l2 and not problem.l1 and problem.roughness is None
-    if is_ridge and freedom < FEW < problem.rows and problem.target_variance:
+    if is_ridge and freedom < FEW_FREEDOMS < problem.rows and problem.target_variance:
         freedom = problem.rows - problem.terms.start
         variance, root = _by_evidence(problem, solution)
     elif freedom < 1:
@@ -67,5 +67,5 @@ def _by_evidence(problem: Problem, solution: Solution) -> tuple[float, np.ndarra
     likeliest = replace(problem, l2=min(penalties, key=path.surprise))
     variance = path.noise_variance(likeliest.l2)
     distance = (solution.coefficients - likeliest.optimum) / np.sqrt(variance)
-    errors = np.vstack([likeliest.root, distance])
-    return variance, triangle(errors[:, ::-1])[::-1, ::-1]
+    stacked = np.vstack([likeliest.root, distance])
+    return variance, triangle(stacked[:, ::-1])[::-1, ::-1]

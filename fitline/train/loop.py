@@ -13,22 +13,23 @@ from fitline.errors import FitlineError
 from fitline.fitting.condense import WorkingRows
 from fitline.fitting.rows import TrainingPart, TrainingSet
 from fitline.normalise.record import Terms
+from fitline.table.passes import with_progress
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
-from fitline.train.solvers import Ending, Path, Solution, step_size
+from fitline.train.solvers import Ending, Solution, Trajectory, step_size
 
 Loop = Callable[[np.ndarray, np.ndarray, np.ndarray, float], Iterator[np.ndarray]]
 
 MOST_CELLS = 20_000_000  # rows × terms, which the loop holds in memory
 MOST_STEPS = 1_000_000  # without `max_itr`, as a loop with mini-batches never settles
-DIVERGED = 1e6  # the RSS beside the first
+RISEN, HOPELESS = 2, 1e6  # times the first RSS: a loop that ends there diverged; one is stopped
 
 
 def check_loop(loop: Loop | None, terms: Terms, params: TrainParams) -> Loop:
     if loop is None:
         raise FitlineError(
-            "`solver: loop` got no loop to run. In a project, stages/train.py must hand over that "
-            "of stages/descent.py: see `fitline upgrade`. In Python, give the function as `solver`."
+            "`solver: loop` got no loop to run. stages/train.py must call `train(…, loop=descend)`"
+            ": see `fitline upgrade`. In Python, give the function as `solver`."
         )
     if params.l1 or params.l2 or terms.prepared.searched:
         raise FitlineError(
@@ -55,9 +56,10 @@ def run_loop(
     if not isinstance(steps, Iterator):
         raise FitlineError("The loop must `yield` the weights after each step, not return them.")
     losses = array("d")
-    for step, yielded in enumerate(chain([descent.start], steps)):
+    for step, yielded in enumerate(chain([descent.start], with_progress(steps, "loop", "step"))):
         if not isinstance(yielded, np.ndarray) or yielded.shape != (problem.size,):
-            raise FitlineError(f"The loop must yield {problem.size} weights, as one NumPy array.")
+            got = f"the shape {yielded.shape}" if hasattr(yielded, "shape") else "no array"
+            raise FitlineError(f"The loop must yield {problem.size} weights: it gave {got}.")
         weights = yielded.astype(float)  # a copy, which the loop can't change later
         errors = a @ weights - b
         losses.append(errors @ errors)
@@ -65,8 +67,10 @@ def run_loop(
             raise FitlineError(f"Step {step:,} of the loop gave weights that are NaN or too large.")
         if ending := _ending(step, errors @ a, losses, params):
             break
+    if ending != "tolerance" and losses[-1] > RISEN * losses[0]:
+        ending = "divergence"
     rss = np.array(losses) * problem.rows * problem.scales[-1] ** 2
-    path = Path(lr, step, ending or "loop", rss.item)
+    path = Trajectory(lr, step, ending or "loop", rss.item)
     return Solution(problem, "loop", problem.unscaled(weights), descent, path)
 
 
@@ -75,7 +79,7 @@ def _ending(
 ) -> Ending | None:
     if np.abs(gradient).max() < params.tolerance:
         return "tolerance"
-    if losses[-1] > DIVERGED * losses[0]:
+    if losses[-1] > HOPELESS * losses[0]:
         return "divergence"
     return "max_itr" if step == (MOST_STEPS if params.max_itr is None else params.max_itr) else None
 

@@ -22,23 +22,23 @@ def with_penalties(varying: Regression, full_rank: Regression, params: TrainPara
     """The regression to solve: `varying` with its penalties, or `full_rank` if there are none."""
     problem = varying.problem
     is_searched, has_enough_rows = problem.roughness is not None, problem.rows >= problem.size
-    l2 = 0.0 if is_searched and params.l2 == "auto" else params.l2  # the search has set its own
-    for name, value in (("l2", l2), ("l1", params.l1)):
+    asked_l2 = 0.0 if is_searched and params.l2 == "auto" else params.l2  # the search set its own
+    for name, value in (("l2", asked_l2), ("l1", params.l1)):
         if value == "auto" and not varying.validation.trials:
             raise FitlineError(
                 f"`{name}: auto` needs at least five training rows, or five groups. Set "
                 f"`{name}` to a number."
             )
-    l1, ridge = 0.0, l2
-    if ridge == "auto":
-        ridge = _best_ridge(varying, full_rank if has_enough_rows else None)
+    l1, l2 = 0.0, asked_l2
+    if l2 == "auto":
+        l2 = _best_ridge(varying, full_rank if has_enough_rows else None)
     if params.l1:
         # The lasso does some of the ridge's work, so less of it may be better now.
-        ridges = sorted({0.0, ridge / 10, ridge}) if l2 == "auto" else [ridge]
-        lassos = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
-        l1, ridge = _best_elastic_net(varying, lassos, ridges)
-    if l1 or ridge or is_searched:
-        return replace(varying, problem=replace(problem, l1=l1, l2=ridge))
+        l2s = sorted({0.0, l2 / 10, l2}) if asked_l2 == "auto" else [l2]
+        l1s = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
+        l1, l2 = _best_elastic_net(varying, l1s, l2s)
+    if l1 or l2 or is_searched:
+        return replace(varying, problem=replace(problem, l1=l1, l2=l2))
     if not has_enough_rows:
         raise FitlineError(
             f"{counted(problem.rows, 'training row')} cannot determine "
@@ -74,9 +74,8 @@ def _best_elastic_net(
         return l1s[0], l2s[0]
     rss: dict[tuple[float, float], float] = {}
     for l2 in l2s:
-        by_trial = varying.validation.map(
-            partial(_lasso_path, replace(varying.problem, l2=l2), l1s)
-        )
+        path = partial(_lasso_path, replace(varying.problem, l2=l2), l1s)
+        by_trial = varying.validation.map(path)
         rss |= zip([(l1, l2) for l1 in l1s], np.sum(by_trial, axis=0), strict=True)
     return min(rss, key=rss.__getitem__)
 

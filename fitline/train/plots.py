@@ -50,7 +50,7 @@ def _bars(label: str, length: str, values: dict[str, float]) -> Points:
 
 
 def _shapes(model: ModelFile) -> Points:
-    """Of the strongest main effects."""
+    """The shapes of the strongest main effects."""
     features = {feature.name for feature in model.encoding.features}
     mains = [effect.name for effect in strongest(model) if effect.name in features]
     points: Points = []

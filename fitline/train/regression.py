@@ -39,21 +39,20 @@ class Regression:
         return self.validation.widened(array)
 
     @property
-    def has_leverage(self) -> bool:
-        """Whether calibrated intervals grow with a row's leverage."""
+    def intervals_use_leverage(self) -> bool:
         problem = self.problem
         return problem.size <= MOST_FOR_LEVERAGE and not problem.l1 and problem.roughness is None
 
     @once
     def fold_fits(self) -> list[FoldFit]:
-        return self.validation.fits(self.problem, with_root=self.has_leverage)
+        return self.validation.fits(self.problem, with_root=self.intervals_use_leverage)
 
     def cv_rmse(self, training: TrainingSet, response: Response) -> float | None:
         """None if there are too few rows for the folds, or if a prediction overflows."""
         if not self.fold_fits:
             return None
-        errors = self.validation.errors(self.fold_fits, training, training.design, response)
-        return self.validation.rmse(errors) if np.isfinite(errors).all() else None
+        sse = self.validation.held_out_sse(self.fold_fits, training, training.design, response)
+        return self.validation.rmse(sse) if np.isfinite(sse).all() else None
 
 
 def varying_regression(terms: Terms, kind: Kind) -> Regression:
@@ -75,13 +74,13 @@ def full_rank_regression(terms: Terms, varying: Regression) -> Regression:
     """The regression with no penalty, and so without the terms that others determine."""
     regression, kind = varying, varying.validation.kind
     if terms.prepared.searched:  # searched terms overlap by design, so only the lines are taken
-        others = [c for c, term in enumerate(terms.factors) if term and not _is_line(term)]
+        others = [c for c, term in enumerate(terms.factors) if term and not _is_linear(term)]
         regression = _without(terms, kind, varying.left_out | dict.fromkeys(others, "no line"))
     aliased = _aliased(regression, terms.names)
     return _without(terms, kind, regression.left_out | aliased) if aliased else regression
 
 
-def _is_line(term: Term) -> bool:
+def _is_linear(term: Term) -> bool:
     return len(term) == 1 and term[0].centre is not None
 
 

@@ -17,6 +17,7 @@ from fitline.train.accumulators import (
     Accumulator,
     Calibration,
     ClusterScores,
+    FoldModel,
     Influence,
     Residuals,
     RobustMeat,
@@ -55,6 +56,7 @@ class _FittedModel:
     mean_leverage: float  # stands in for each row's, under a penalty that hides it
     exact_below: float  # a row is fitted exactly if 1 − leverage is below this
     clusters_of: ClustersOf | None
+    fold_models: dict[int, FoldModel]  # by the fold that each lacks
 
     def residuals(self, part: TrainingPart) -> Iterator[Residuals]:
         clusters = self.clusters_of(part.rows) if self.clusters_of else None
@@ -63,20 +65,21 @@ class _FittedModel:
                 rows, centred_fit = fold.take(own), block.times(self.coefficients)
                 fit = centred_fit + self.response.target.centre
                 target, weights = self.response.working(rows.actual, rows.weights, fit)
-                roots = np.sqrt(weights)
-                leverages, sandwich_rows = np.full_like(fit, self.mean_leverage), block
+                sqrt_weights = np.sqrt(weights)
+                leverages, meat_rows = np.full_like(fit, self.mean_leverage), block
                 if self.leverage:
-                    leverages, sandwich_rows = self.leverage(block.scaled(roots))
+                    leverages, meat_rows = self.leverage(block.scaled(sqrt_weights))
                 yield Residuals(
                     source=part.rows,
                     rows=rows,
                     block=block,
                     fit=fit,
                     target=target,
-                    weighted=(target - centred_fit) * roots,
+                    weighted=(target - centred_fit) * sqrt_weights,
                     one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
-                    sandwich_rows=sandwich_rows,
+                    meat_rows=meat_rows,
                     clusters=clusters,
+                    fold_model=self.fold_models.get(fold.fold),
                 )
 
 
@@ -101,7 +104,7 @@ def examine_residuals(
                 f"There are over {most:,} clusters, and the limit on clusters × terms is "
                 f"{MAX_CLUSTER_CELLS:,}. Cluster by a coarser column, or set `errors: robust`."
             ) from None
-    # Groups that share a cluster only make its errors more cautious.
+    # A split's groups are merged into fewer clusters, which only makes the errors more cautious.
     return examine(lambda rows: rows.units() % np.uint64(most))
 
 
@@ -116,16 +119,16 @@ def _examine(
     problem, matrix = regression.problem, DesignMatrix(terms.design)
     freedom = problem.rows - problem.used_freedom
     leverage = robust = clusters = influence = calibration = None
-    if solution.converged and (regression.has_leverage or not problem.is_penalised):
+    if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
         leverage = Leverage(regression.widened(problem.root), matrix.is_sparse)
     if solution.has_standard_errors and errors in ("auto", "robust"):
-        robust = RobustMeat(noise=np.sqrt(solution.rss / freedom))
+        robust = RobustMeat(residual_sd=np.sqrt(solution.rss / freedom))
     if clusters_of:
         clusters = ClusterScores(most=MAX_CLUSTER_CELLS // matrix.width)
     if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
         influence = Influence(terms.design, solution.rss, problem.rows, problem.used_freedom)
     if errors != "classical":
-        calibration = _calibration(regression, matrix, terms.design.target.centre)
+        calibration = Calibration(terms.design.target.centre, problem.rows)
     model = _FittedModel(
         matrix=matrix,
         response=terms.response,
@@ -134,6 +137,7 @@ def _examine(
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
+        fold_models=_fold_models(regression, matrix) if calibration else {},
     )
     accumulators: list[Accumulator] = [a for a in (robust, clusters, influence, calibration) if a]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
@@ -147,18 +151,18 @@ def _examine(
 def _accumulate(
     model: _FittedModel, empty: list[Accumulator], part: TrainingPart
 ) -> list[Accumulator]:
-    accumulators = [replace(accumulator) for accumulator in empty]
+    accumulators = [replace(accumulator) for accumulator in empty]  # this part's own copies
     for residuals in model.residuals(part):
         for accumulator in accumulators:
             accumulator.add(residuals)
     return accumulators
 
 
-def _calibration(regression: Regression, matrix: DesignMatrix, centre: float) -> Calibration:
-    problem, models = regression.problem, dict[int, tuple[np.ndarray, Leverage | None]]()
+def _fold_models(regression: Regression, matrix: DesignMatrix) -> dict[int, FoldModel]:
+    problem, models = regression.problem, dict[int, FoldModel]()
     for fit in regression.fold_fits:
         if fit.root is None:
             models[fit.trial.fold] = fit.coefficients, None
         elif fit.trial.training_rows >= ROWS_A_TERM * problem.used_freedom:
             models[fit.trial.fold] = fit.coefficients, Leverage(fit.root, matrix.is_sparse)
-    return Calibration(models, centre, problem.rows)
+    return models

@@ -16,7 +16,7 @@ Ending = Literal["tolerance", "max_itr", "divergence", "loop"]  # what has stopp
 
 
 @dataclass(frozen=True)
-class Path:
+class Trajectory:
     """What a solver that takes steps has done."""
 
     lr: float
@@ -31,13 +31,17 @@ class Solution:
     solver: str
     coefficients: np.ndarray  # of the centred terms
     descent: Descent | None  # plain descent on the problem, whether or not it was used
-    path: Path | None
+    path: Trajectory | None
 
     @once
     def converged(self) -> bool:
         """On badly scaled terms a small gradient can still be far from the bottom."""
-        has_settled = self.path is None or self.path.ending == "tolerance"
+        has_settled = self.path is None or self.path.ending in ("tolerance", "loop")
         return has_settled and self.problem.is_optimal(self.coefficients)
+
+    @property
+    def has_diverged(self) -> bool:
+        return self.path is not None and self.path.ending == "divergence"
 
     @once
     def rss(self) -> float:
@@ -69,10 +73,10 @@ def step_size(descent: Descent, params: TrainParams) -> float:
     return descent.lr_limit / 2 if params.lr == "auto" else params.lr
 
 
-def descent_path(problem: Problem, descent: Descent, lr: float, params: TrainParams) -> Path:
+def descent_path(problem: Problem, descent: Descent, lr: float, params: TrainParams) -> Trajectory:
     def rss_at(step: int) -> float:
         return problem.rss(problem.unscaled(descent.weights(lr, step)))
 
     steps = descent.stopping_step(lr, params.tolerance, params.max_itr)
     met_tolerance = np.abs(descent.gradient(lr, steps)).max() < params.tolerance
-    return Path(lr, steps, "tolerance" if met_tolerance else "max_itr", rss_at)
+    return Trajectory(lr, steps, "tolerance" if met_tolerance else "max_itr", rss_at)

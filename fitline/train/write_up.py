@@ -41,10 +41,10 @@ def write_up(
     dataset: Dataset, terms: Terms, regression: Regression, solution: Solution, findings: Findings
 ) -> Trained:
     prepared, inference = terms.prepared, findings.inference
-    weights = regression.widened(solution.coefficients)
-    design, columns = _in_use(terms.design, regression, weights)
+    coefficients = regression.widened(solution.coefficients)
+    design, columns = _in_use(terms.design, regression, coefficients)
     square = np.ix_(columns, columns)
-    effects = strengths(design, weights[columns], terms.squares.gram[square])
+    effects = strengths(design, coefficients[columns], terms.squares.gram[square])
     interval = None
     if margins := findings.margins:
         root = None if margins.root is None else to_rows(regression.widened(margins.root)[square])
@@ -65,25 +65,25 @@ def write_up(
         public_notes=[note.public for note in notes],
         training=_training(dataset, prepared, solution, inference.errors),
         encoding=design,
-        weights=weights[columns].tolist(),
+        weights=coefficients[columns].tolist(),
         scale=findings.response.correction,
         limits=findings.response.limits,
         interval=interval,
     )
-    scaled = weights * prepared.scales[:-1] / prepared.scales[-1]
+    scaled = coefficients * prepared.scales[:-1] / prepared.scales[-1]
     by_name = {estimate.name: float(scaled[c]) for c, estimate in estimates.items() if c}
     return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name)
 
 
 def _in_use(
-    design: Design, regression: Regression, weights: np.ndarray
+    design: Design, regression: Regression, coefficients: np.ndarray
 ) -> tuple[Design, list[int]]:
     """The design and its columns, less what adds nothing, so `predict` reads no column in vain."""
     is_kept = regression.widened(np.ones(regression.problem.size))
     placed = zip(design.effects, spans(design.effects), strict=True)
     used = [(effect, span) for effect, span in placed if is_kept[span].any()]
     if regression.problem.l1:
-        needed = {name for effect, span in used if weights[span].any() for name in effect.features}
+        needed = {name for e, span in used if coefficients[span].any() for name in e.features}
         used = [(effect, span) for effect, span in used if needed.issuperset(effect.features)]
     columns = [0, *(column for _, span in used for column in range(span.start, span.stop))]
     return design.with_effects(effect for effect, _ in used), columns

@@ -48,15 +48,15 @@ def test_a_cluster_writes_the_same_bytes_even_if_a_worker_is_killed(run, tmp_pat
         patch.setenv("DASK_SCHEDULER_ADDRESS", address)
         assert [run(path, **PARAMS).files() for path in files] == expected
 
-        watch = passes._with_progress
+        watch = passes.with_progress
 
-        def with_a_kill(results, label, total):
-            for done, result in enumerate(watch(results, label, total)):
+        def with_a_kill(results, label, *rest):
+            for done, result in enumerate(watch(results, label, *rest)):
                 if label == "factoring" and done == 3:
                     workers[0].kill()
                 yield result
 
-        patch.setattr(passes, "_with_progress", with_a_kill)
+        patch.setattr(passes, "with_progress", with_a_kill)
         assert run(files[0], **PARAMS).files() == expected[0]
         assert workers[0].wait(5) == -signal.SIGKILL
 

@@ -126,8 +126,27 @@ def test_too_large_a_step_shows_the_rss_rising(run, lr):
 
 
 def test_a_descent_that_is_still_rising_at_the_cap_is_told_to_lower_lr(run):
-    (note,) = run(BOSTON, solver="loop", lr=0.34, max_itr=20).model["notes"]
-    assert "lower `lr`" in note and "max_itr" not in note
+    early, late = (run(BOSTON, solver="loop", lr=0.34, max_itr=steps) for steps in (2, 40))
+    assert "Stopped after 2 steps. Cross-validated RMSE of the optimum" in early.output
+    assert "Diverged after 40 steps" in late.output
+    for result in (early, late):
+        (note,) = result.model["notes"]
+        assert "lower `lr`" in note.lower() and "max_itr" not in note
+
+
+def test_a_diverged_fit_of_a_logged_target_is_scored(run):
+    result = run(BOSTON, solver="loop", lr=0.5, log=["MEDV"])
+    assert "Diverged" in result.output and result.scores["test"]["r2"] < -1e6
+
+
+def test_a_loop_that_ends_near_enough_to_the_optimum_has_converged(run_loop):
+    result = run_loop(lambda x, y, weights, lr: iter([np.linalg.lstsq(x, y)[0] + 1e-8]))
+    assert result.trained["converged"] and not result.model["notes"]
+
+
+def test_a_loop_that_stalls_is_told_so_and_its_equal_predictions_are_no_copies(run_loop):
+    result = run_loop(lambda x, y, weights, lr: itertools.repeat(0 * weights), max_itr=5)
+    assert "change the loop" in result.output and "copies" not in result.output
 
 
 def test_a_loop_that_never_settles_ends_without_max_itr(monkeypatch):

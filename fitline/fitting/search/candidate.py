@@ -15,7 +15,7 @@ from fitline.effects.kinds import AnyEffect, roughness_of, spans
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.fitting.condense import WorkingRows, grams
 from fitline.fitting.response import Response
-from fitline.fitting.rows import Observations, fitted_rows
+from fitline.fitting.rows import Observations, mean_corrected
 from fitline.fitting.validation import CrossValidation
 from fitline.once import once
 from fitline.split.kinds import Kind
@@ -78,18 +78,18 @@ class Candidate:
 
     @once
     def predictor(self) -> LinearPredictor:
-        return LinearPredictor(self.design, self.posterior.weights)
+        return LinearPredictor(self.design, self.posterior.coefficients)
 
     @once
-    def errors(self) -> np.ndarray:
+    def held_out_sse(self) -> np.ndarray:
         """Each held-out fold's sum of squared errors, in the target's own units."""
         sample, design = self.task.sample, self.design
         roughness = roughness_of(design.effects, self.cautious_penalties)
         problem = Problem.of_roughness(total(self.folds), sample.inputs.rows, roughness)
         columns = list(range(design.width))
         validation = CrossValidation(self.folds, sample.fold_rows, self.task.kind, columns)
-        response = self.task.response.corrected(fitted_rows(sample, self.predictor))
-        return validation.errors(validation.fits(problem), sample, design, response)
+        response = mean_corrected(self.task.response, sample, self.predictor)
+        return validation.held_out_sse(validation.fits(problem), sample, design, response)
 
 
 def _candidate(
@@ -97,7 +97,7 @@ def _candidate(
 ) -> Candidate:
     whole = total(folds)
     keys = [_prior_key(effect) for effect in design.effects]
-    priors, units = _priors(design.effects, keys, whole.spreads() ** 2 / whole.weight)
+    priors, multiples = _priors(design.effects, keys, whole.spreads() ** 2 / whole.weight)
     known = dict(zip(like.prior_keys, like.posterior.penalties, strict=True)) if like else {}
     start = np.array([known.get(key, np.nan) for key in priors])
     posterior = maximise_evidence(whole.gram, task.sample.inputs.rows, [*priors.values()], start)
@@ -108,13 +108,13 @@ def _candidate(
         folds=folds,
         posterior=posterior,
         prior_keys=list(priors),
-        penalties=posterior.penalties[places] * units,
+        penalties=posterior.penalties[places] * multiples,
         freedoms=posterior.freedoms[places],
     )
 
 
 def _prior_key(effect: AnyEffect) -> Hashable:
-    """One weight can't show how large weights tend to be, so lines share a prior."""
+    """One term can't show the usual size, so one-term effects of a family share a prior."""
     return effect.family if effect.is_dense else effect
 
 
@@ -122,14 +122,14 @@ def _priors(
     effects: list[AnyEffect], keys: list[Hashable], variances: np.ndarray
 ) -> tuple[dict[Hashable, Prior], np.ndarray]:
     """Each prior by its key, and for each effect its penalty as a multiple of its prior's."""
-    priors, shared, units = {}, defaultdict(list), np.ones(len(effects))
+    priors, shared, multiples = {}, defaultdict(list), np.ones(len(effects))
     for index, (effect, key, span) in enumerate(zip(effects, keys, spans(effects), strict=True)):
         if effect.is_dense:  # its prior is on the weight of the standardised term
-            units[index] = variances[span.start] or 1
-            shared[key].append((span.start, units[index]))
+            multiples[index] = variances[span.start] or 1
+            shared[key].append((span.start, multiples[index]))
         else:
             priors[key] = Prior(np.arange(span.start, span.stop), effect.roughness())
     for key, members in shared.items():
         columns, diagonal = zip(*members, strict=True)
         priors[key] = Prior(np.array(columns), np.diag(diagonal))
-    return priors, units
+    return priors, multiples

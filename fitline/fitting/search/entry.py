@@ -18,10 +18,11 @@ from fitline.split.kinds import Kind
 MOST_TERMS = 1_500
 MOST_PLAIN_TERMS = 1_000  # leaves room for the search
 ROUNDS = 5  # of pairs
-HOPELESS = 1.2  # a response's squared error without pairs, beside the best one's
+HOPELESS = 1.2  # a response's squared error without pairs, as a multiple of the best one's
 RESPONSE_GAIN = 0.01  # the share of the squared error for which a harder reading is worth it
-STANDARD_ERRORS = 0.5  # by which a candidate must beat a simpler one
-CAUTION_FACTOR, CAUTION_STEPS, CAUTION_GAIN = 10, 7, 0.01
+MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
+CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
+CAUTION_GAIN = 0.01  # the share of the squared error that a raise must save
 
 
 class Searched(Struct, frozen=True):
@@ -36,11 +37,11 @@ def search(
 ) -> tuple[Design, Searched]:
     """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
     responses = [response_of(target).limited(*seen) for target in targets]
-    starts = [_without_pairs(design, response, sample, kind) for response in responses]
-    errors = np.array([min(candidate.errors.sum() for candidate in start) for start in starts])
-    best, *others = map(_finished, compress(starts, errors <= HOPELESS * errors.min()))
+    shortlists = [_without_pairs(design, response, sample, kind) for response in responses]
+    least = np.array([min(c.held_out_sse.sum() for c in shortlist) for shortlist in shortlists])
+    best, *others = map(_finished, compress(shortlists, least <= HOPELESS * least.min()))
     for other in others:
-        if other.errors.sum() < (1 - RESPONSE_GAIN) * best.errors.sum():
+        if other.held_out_sse.sum() < (1 - RESPONSE_GAIN) * best.held_out_sse.sum():
             best = other
     # A flat category had to stay until now, as it might have had a part in a pair.
     effects, categories = best.design.effects, categories_of(best).values()
@@ -68,10 +69,10 @@ def _with_mains(task: Task) -> list[Candidate]:
     return [clipped, task.fit(clipped.design.effects[len(design.effects) :], like=clipped)]
 
 
-def _finished(start: list[Candidate]) -> Candidate:
-    if len(start) == 1:
-        return start[0]
-    return _simplest_good([*start, _cautious(_with_pairs(start[-1]))])
+def _finished(shortlist: list[Candidate]) -> Candidate:
+    if len(shortlist) == 1:  # there are no effects to pair, or no folds to judge by
+        return shortlist[0]
+    return _simplest_good([*shortlist, _cautious(_with_pairs(shortlist[-1]))])
 
 
 def _with_pairs(start: Candidate) -> Candidate:
@@ -97,7 +98,7 @@ def _cautious(candidate: Candidate) -> Candidate:
     for family in reversed(dict.fromkeys(effect.family for effect in candidate.design.effects)):
         for _ in range(CAUTION_STEPS):
             tried = candidate.more_cautious(family, CAUTION_FACTOR)
-            if tried.errors.sum() > (1 - CAUTION_GAIN) * candidate.errors.sum():
+            if tried.held_out_sse.sum() > (1 - CAUTION_GAIN) * candidate.held_out_sse.sum():
                 break
             candidate = tried
     return candidate
@@ -107,8 +108,8 @@ def _simplest_good(candidates: list[Candidate]) -> Candidate:
     """As in the one-standard-error rule, a later one must gain more than luck would give it."""
     best = candidates[0]
     for other in candidates[1:]:
-        gains = best.errors - other.errors
+        gains = best.held_out_sse - other.held_out_sse
         standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
-        if gains.mean() > STANDARD_ERRORS * standard_error:
+        if gains.mean() > MARGIN * standard_error:
             best = other
     return best

@@ -25,7 +25,7 @@ FINEST_BINS, GRIDS = 16, 4  # each further grid has half as many bins of a numbe
 FEWEST_KNOTS, MOST_KNOTS = 6, 16
 WILD = 3  # standard deviations, at which a residual is clipped: one wild row is no interaction
 MEMORY = 0.5  # as Curve.memory, so that a pair fades where no rows lie
-_CELL_VARIANCES = np.geomspace(1e-4, 3, 10)[:, None]  # to try as a prior, beside the noise's
+_CELL_VARIANCES = np.geomspace(1e-4, 3, 10)[:, None]  # to try as a prior, in noise variances
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,8 @@ def _scores(candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
     fit = candidate.predictor(sample.inputs)
     target, weights = candidate.task.response.working(sample.actual, sample.weights, fit)
     residuals = target + candidate.design.target.centre - fit
-    return weights, weights * (residuals / np.sqrt(candidate.posterior.noise)).clip(-WILD, WILD)
+    standardised = residuals / np.sqrt(candidate.posterior.noise_variance)
+    return weights, weights * standardised.clip(-WILD, WILD)
 
 
 def _gain(one: _Binned, other: _Binned, weights: np.ndarray, scores: np.ndarray) -> float:

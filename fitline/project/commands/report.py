@@ -66,7 +66,7 @@ def revision(name: str | None, project: Path = Path()) -> Revision | None:
 
 
 def _made_again(before: Revision, params: dict[str, Any]) -> ModelFile | None:
-    """From its params and today's data, if that gives the scores that it recorded."""
+    """Refits it from its params and today's data, if that gives the scores that it recorded."""
     with suppress(FitlineError), tempfile.TemporaryDirectory() as folder:
         if params.get("solver") == "loop":  # its code is not run: an unedited one is `gd`
             params = params | {"solver": "exact" if before.metrics.get("converged") else "gd"}

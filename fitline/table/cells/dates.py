@@ -94,7 +94,7 @@ def short_years(cells: pl.Series) -> set[int]:
 
 
 def first_year(years: Set[int]) -> int:
-    """Of the hundred years that keep these together: they start in the middle of the widest gap."""
+    """The hundred years that keep these together start in the middle of the widest gap."""
     pivot = USUAL_FIRST_YEAR % 100
     if not years or not min(years) < pivot <= max(years):
         return USUAL_FIRST_YEAR
@@ -114,13 +114,13 @@ def parse_hours(cells: pl.Series) -> pl.Series:
 
 
 def offset_of(zone: str) -> timedelta:
-    """Of a zone such as +05:30."""
+    """The offset of a zone such as +05:30."""
     digits = zone[1:].replace(":", "").ljust(4, "0")
     return int(zone[0] + "1") * timedelta(hours=int(digits[:2]), minutes=int(digits[2:]))
 
 
 def to_utc(wall: pl.Series, zone: str) -> pl.Series:
-    """From the times on a zone's clocks. Neither side carries a zone."""
+    """Converts the times on a zone's clocks. Neither side carries a zone."""
     if not zone or zone[0] in "+-":
         return wall - offset_of(zone) if zone else wall
 

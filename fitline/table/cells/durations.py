@@ -28,7 +28,7 @@ def is_duration(cell: str) -> bool:
 
 
 def parse_durations(cells: pl.Series, spelling: Spelling) -> pl.Series:
-    """With null for whatever is no duration."""
+    """Whatever is no duration becomes null."""
     cells = cells.str.strip_chars().str.to_lowercase()
     found = [_parse(cells, pattern) for pattern in PATTERNS[spelling]]
     microseconds = (pl.select(pl.coalesce(found)).to_series() * 1e6).round().cast(pl.Int64)

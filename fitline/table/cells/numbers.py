@@ -48,7 +48,7 @@ def is_symbol(unit: str) -> bool:
 
 
 def without_unit(cells: pl.Series, unit: str) -> pl.Series:
-    """In the singular or the plural. A symbol stays, as the patterns know those."""
+    """Strips the singular or the plural. A symbol stays, as the patterns know those."""
     if not unit or is_symbol(unit):
         return cells
     return cells.str.replace(rf"\s*{_unit_pattern(unit)}\s*$", "")
