@@ -36,7 +36,8 @@ def built_project(tmp_path_factory, worker_id):
     folder = (base if worker_id == "master" else base.parent) / "built"
     with FileLock(folder.with_suffix(".lock")):  # the first worker builds it for all
         if not folder.exists():
-            building = clone(tmp_path_factory.mktemp("building"))
+            unused = ("tests", "docs", "benchmarks")  # they would only slow git and DVC
+            building = clone(tmp_path_factory.mktemp("building"), without=unused)
             values = DEFAULTS | {"data": "data/raw/housing.txt"}
             (building / "params.yaml").write_text(template.params(values))
             shell(building, "dvc", "repro")

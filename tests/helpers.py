@@ -154,10 +154,11 @@ def commit(folder, message="Change"):
     shell(folder, "git", "commit", "--allow-empty", "-qm", message)
 
 
-def clone(folder):
+def clone(folder, without=()):
     """A repository of the files that git would commit from this checkout."""
+    excluded = [f":!{path}" for path in without]
     listing = shell(
-        ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"
+        ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", *excluded
     ).stdout
     for name in filter(None, listing.split("\0")):
         if (ROOT / name).exists():

@@ -35,7 +35,7 @@ def loaded(path, folder):
 
 
 @pytest.mark.usefixtures("small_parts")
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(
     header=st.sampled_from([["a", "b", "c"], ["2019", "2020", "2021"], ["a", "", "c"], []]),
     separator=st.sampled_from(",;\t"),

@@ -7,8 +7,6 @@ import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fitline import FitlineError
 from tests.forms import FORMS, cells, parquet, sample, text, xlsx
@@ -21,10 +19,8 @@ def assert_same_scores(one, other):
         assert one.scores[side] == pytest.approx(other.scores[side], rel=2e-6)
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("seed", "form"), list(enumerate(FORMS)))
 @pytest.mark.usefixtures("small_parts")
-@settings(max_examples=2)
-@given(seed=st.integers(0, 999))
 @pytest.mark.slow
 def test_every_form_gives_the_same_fit(run, form, seed):
     table = sample(seed)

@@ -84,16 +84,13 @@ def test_experiments(project):
         )
     )
 
-    dvc(project, "exp", "run", "--queue", "-S", "lr=0.01,0.1")
-    dvc(project, "exp", "run", "--run-all")
-    shown = json.loads(dvc(project, "exp", "show", "--json"))[1]["experiments"]
-    runs = [experiment["revs"][0]["data"] for experiment in shown]
-    steps = {
-        r["params"]["params.yaml"]["data"]["lr"]: r["metrics"]["metrics/train.json"]["data"][
-            "iterations"
-        ]
-        for r in runs
-    }
+    dvc(project, "exp", "run", "--temp", "-S", "lr=0.01")  # it sees only what git tracks
+    head = json.loads(dvc(project, "exp", "show", "--json"))[1]
+    steps = {}
+    for revision in [head, *(experiment["revs"][0] for experiment in head["experiments"])]:
+        params, metrics = revision["data"]["params"], revision["data"]["metrics"]
+        lr = params["params.yaml"]["data"]["lr"]
+        steps[lr] = metrics["metrics/train.json"]["data"]["iterations"]
     assert steps[1e-6] == 5_000_000 and steps[0.01] == pytest.approx(10 * steps[0.1], rel=0.01)
 
 
@@ -138,7 +135,7 @@ def test_a_users_table_ends_up_in_no_commit(project, name):
     table.write_csv(project / name)
     dvc(project, "exp", "run", "-S", f"data={name}", "-S", "target=price")
     commit(project)
-    history = shell(project, "git", "log", "--all", "--patch", "--", ".", ":!tests").stdout
+    history = shell(project, "git", "log", "--all", "--patch").stdout
     assert "+target: price" in history
     assert "1234.5678" not in history and "row,actual,predicted,residual\n+" not in history
 
