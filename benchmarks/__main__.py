@@ -33,11 +33,13 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "nist": partial(on_reference, "accuracy", "nist"),
     "doubt": partial(on_reference, "doubt", "prediction"),
     "prediction": partial(on_reference, "prediction", "prediction"),
+    "heuristics": partial(on_reference, "heuristics", "prediction"),
     "huge": alone.huge,
 }
+ONLY_IF_NAMED = ("heuristics", "huge")
 
 if __name__ == "__main__":
-    chosen = sys.argv[1:] or [name for name in SECTIONS if name != "huge"]
+    chosen = sys.argv[1:] or [name for name in SECTIONS if name not in ONLY_IF_NAMED]
     if unknown := set(chosen) - set(SECTIONS):
         raise SystemExit(f"No section {', '.join(unknown)}. There are: {', '.join(SECTIONS)}.")
     first_race = next((name for name in RACES if name in chosen), None)

@@ -5,6 +5,7 @@ coefficients and std_errors.
 """
 
 import json
+import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -58,4 +59,5 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     main(Path(sys.argv[1]))

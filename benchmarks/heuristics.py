@@ -61,7 +61,7 @@ def main(folder: Path, words: list[str]) -> None:
             with heuristic.switched_off():
                 ratios = errors() / with_all
             figures = (f"{geometric_mean(ratios[columns == column]):.3f}" for column in COLUMNS)
-            own = f"{heuristic.gain(range(10, 30)):.2f} of the {heuristic.cost.__name__}"
+            own = f"{heuristic.gain(range(10, 30)):.2f} ({heuristic.cost.__name__})"
             row(name, *figures, own)
 
 
