@@ -31,17 +31,19 @@ def race(
     release: Path | None = None,
 ) -> None:
     """The sides do each piece of work in turn. `release` holds the code of a third side."""
-    sides = [(ROOT, ours), (PEER, theirs), *([(release, ours)] if release else [])]
+    fitlines = [ROOT, release] if release else [ROOT]
+    # The peer goes last: on a virtual machine, the memory that it frees speeds up the next side.
+    sides = [*((code, ours) for code in fitlines), (PEER, theirs)]
     costs = defaultdict(list)
     for _ in range(REPEATS):
         with ExitStack() as stack:
             folders = [stack.enter_context(project(code, data, **params)) for code, params in sides]
             for name, (our_command, their_command) in work.items():
-                turns = zip(folders, (our_command, their_command, our_command), strict=False)
+                turns = zip(folders, [our_command] * len(fitlines) + [their_command], strict=True)
                 costs[name].append([measure(folder, *command) for folder, command in turns])
-                _check_fit(folders[0], folders[1], theirs)
+                _check_fit(folders[0], folders[-1], theirs)
     for name, laps in costs.items():
-        own, peer, *released = (median(side) for side in zip(*laps, strict=True))
+        own, *released, peer = (median(side) for side in zip(*laps, strict=True))
         cells = [f"{peer.seconds:.1f} s", f"{own.seconds:.1f} s", _ratio(peer.seconds, own.seconds)]
         cells += [f"{peer.megabytes:,.0f} MB", f"{own.megabytes:,.0f} MB"]
         cells.append(f"{peer.megabytes / own.megabytes:.1f}×")
