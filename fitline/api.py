@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from fitline.files import write_all
+from fitline.forks import check_not_forked
 from fitline.load.frame import open_frame
 from fitline.model.file import Estimate, ModelFile
 from fitline.model.metrics import merged
@@ -65,9 +66,11 @@ class Model:
 
     def summary(self) -> pl.DataFrame:
         """Every term with its standard error, 95% confidence interval, p-value and VIF."""
+        check_not_forked()
         return terms_frame(self.file)
 
     def _apply(self, table: Frame, bounds: bool, effects: bool) -> Frame:
+        check_not_forked()
         source = open_frame(table, wanted_by(self.file))
         work = partial(Applied.__call__, bounds=bounds, effects=effects)
         results = list(applied(self.file, source, ReadParams(), work))
@@ -91,6 +94,7 @@ def fit(table: Any, **params: Any) -> Model:
     """
     from fitline.pipeline import Settings, run_in_memory
 
+    check_not_forked()
     loop = params["solver"] if callable(params.get("solver")) else None
     settings = Settings.from_keywords(params | {"solver": "loop"} if loop else params)
     trained, evaluation = run_in_memory(table, settings, _say, loop)

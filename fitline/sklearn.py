@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fitline.api import fit
 from fitline.errors import FitlineError
+from fitline.forks import check_not_forked
 from fitline.names import unique_names
 from fitline.table import frames
 
@@ -71,6 +72,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return predicted["prediction"].to_numpy(writable=True)
 
     def _table(self, X: Any, reset: bool) -> pl.DataFrame:
+        check_not_forked()
         if frames.is_frame(X) and not reset and self.weight:  # which new rows may lack
             own = unique_names([str(name) for name in X.columns])
             return pl.DataFrame({name: frames.column(X, at) for at, name in enumerate(own)})

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -92,3 +93,31 @@ def test_fitting_and_predicting_need_no_project(tmp_path):
         "print('fitline.project' in sys.modules)"
     )
     assert shell(tmp_path, "python", "-c", script).stdout == "False\n"
+
+
+FORKING = """
+import multiprocessing, polars, fitline.forks
+fitline.forks.PATIENCE_SECONDS = 1
+def work(_):
+    try:
+        return fitline.fit(polars.DataFrame({"x": [1, 2, 4, 7], "y": [3, 5, 9, 2]})).target
+    except fitline.FitlineError as error:
+        return str(error)
+for _ in range(2):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        print(pool.map(work, [0])[0])
+    work(0)
+"""
+
+
+@pytest.mark.slow
+def test_a_forked_worker_fits_or_says_to_use_spawn(tmp_path):
+    before, after = shell(tmp_path, "python", "-c", FORKING, timeout=60).stdout.splitlines()
+    assert before == "y" and "spawn" in after
+
+
+@pytest.mark.parametrize("drop", [[], ["tags"]])
+def test_a_column_of_arrow_lists(drop):
+    tags = pd.array([["a"], ["b", "c"], None, ["a"]] * 50, pd.ArrowDtype(pa.list_(pa.string())))
+    table = numeric_table().to_pandas().assign(tags=tags)
+    assert ("tags" in fitline.fit(table, target="y", drop=drop).columns) == (not drop)

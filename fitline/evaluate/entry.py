@@ -11,9 +11,10 @@ from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.fitting.rows import is_fitted
 from fitline.model.file import ModelFile
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, rounded
-from fitline.model.notes import Note, OddRow, odd_cell
+from fitline.model.notes import OddRow, odd_cell
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
+from fitline.notes import Note
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import TEST, ranks, sampled, scrambled
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from fitline.evaluate.side import Side
 from fitline.model.file import ModelFile
-from fitline.model.notes import Note, naming, public_place, the_few_behind
+from fitline.model.notes import naming, the_few_behind
 from fitline.names import counted, listed
+from fitline.notes import Note, public_place
 from fitline.split.dataset import Dataset
 
 FLATTERY = 0.05  # of the RMSE, from which it is worth a note

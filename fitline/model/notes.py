@@ -1,6 +1,5 @@
-"""Notes about a fit. The terminal may show a cell; a report goes to pull requests, and may not."""
+"""What the notes about a fit share: odd rows, and advice on `drop`."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -9,20 +8,12 @@ from msgspec import Struct
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.names import listed, setting
+from fitline.notes import Note, public_place
 from fitline.table.cells.typed import as_typed
 from fitline.table.part import Part
 
 DROPPED = "named in drop"  # a reason for leaving a column out
 FEW = 5  # rows
-
-
-class Note(Struct, frozen=True):
-    text: str
-    without_cells: str | None = None  # if the text has any
-
-    @property
-    def public(self) -> str:
-        return self.without_cells or self.text
 
 
 def drop_setting(left_out: Mapping[str, str], more: Iterable[str]) -> str:
@@ -66,8 +57,3 @@ def naming(sentence: str, rows: Sequence[OddRow]) -> Note:
     shown = listed((f'{row.where} ({row.column} is "{row.cell}")' for row in rows), FEW, "; ")
     public = listed((f"{public_place(row.where)} (see {row.column})" for row in rows), FEW, "; ")
     return Note(sentence.format(shown), sentence.format(public))
-
-
-def public_place(where: str) -> str:
-    """A folder such as region=West holds a cell too."""
-    return re.sub(r"=[^/\\]*(?=[/\\])", "=…", where)

@@ -3,11 +3,12 @@
 from collections import defaultdict
 
 from fitline.effects.features import Number
-from fitline.model.notes import Note, drop_setting
+from fitline.model.notes import drop_setting
 from fitline.names import counted, listed, setting
 from fitline.normalise.profile import NumberProfile, Profile, as_code
 from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles
+from fitline.notes import Note
 from fitline.split.dataset import Dataset
 
 

@@ -11,12 +11,12 @@ from fitline.effects.compose import Main, composed, curve, knots
 from fitline.effects.features import AnyFeature, Inputs, Number
 from fitline.effects.kinds import AnyEffect, Line
 from fitline.errors import FitlineError
-from fitline.model.notes import Note
 from fitline.names import listed, unique_names
 from fitline.normalise import categories
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
+from fitline.notes import Note
 from fitline.params import LARGEST
 from fitline.table.summary import Column
 

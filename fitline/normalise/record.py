@@ -13,7 +13,7 @@ from fitline.effects.units import Expansion
 from fitline.fitting.response import Response, response_of
 from fitline.fitting.rows import TrainingSet
 from fitline.fitting.search.entry import Searched
-from fitline.model.notes import Note
+from fitline.notes import Note
 from fitline.once import once
 from fitline.split.dataset import Dataset
 from fitline.table.summary import Column

@@ -1,11 +1,14 @@
 """Files as git and DVC have them in a commit."""
 
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 from fitline.errors import FitlineError
 from fitline.project.yaml_files import parse_yaml
+
+
+class RemoteError(FitlineError):
+    """DVC's remote may have the file, but didn't answer."""
 
 
 def git(*arguments: str, cwd: Path | None = None) -> str | None:
@@ -52,11 +55,20 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
     digests = {output["path"]: output.get("md5") for output in outputs}
     if not (digest := digests.get(path.as_posix())):
         return None
+    from dvc.config import NoRemoteError
     from dvc.repo import Repo
 
     with Repo(str(project)) as repo:
-        for store in (lambda: repo.cache.local, repo.cloud.get_remote_odb):
-            with suppress(Exception):  # each kind of remote fails in its own way
-                objects = store()
-                return bytes(objects.fs.cat_file(objects.oid_to_path(digest)))
-    return None
+        cached = Path(repo.cache.local.oid_to_path(digest))
+        if cached.is_file():
+            return cached.read_bytes()
+        try:
+            remote = repo.cloud.get_remote_odb()
+            return bytes(remote.fs.cat_file(remote.oid_to_path(digest)))
+        except (NoRemoteError, FileNotFoundError):
+            return None
+        except Exception as error:  # each kind of remote fails in its own way
+            raise RemoteError(
+                f"{path} is not in DVC's cache, and its remote could not be read: "
+                f"{type(error).__name__}: {error}"
+            ) from None

@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from fitline.errors import FitlineError
@@ -17,14 +18,16 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
 
 def prepare_process() -> None:
     """Call before NumPy is imported."""
-    sys.excepthook = _quiet_on_interrupt
+    sys.excepthook = _without_traceback
     # BLAS is pinned to one thread anyway, and the idle ones would spin.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Imports make many objects and no garbage, and nothing needs collecting on the way out.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal can't show is no error
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file or a pipe gets UTF-8, and a name that a terminal can't show is no error.
+        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     if sys.platform == "linux":
         # Reuse the last part's memory: handing it back costs a page fault for every 4 kB.
         with suppress(AttributeError):
@@ -33,9 +36,20 @@ def prepare_process() -> None:
             mallopt(_MMAP_THRESHOLD, 32 << 20)
 
 
-def _quiet_on_interrupt(kind: type[BaseException], error: BaseException, trace: Any) -> None:
-    """Ctrl-C may come during the imports."""
-    if not issubclass(kind, KeyboardInterrupt):
+def _without_traceback(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+    """Ctrl-C, or a stage script of an earlier release, may end the imports."""
+    from traceback import extract_tb
+
+    script = Path(extract_tb(trace)[-1].filename if trace else "")
+    is_ours = isinstance(error, ImportError) and (error.name or "").startswith("fitline.")
+    if is_ours and script.parent.name == "stages":
+        print(
+            f"error: stages/{script.name} was written for another version of fitline. "
+            "Run `fitline upgrade`: it replaces the file, or if you have edited it, shows what to "
+            "bring over.",
+            file=sys.stderr,
+        )
+    elif not issubclass(kind, KeyboardInterrupt):
         sys.__excepthook__(kind, error, trace)
 
 

@@ -24,7 +24,8 @@ class _AsTyped(yaml.CSafeLoader):
 
 
 def _text(_: object, node: Any) -> str:
-    return node.value if node.style else Unquoted(node.value)
+    """DVC writes `inf` from the command line as YAML's `.inf`, and `nan` as `.nan`."""
+    return node.value if node.style else Unquoted(re.sub(r"^(-?)\.(inf|nan)$", r"\1\2", node.value))
 
 
 _AsTyped.add_constructor("tag:yaml.org,2002:str", _text)

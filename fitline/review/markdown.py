@@ -16,6 +16,8 @@ from fitline.review.verdict import MUCH_WORSE
 
 Figures = dict[str, float]
 MOST_MOVED = 5
+# With these the report fits in a GitHub comment, which holds 65,536 characters.
+MOST_ROWS, LONGEST_CELL, LONGEST_SENTENCE = 30, 200, 800
 _SIDES = ("base", "workspace")
 _SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.coverage", "test.rows"]
 _SHOWN += ["cv_rmse", "train.rmse", "train.rows", "iterations", "converged"]
@@ -44,7 +46,9 @@ def render(
         sections.append(_fifths({"base": before, "workspace": now}))
         if before.model:
             sections += [_effects(before.model, now.model), _coefficients(before.model, now.model)]
-    concerns = [*now.model.public_notes, *notes, *_coverage(now)]
+    concerns = [*_coverage(now), *notes, *now.model.public_notes]
+    if rest := concerns[MOST_ROWS:]:
+        concerns[MOST_ROWS:] = [f"And {len(rest):,} more: see `fitline summary`."]
     if bullets := "\n".join(f"- {_sentence(concern)}" for concern in concerns):
         sections.append(f"### Needs a look\n\n{bullets}")
     return "\n\n".join(filter(None, sections))
@@ -79,6 +83,8 @@ def _params(before: Revision, now: Revision) -> str:
         old, new = before.params.get(key), now.params.get(key)
         if _value(old) != _value(new):
             rows.append([code(key), code(_typed(old)), code(_typed(new))])
+    if rest := rows[MOST_ROWS:]:
+        rows[MOST_ROWS:] = [[f"and {len(rest):,} more", "", ""]]
     return _table("Params that changed", ["param", *_SIDES], rows) or "No param changed."
 
 
@@ -188,8 +194,13 @@ def _percent(change: float) -> str:
     return f"{change:+,.{digits}%}" if math.isfinite(change) else "+∞"
 
 
-def code(text: str) -> str:
-    text = re.sub(r"[\r\n]+", " ", text) or " "
+def _cut(text: str, longest: int) -> str:
+    """The middle goes: a list is usually changed at its end, and a note ends in its remedy."""
+    return text if len(text) <= longest else f"{text[: longest // 2]} … {text[-longest // 2 :]}"
+
+
+def code(text: str, longest: int = LONGEST_CELL) -> str:
+    text = re.sub(r"[\r\n]+", " ", _cut(text, longest)) or " "
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " * (len(fence) > 1)
     return f"{fence}{padding}{text}{padding}{fence}"
@@ -197,6 +208,8 @@ def code(text: str) -> str:
 
 def _sentence(text: str) -> str:
     """One of fitline's messages. If a name in it could be taken for markup, all of it is code."""
+    if len(text) > LONGEST_SENTENCE:
+        return code(text, LONGEST_SENTENCE)
     outside_code = re.sub(r"(?<= )`[^`\r\n]+`(?!`)|(?<=[^\W_])_(?=[^\W_])", "", text)
     markup = r"[\\`*_\[\]<>|~$&@#\r\n]|:\S|www\.|^\s|^([-+]|\d+[.)]) "
-    return code(text) if re.search(markup, outside_code) else text
+    return code(text, LONGEST_SENTENCE) if re.search(markup, outside_code) else text

@@ -8,9 +8,10 @@ import numpy as np
 from fitline.algebra.block import Dense
 from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
-from fitline.model.notes import FEW, public_place
+from fitline.model.notes import FEW
 from fitline.model.predictor import Predictor
 from fitline.names import counted
+from fitline.notes import public_place
 from fitline.review.revision import NoVerdictError, Revision, applied_today
 from fitline.review.verdict import MIN_UNITS, Differences, Verdict, decide
 from fitline.split import Dataset

@@ -11,6 +11,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from fitline.errors import FitlineError
+from fitline.table.late import pl
 from fitline.version import __version__
 
 PATIENCE_SECONDS = 5
@@ -105,7 +106,7 @@ def _check(version: str, stamps: dict[Path, object]) -> None:
     if _version() != version:
         raise FitlineError(
             f"this Dask worker has fitline {_version()}, but the pipeline has {version}. "
-            "Install the same code there and restart it."
+            "Install the same versions there and restart it."
         )
     for path, stamp in stamps.items():
         if _stamp(path) != stamp:
@@ -118,11 +119,11 @@ def _check(version: str, stamps: dict[Path, object]) -> None:
 
 @cache
 def _version() -> str:
-    """It includes a digest of the code, since an edit doesn't change the version number."""
+    """With a digest of the code, for edits, and Polars' version, whose hash names clusters."""
     files = sorted(Path(__file__).parent.parent.glob("*/**/*.py"))
     files = [path for path in files if "template" not in path.parts[-3:]]  # only a wheel has it
     digest = hashlib.sha256("".join(path.read_text("utf-8") for path in files).encode()).hexdigest()
-    return f"{__version__} ({digest[:8]})"
+    return f"{__version__} ({digest[:8]}, with Polars {pl.__version__})"
 
 
 def _stamp(path: Path) -> object:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from fitline.algebra.descent import NO_CAP
-from fitline.model.notes import Note, drop_setting, naming, the_few_behind
+from fitline.model.notes import drop_setting, naming, the_few_behind
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
+from fitline.notes import Note
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression

@@ -11,8 +11,8 @@ from fitline.effects.kinds import spans
 from fitline.fitting.response import Response
 from fitline.model.file import FORMAT, Interval, ModelFile, Training, strengths
 from fitline.model.metrics import TrainMetrics, rounded
-from fitline.model.notes import Note
 from fitline.normalise.record import Prepared, Terms
+from fitline.notes import Note
 from fitline.split.dataset import Dataset
 from fitline.train.inference import Inference
 from fitline.train.intervals import Margins

@@ -70,6 +70,9 @@ def test_a_payroll(tmp_path):
     shutil.rmtree(tmp_path / "remote")
     with pytest.raises(FitlineError, match="not in git, in DVC's cache or in its remote"):
         Model.load(path, rev="HEAD~")
+    (tmp_path / "remote").touch()  # a file, where a folder should be
+    with pytest.raises(FitlineError, match="its remote could not be read: NotADirectoryError"):
+        Model.load(path, rev="HEAD~")
 
     metrics = project / "metrics/evaluate.json"
     current = metrics.read_text()

@@ -4,6 +4,7 @@ import contextlib
 import signal
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -14,6 +15,7 @@ from fitline.project.declared import check_project
 from fitline.project.yaml_files import parse_yaml
 from tests.helpers import (
     ROOT,
+    STAGES,
     mixed_table,
     numeric_table,
     set_params,
@@ -157,3 +159,18 @@ def test_a_killed_init_then_autocrlf_and_a_closed_pipe(tmp_path):
     shell(clone, "dvc", "repro")
     for command in ("report", "summary", "predict ../sales.csv"):
         assert "Error" not in shell(clone, "bash", "-c", f"fitline {command} | true").stderr
+
+
+def test_infinity_as_dvc_writes_it_can_be_missing(run):
+    folder = run("x,y\n1,2\ninf,3\n-Inf,5\n2,4\n4,8\n", stages=["load"], train_fraction=1).folder
+    text = (folder / "params.yaml").read_text()
+    (folder / "params.yaml").write_text(text.replace("missing: []", "missing: [.inf, -.inf]"))
+    with contextlib.chdir(folder):
+        said = [line for name in STAGES[:3] for line in import_module(f"stages.{name}").main()]
+    assert "Filled with the training mean: x (2 rows)" in said
+
+
+def test_a_pipe_gets_utf_8_whatever_the_locale(tmp_path):
+    script = "from fitline.project import prepare_process; prepare_process(); print('\\u2192')"
+    done = shell(tmp_path, "python", "-c", script, env={"PYTHONIOENCODING": "cp1252"})
+    assert done.stdout == "→\n"

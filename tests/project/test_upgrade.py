@@ -88,6 +88,8 @@ def test_it_keeps_what_the_user_wrote(project):
     upgrade(project)
     assert shell(project, "git", "status", "--porcelain").stdout == ""
 
+    failed = shell(project, "python", "-m", "stages.train", status=1).stderr
+    assert failed.startswith("error: stages/train.py was written") and failed.count("\n") == 1
     shutil.copy(ROOT / "stages/train.py", project / "stages")
     shell(project, "dvc", "repro")
     assert json.loads((project / "published.json").read_text()) == Run(project).scores

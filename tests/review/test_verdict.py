@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -203,3 +205,12 @@ def test_names_stay_text(run, name):
 )
 def test_committed_metrics_may_differ_in_their_last_bits_only(key, committed, fresh, expected):
     assert agree(key, committed, fresh, spread=9, rows=400) is expected
+
+
+def test_a_report_fits_in_a_comment(run):
+    before, now = run(mixed_table()), run(mixed_table(), l2=1)
+    long = {f"key{index}": [f"column {n}" for n in range(2000)] for index in range(500)}
+    changed = replace(revision(now), params=long)
+    notes = [f"{index} {'word ' * 9000}" for index in range(500)]
+    text = render("main", revision(before), changed, compare(before, now), notes)
+    assert len(text) < 65_000 and "Verdict" in text and "470 more" in text

@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks.cluster import free_address, local_cluster
 from fitline import FitlineError
-from fitline.table import passes
+from fitline.table import cluster, passes
 from tests.forms import sample
 from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
 
@@ -83,6 +83,14 @@ def test_a_worker_with_another_version(run, tmp_path, monkeypatch):
     ):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
         run(sample())
+
+
+def test_a_worker_with_another_polars(monkeypatch):
+    drivers = cluster._version()
+    monkeypatch.setattr(cluster.pl, "__version__", "0.1")
+    monkeypatch.setattr(cluster, "_version", cluster._version.__wrapped__)
+    with pytest.raises(FitlineError, match=r"with Polars 0\.1\), but the pipeline has"):
+        cluster._check(drivers, {})
 
 
 @pytest.mark.usefixtures("small_parts")

@@ -1,5 +1,6 @@
 """fitline report"""
 
+import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from fitline.normalise import normalise
 from fitline.params import flattened
 from fitline.pipeline import Settings, defaults
 from fitline.project import paths, stage
+from fitline.project.git import RemoteError
 from fitline.project.process import discard_output
 from fitline.project.revisions import check_fresh, metrics_of, reader
 from fitline.project.yaml_files import parse_yaml
@@ -60,7 +62,11 @@ def revision(name: str | None, project: Path = Path()) -> Revision | None:
         return None
     params = parse_yaml(read(paths.PARAMS) or "{}", f"{prefix}{paths.PARAMS}")
     found = Revision(None, flattened(metrics), flattened(defaults()) | flattened(params))
-    content = read(paths.MODEL)
+    try:
+        content = read(paths.MODEL)
+    except RemoteError as error:  # a pull request from a fork has no credentials
+        print(f"Note: {error}", file=sys.stderr)
+        content = None
     model = open_model(content, f"{prefix}{paths.MODEL}") if content else _made_again(found, params)
     return replace(found, model=model)
 
