@@ -9,6 +9,7 @@ read:  # null: worked out from the file
   header: null  # true or false
   sheet: null  # a workbook's sheet, by name or number
   dates: null  # day-first or month-first
+  totals: skip  # keep: no row is ever taken for a total
   missing: []  # further values that mean "missing" in any column, such as -200
 
 # split

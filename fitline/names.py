@@ -10,6 +10,13 @@ from fitline.errors import FitlineError
 
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _NEEDS_NO_QUOTES = r"(?!(?i:null|true|false)$)[^\W\d][\w.]*|0|-?[1-9][0-9]*"
+_LIKE_ROW_NUMBERS = (
+    r"((row|record|obs|case|serial|line|s|sl|sr)[ _.]*)?(id|no|nr|num|number|index|idx)\.?"
+    r"|row|record|obs|case|serial|line|#|n°|№|序号|编号"
+)
+_LIKE_CODES = r"(.*[ _.-])?(id|(zip|post|postal|pin)?code|zip5?|postal|plz|fips|sku)\.?|id[ _.-].*"
+# With one of these, a name such as `lines of code` or `n_sku` is that of an amount.
+_OF_AN_AMOUNT = {"of", "per", "in", "by", "n", "num", "count", "total", "lines", "avg", "mean"}
 
 
 class Unquoted(str):
@@ -24,6 +31,16 @@ def key(name: str) -> str:
 def words(name: str) -> str:
     """It is like `key`, but takes CustomerId as two words."""
     return key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+
+
+def suggests_codes(name: str) -> bool:
+    """Whether whole numbers under this name would name things, as a zip code does."""
+    is_amount = _OF_AN_AMOUNT.intersection(re.split(r"[ _.-]", words(name)))
+    return bool(re.fullmatch(_LIKE_CODES, words(name))) and not is_amount
+
+
+def suggests_row_numbers(name: str) -> bool:
+    return suggests_codes(name) or bool(re.fullmatch(_LIKE_ROW_NUMBERS, words(name)))
 
 
 def matches(name: str, names: Sequence[str]) -> list[str]:

@@ -14,6 +14,7 @@ from fitline.errors import FitlineError
 from fitline.forks import check_not_forked
 from fitline.names import unique_names
 from fitline.table import frames
+from fitline.table.cells.values import as_text
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -63,7 +64,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if len(values) < 2:
             raise FitlineError("A fit needs more than 1 sample.")
         table = table.with_columns(pl.Series(target, values))
-        self.model_ = fit(table, target=target, train_fraction=1, **self.get_params())
+        params = self.get_params() | {"read": {**(self.read or {}), "totals": "keep"}}
+        self.model_ = fit(table, target=target, train_fraction=1, **params)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -78,7 +80,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             return pl.DataFrame({name: frames.column(X, at) for at, name in enumerate(own)})
         if frames.is_frame(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            columns = [frames.column(X, index) for index in range(X.shape[1])]
+            columns = [_column(X, index, dtype) for index, dtype in enumerate(X.dtypes)]
         else:
             X = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
             columns = [pl.Series(column) for column in X.T]
@@ -89,3 +91,8 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _column(table: Any, index: int, dtype: object) -> pl.Series:
+    cells = frames.column(table, index)
+    return as_text(cells).cast(pl.Categorical) if frames.is_category(dtype) else cells

@@ -204,10 +204,12 @@ def mixed_table(seed=0, rows=200):
     )
 
 
-def mixed_design(table, training):
+def mixed_design(table, training, weight=None):
     """The terms of `mixed_table`, built by hand."""
     age = table["age"].to_numpy()
-    age = np.where(np.isnan(age), np.nanmean(age[training]), age)
+    known = training & ~np.isnan(age)
+    fill = np.average(age[known], weights=table[weight].to_numpy()[known] if weight else None)
+    age = np.where(np.isnan(age), fill, age)
     dummies = [(table["region"] == level).to_numpy() for level in ("north", "west")]
     return np.column_stack([np.ones(len(age)), table["size"], age, *dummies])
 

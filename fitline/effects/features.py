@@ -1,5 +1,7 @@
 """How each column is read, as learnt from the training rows: as numbers, or as codes of levels."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,9 +12,10 @@ from msgspec import Struct
 
 from fitline.errors import FitlineError
 from fitline.table.cells.checks import number_values
-from fitline.table.cells.dates import MONTHS
+from fitline.table.cells.dates import MONTHS, on_own_clocks
 from fitline.table.cells.levels import UNKNOWN, level_codes
 from fitline.table.cells.values import as_text, wall_times
+from fitline.table.late import pl
 from fitline.table.part import Part
 from fitline.table.summary import DATES, Meaning
 
@@ -37,7 +40,7 @@ class Inputs:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[name]
 
-    def take(self, rows: np.ndarray | slice) -> "Inputs":
+    def take(self, rows: np.ndarray | slice) -> Inputs:
         count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
         values = {name: array[rows] for name, array in self.values.items()}
         return Inputs(count, values, {name: array[rows] for name, array in self.gaps.items()})
@@ -46,7 +49,7 @@ class Inputs:
         return self.gaps.get(name, np.zeros(self.rows, bool))
 
     @staticmethod
-    def joined(some: Sequence["Inputs"]) -> "Inputs":
+    def joined(some: Sequence[Inputs]) -> Inputs:
         with_gaps = dict.fromkeys(name for inputs in some for name in inputs.gaps)
         return Inputs(
             sum(inputs.rows for inputs in some),
@@ -132,24 +135,28 @@ class Category(Feature, frozen=True):
 
 
 class Calendar(Category, frozen=True):
-    """A date's weekday, month or hour, on the clocks of its zone."""
+    """A date's weekday, month or hour, on the clocks of its zone or of its own offset."""
 
     period: Period = "weekday"
 
     def _codes(self, part: Part) -> np.ndarray:
-        days, _ = number_values(part, self.column, self.meaning)
         known = {level: code for code, level in enumerate(self.levels)}
         codes = np.array([known.get(level, UNKNOWN) for level in [*PERIODS[self.period], ""]])
-        return codes[period_places(days, self.meaning, self.period)]
+        return codes[period_places(clock_times(part, self.column, self.meaning), self.period)]
 
 
 AnyFeature = Number | Category | Calendar
 
 
-def period_places(days: np.ndarray, meaning: Meaning, period: Period) -> np.ndarray:
+def clock_times(part: Part, column: str, meaning: Meaning) -> pl.Series:
+    if meaning.own_clock:
+        part = part.with_columns({column: on_own_clocks(part.cells(column))})
+    return wall_times(number_values(part, column, meaning)[0], meaning.zone)
+
+
+def period_places(times: pl.Series, period: Period) -> np.ndarray:
     """Each date's place in PERIODS, and for a missing one the place after the last."""
-    times = wall_times(days, meaning.zone).dt
-    places = times.hour() if period == "hour" else getattr(times, period)() - 1
+    places = times.dt.hour() if period == "hour" else getattr(times.dt, period)() - 1
     return places.fill_null(len(PERIODS[period])).to_numpy()
 
 

@@ -104,8 +104,9 @@ class Logged(Response):
         return low / 1000  # `explain` needs its logarithm
 
     @np.errstate(over="ignore")
-    def percent_change(self, effects: np.ndarray) -> np.ndarray:
-        return 100 * np.expm1(effects)
+    def percent_change(self, effects: np.ndarray) -> np.ndarray | None:
+        """Under log(1+y) it would be a percentage of 1 + y, and not of the prediction."""
+        return None if self.target.shift else 100 * np.expm1(effects)
 
 
 def response_of(target: Number, limits: Limits | None = None, correction: float = 1.0) -> Response:

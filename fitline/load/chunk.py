@@ -47,7 +47,8 @@ class Layout:
 def _decimal_columns(chunk: bytes, layout: Layout, among: Set[str]) -> set[int]:
     """Those that start with numbers like 1.25, and so are worth parsing as floats right away.
 
-    Each has a word for a name, if any, so that a repeated header would fail to parse.
+    Each has a word for a name, if any, so that a repeated header would fail to parse. Numbers that
+    mostly repeat may be sorted codes, whose text matters.
     """
     rows = [row for _, row in islice(split_rows(chunk[:HEAD_BYTES], layout.separator), HEAD + 1)]
     return {
@@ -57,6 +58,7 @@ def _decimal_columns(chunk: bytes, layout: Layout, among: Set[str]) -> set[int]:
         and not (layout.header and _BARE_NUMBER.fullmatch(layout.header[place]))
         and all(map(_BARE_NUMBER.fullmatch, cells))
         and any(map(_CLEAR_DECIMAL.fullmatch, cells))
+        and 2 * len(set(cells)) > len(cells)
     }
 
 
@@ -123,7 +125,7 @@ def _parse_irregular(chunk: bytes, layout: Layout, origin: Origin) -> pl.DataFra
     width = len(layout.names)
     lines = chunk.decode().split("\n")
     starts, rows = [], []
-    for span, row in split_rows(chunk, layout.separator):
+    for span, row in split_rows(chunk, layout.separator, strip=False):
         if len(span) > 1 and not _is_one_row(lines[span.start : span.stop], layout):
             raise FitlineError(
                 f"{origin.where(span.start)} opens a quote that would swallow the lines below it. "

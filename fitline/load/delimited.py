@@ -14,6 +14,7 @@ from fitline.load.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.load.separator import SPACES, find_separator, split_rows
 from fitline.load.source import BYTES_A_CELL, Source, Span, Wanted, part_rows
 from fitline.names import counted
+from fitline.notes import Note, public_place
 from fitline.table.params import ReadParams
 
 
@@ -53,12 +54,17 @@ def open_delimited(
             if following is None:
                 chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if after:
-                    notes.append(f"Skipped {counted(after, 'line')} below the data in {path}.")
+                    said = f"Skipped {counted(after, 'line')} below the data in {path}."
+                    notes.append(Note(said, public_place(said)))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size)
                 line += lines
-        encodings.add(file.encoding or "utf-8")
+        encodings.add(encoding := file.encoding or "utf-8")
+        if not read.encoding and not encoding.startswith("utf-8"):
+            guess, remedy = f"The encoding seems to be {encoding}", "If not, set `read.encoding`."
+            with_cell = f'{guess}, which gives "{file.cell}". {remedy}'
+            notes.append(Note(with_cell, f"{guess}. {remedy}"))
 
     has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
     source = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)

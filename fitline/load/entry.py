@@ -15,8 +15,9 @@ from fitline.errors import FitlineError
 from fitline.load.folder import open_table
 from fitline.load.frame import SOURCE, open_frame
 from fitline.load.source import Source, Span, gathered, read_spans
-from fitline.load.totals import Suspects, Totals, suspects
+from fitline.load.totals import Totals, suspects
 from fitline.names import counted, listed
+from fitline.notes import Note, public_place
 from fitline.params import must_be
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
@@ -28,7 +29,7 @@ from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
 from fitline.table.tally import Tally
 
-MOST_NOTES = 5
+MOST_NOTES = 8  # each file of a folder may have its own
 
 
 class LoadParams(Struct, frozen=True):
@@ -40,7 +41,7 @@ class LoadParams(Struct, frozen=True):
 class _Plan:
     """What one pass has shown that the next must do otherwise. Few tables need a second."""
 
-    as_text: set[str] = field(default_factory=set)
+    as_text: set[str]
     skipped: dict[int, np.ndarray] = field(default_factory=dict)  # rows, by part
 
 
@@ -49,7 +50,7 @@ class _Loaded:
     stored: StoredPart
     tallies: dict[str, Tally]
     parsed: set[str]  # columns stored without their text
-    suspects: Suspects
+    suspects: np.ndarray
     skipped: list[str]
 
 
@@ -77,30 +78,39 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
     else:
         source, title = open_frame(data), SOURCE
     one_pass = partial(_one_pass, source, read, store)
-    done, plan = one_pass(_Plan()), _Plan()
+    plan = _Plan(source.categories)
+    done = one_pass(plan)
     if not any(part.rows for part in done.parts):
         raise FitlineError(f"{title} has no rows of data.")
-    if len(totals := done.totals.found()):
-        plan = _Plan(skipped=_by_part(totals, done.parts))
+    if read.totals == "skip" and len(totals := done.totals.found()):
+        plan = _Plan(plan.as_text, _by_part(totals, done.parts))
         done = one_pass(plan)
+
     columns = _columns(done.tallies, read, source)
     # One part may look like plain numbers, while another shows that the column's text matters.
     as_text = {column.name for column in columns if column.keeps_text or not column.is_numeric}
     if as_text & done.parsed:
         done = one_pass(_Plan(as_text, plan.skipped))
-    notes = sorted(set(source.notes))
-    if done.skipped:
-        rows = counted(len(done.skipped), "row")
-        notes.insert(0, f"Skipped {rows} of totals: {listed(done.skipped, 4)}.")
     summary = Summary(
         title,
         [c for c in columns if c.problem or not c.empty or (source.has_header and not c.unnamed)],
         [part for part in done.parts if part.rows],
         None if source.has_header else len(source.names),
         sorted(source.encodings),
-        notes,
+        _notes(done.skipped, source),
     )
     return Table(summary, store)
+
+
+def _notes(totals: list[str], source: Source) -> list[Note]:
+    notes = list({note.public: note for note in source.notes}.values())
+    if totals:
+        text = f"Skipped {counted(len(totals), 'row')} of totals: {listed(totals, 4, '; ')}."
+        text += " If they are data, set `read.totals: keep`."
+        notes.insert(0, Note(text, public_place(text)))
+    if rest := notes[MOST_NOTES:]:
+        notes[MOST_NOTES:] = [Note(f"Other files have {counted(len(rest), 'more such note')}.")]
+    return notes
 
 
 def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
@@ -116,7 +126,8 @@ def _load_part(
     names: list[str], read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
 ) -> _Loaded:
     index, spans = item
-    whole = read_spans(spans, may_parse=set(names) - plan.as_text)
+    # The first part is read as text, which shows codes such as 250.1 beside 250.10.
+    whole = read_spans(spans, may_parse=set(names) - plan.as_text if index else set())
     part = _without_empty_rows(whole)
     totals = plan.skipped.get(index, np.zeros(0, int))
     skipped = [part.where(row) for row in totals]
@@ -170,7 +181,10 @@ def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> lis
         is_pandas_index = bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name))
         unnamed = column.name in source.unnamed or is_pandas_index
         problem = source.problems.get(column.name, column.problem)
-        columns.append(structs.replace(column, problem=problem, unnamed=unnamed))
+        column = structs.replace(column, problem=problem, unnamed=unnamed)
+        if column.name in source.categories:
+            column = structs.replace(column, is_category=True, keeps_text=column.is_numeric)
+        columns.append(column)
     return columns
 
 
@@ -178,9 +192,6 @@ def describe(table: Table) -> list[str]:
     summary = table.summary
     size = f"{counted(summary.rows, 'row')} and {counted(len(summary.columns), 'column')}"
     encodings = f", in {listed(summary.encodings)}" if summary.encodings else ""
-    lines = [f"Read {size} from {summary.source}{encodings}.", *summary.notes[:MOST_NOTES]]
-    if summary.positions:
-        lines[0] += " It has no header, so they are x1, x2, …"
-    if len(summary.notes) > MOST_NOTES:
-        lines.append(f"… and {len(summary.notes) - MOST_NOTES:,} more such notes.")
-    return lines
+    no_header = " It has no header, so they are x1, x2, …" if summary.positions else ""
+    notes = (f"Note: {note.text}" for note in summary.notes)
+    return [f"Read {size} from {summary.source}{encodings}.{no_header}", *notes]

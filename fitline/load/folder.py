@@ -13,50 +13,70 @@ from fitline import names
 from fitline.errors import FitlineError
 from fitline.load.formats import open_source
 from fitline.load.source import EmptyFileError, Source, Span, Wanted
+from fitline.notes import Note, public_place
 from fitline.table.params import ReadParams
 
-_NOT_A_TABLE = re.compile(
-    r"([._]|~\$).*|(readme|license)(\.\w+)?|.*\.(md|dvc|crc|pdf|json|ya?ml|names|ini|db)"
-    r"|.*(~|\.(bak|partial|orig|tmp|old)(\.\w+)?)",
-    re.IGNORECASE,
+_OF_A_TOOL = re.compile(
+    r"(?i)(\.|~\$|_committed_|_started_).*|_(success|temporary|_macosx|(common_|spark_)?metadata)"
+)
+_NO_TABLE = re.compile(
+    r"(?i)(readme|license)(\.txt)?"
+    r"|.*(~|\.(md|dvc|crc|pdf|json|ya?ml|names|ini|db|bak|partial|orig|tmp|old))"
 )
 # These keep deleted rows in their files, and only a log says which.
 _VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
-def table_files(data: Path) -> list[Path]:
-    """The file, or a folder's files in natural order: part-2 comes before part-10."""
+def table_files(data: Path) -> tuple[list[Path], list[Note]]:
+    """The file, or a folder's files in natural order, with a note on any that are passed over."""
     if not data.exists():
+        if re.match(r"\w\w+:[/\\]", str(data)):
+            raise FitlineError("The data is a URL. Run `dvc import-url`, and name its copy.")
         raise FitlineError(f"There is no file or folder {data}.")
     if data.is_file():
-        return [data]
+        return [data], []
     if not data.is_dir():
         raise FitlineError(f"{data} is not a regular file. Save the table to one first.")
-    files = list(_walk(data, set()))
+    is_table = dict(_walk(data, [data.resolve()]))
+    files = [path for path in is_table if is_table[path]]
     if not files:
         raise FitlineError(f"The folder {data} holds no table.")
-    return files
+    skipped = names.listed(str(path.relative_to(data)) for path in is_table if not is_table[path])
+    text = f"Passed over in {data}: {skipped}. To read such a file, rename it or set `data` to it."
+    return files, [Note(text, public_place(text))] if skipped else []
 
 
-def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
-    if folder.resolve() in seen:  # a link to rows that are counted already
-        return
-    seen.add(folder.resolve())
+def _walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
+    """Each entry, and whether it is a table's file. `roots` are the folders that are being read."""
     for pattern, kind in _VERSIONED.items():
         if any(folder.glob(pattern)):
             raise FitlineError(
                 f"{folder} is a {kind} table, whose files hold deleted rows too. "
                 "Export its current rows to Parquet."
             )
-    for entry in sorted(os.scandir(folder), key=lambda entry: _natural(entry.name)):
-        is_partition = "=" in entry.name and entry.is_dir()
-        if _NOT_A_TABLE.fullmatch(entry.name) and not is_partition:
-            continue
-        if entry.is_dir():
-            yield from _walk(Path(entry), seen)
-        elif entry.is_file():
-            yield Path(entry)
+    for path in sorted(folder.iterdir(), key=lambda path: _natural(path.name)):
+        target = Path(os.path.realpath(path)) if path.is_symlink() else None
+        if _is_passed_over(path) or (target and _is_read_anyway(target, roots)):
+            yield path, False
+        elif path.is_dir():
+            roots += [target] if target else []
+            yield from _walk(path, roots)
+        elif path.exists():
+            yield path, path.is_file()
+        else:
+            raise FitlineError(f"{path} is a broken link. Mend it, or delete it.")
+
+
+def _is_read_anyway(target: Path, roots: list[Path]) -> bool:
+    routes = [target.relative_to(root).parts for root in roots if target.is_relative_to(root)]
+    is_reached = any(not any(map(_OF_A_TOOL.fullmatch, route)) for route in routes)
+    return is_reached and target.exists() and not _is_passed_over(target)
+
+
+def _is_passed_over(path: Path) -> bool:
+    is_no_table = _NO_TABLE.fullmatch(path.name) and not path.is_dir()
+    return bool(is_no_table or _OF_A_TOOL.fullmatch(path.name))
 
 
 def _natural(name: str) -> tuple[list[str | int], str]:
@@ -66,14 +86,14 @@ def _natural(name: str) -> tuple[list[str | int], str]:
 
 def open_table(data: Path, read: ReadParams) -> Source:
     """The columns are those that folder names give, and then those of the first file with rows."""
-    files = table_files(data)
+    files, notes = table_files(data)
     if files == [data]:
         return open_source(data, read)
     first = next((source for source in _sources(files, read) if source.has_rows), None)
     if first is None:
         raise FitlineError(f"{data} has no rows of data.")
     keys = list(_partition(first, data))
-    whole = replace(first, names=keys + first.names, notes=[], encodings=set(), problems={})
+    whole = replace(first, names=keys + first.names, notes=notes, encodings=set(), problems={})
 
     def spans(_: list[str]) -> Iterator[Span]:
         later = files[files.index(Path(first.path)) + 1 :]
@@ -92,14 +112,11 @@ def open_table(data: Path, read: ReadParams) -> Source:
     return replace(whole, spans=spans)
 
 
-def open_each(data: Path, read: ReadParams, wanted: Wanted) -> Iterator[Source]:
+def open_each(data: Path, files: list[Path], read: ReadParams, wanted: Wanted) -> Iterator[Source]:
     """Opens new rows, whose files need only the model's columns in common."""
-    files = table_files(data)
     if files == [data]:
-        yield open_source(data, read, wanted)
-        return
-    for source in _sources(files, read, wanted):
-        yield _with_partition(source, _partition(source, data))
+        return iter([open_source(data, read, wanted)])
+    return (_with_partition(own, _partition(own, data)) for own in _sources(files, read, wanted))
 
 
 def _with_partition(source: Source, partition: dict[str, str | None]) -> Source:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from fitline.load.header import by_position
@@ -46,4 +47,5 @@ def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
             yield Span(reader, content, SOURCE, start, len(content))
 
     unnamed = {name for name, label in zip(names, own, strict=True) if not label.strip()}
-    return Source(SOURCE, names, spans, len(table) > 0, unnamed)
+    categories = set(compress(names, map(frames.is_category, table.dtypes)))
+    return Source(SOURCE, names, spans, len(table) > 0, unnamed, categories=categories)

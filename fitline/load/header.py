@@ -8,6 +8,7 @@ from fitline.errors import FitlineError
 from fitline.load.sample import Body, Row, is_value, names_found, size, usual_width
 from fitline.load.source import EmptyFileError, Wanted
 from fitline.names import counted, listed, unique_names
+from fitline.notes import Note, public_place
 from fitline.table.cells.marks import MISSING, cases
 from fitline.table.params import ReadParams
 
@@ -22,7 +23,7 @@ class Header:
     unnamed: set[str]
     present: bool
     first_data_row: int
-    notes: list[str]
+    notes: list[Note]
     cells: Row  # the names as they were typed
 
 
@@ -40,7 +41,9 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     if present and start + 1 < len(rows) and _holds_units(rows[start], body):
         start += 1
     skipped = sum(map(any, rows[:start])) - present
-    notes = [f"Skipped {counted(skipped, 'line')} above the data in {source}."] if skipped else []
+    text = f"Skipped {counted(skipped, 'line')} above the data in {source}, as a title or units."
+    text += " If they are data, set `read.header: false`."
+    notes = [Note(text, public_place(text))] if skipped else []
     if not present:
         names = by_position(usual_width(rows[at:]), wanted, source)
         return Header(names, set(), False, at, notes, [])

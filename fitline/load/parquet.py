@@ -11,6 +11,7 @@ import polars as pl
 from fitline.load.source import EmptyFileError, Frames, Source, Span, check_width, part_rows
 from fitline.names import unique_names
 from fitline.table.cells.typed import simplified
+from fitline.table.frames import is_category
 from fitline.table.parquet import metadata, read_slice, scanned
 from fitline.table.part import Part
 from fitline.table.summary import Origin, StoredPart
@@ -35,7 +36,8 @@ def open_parquet(path: Path) -> Source:
         check_width(len(scan.collect_schema()), path)
         head = scan.head(HEAD_ROWS).collect()
         rows = head.height if head.height < HEAD_ROWS else scan.select(pl.len()).collect().item()
-    own = _columns(path, head.columns)
+    of_pandas = json.loads(metadata(path).get("pandas", "{}"))
+    own = _columns(of_pandas.get("index_columns", []), head.columns)
     if not own:
         raise EmptyFileError(f"{path} is empty.")
     size = part_rows(len(own), head.estimated_size() / max(head.height, 1))
@@ -58,11 +60,16 @@ def open_parquet(path: Path) -> Source:
 
     names = unique_names(own)
     unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
-    return Source(str(path), names, spans, rows > 0, unnamed)
+    types = {c.get("field_name"): c.get("pandas_type") for c in of_pandas.get("columns", [])}
+    categories = {
+        name
+        for name, alias in zip(names, own, strict=True)
+        if is_category(head.schema[alias]) or types.get(alias) == "categorical"
+    }
+    return Source(str(path), names, spans, rows > 0, unnamed, categories=categories)
 
 
-def _columns(path: Path, stored: list[str]) -> list[str]:
+def _columns(index: list[object], stored: list[str]) -> list[str]:
     """pandas stores its index last, where it would pass for the target. With no name, it goes."""
-    index = json.loads(metadata(path).get("pandas", "{}")).get("index_columns", [])
     named = [name for name in stored if not _UNNAMED_INDEX.fullmatch(name)]
     return sorted(named, key=lambda name: name not in index)

@@ -21,7 +21,7 @@ _NAMED |= {"comma": ",", "semicolon": ";", "bar": "|"}
 csv.field_size_limit(2**31 - 1)
 
 
-def split_rows(text: bytes, separator: str) -> Iterator[tuple[range, Row]]:
+def split_rows(text: bytes, separator: str, strip: bool = True) -> Iterator[tuple[range, Row]]:
     """Each row, after the lines that it covers."""
     if separator == SPACES:
         text = single_spaced(text)
@@ -29,7 +29,7 @@ def split_rows(text: bytes, separator: str) -> Iterator[tuple[range, Row]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     before = 0
     for row in reader:
-        yield range(before, reader.line_num), [cell.strip() for cell in row]
+        yield range(before, reader.line_num), [cell.strip() for cell in row] if strip else row
         before = reader.line_num
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from fitline.errors import FitlineError
+from fitline.notes import Note
 from fitline.table.part import Part
 from fitline.table.summary import Origin, StoredPart
 
@@ -77,7 +78,8 @@ class Source:
     has_header: bool = True
     separator: str | None = None
     problems: dict[str, str] = field(default_factory=dict)  # by column
-    notes: list[str] = field(default_factory=list)  # these two grow as the spans are read
+    categories: set[str] = field(default_factory=set)  # columns whose own type says so
+    notes: list[Note] = field(default_factory=list)  # these two grow as the spans are read
     encodings: set[str] = field(default_factory=set)
     layout: Any = None  # what a format may reuse for the next file of a folder
 

@@ -1,12 +1,11 @@
 """Rows of totals and subtotals, which are outliers that would decide the fit.
 
-A total may sum rows of other parts. So each part lists its suspects, with the running sum of each
-column up to them, and the differences between those sums then show which suspects add up.
+A total may sum rows of other parts. So each part lists its suspects, with the running sums up to
+them, and the differences between those sums then show which suspects add up. One row may do so by
+chance, so the rows that share a mark, such as a label, are totals only if most of them add up.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -14,182 +13,139 @@ import polars as pl
 from fitline.table.part import Part
 
 FOOT_ROWS = 4  # a total may be followed by an average and a source
-MOST_CELLS = 4_000_000  # of the suspects, so that memory stays flat
-_TOTAL = (
-    r"(?i)\b(sub)?(totals?|totale|totaal|sum|summa|gesamt|all|overall|итого)\b"
-    r"|(summe|ergebnis)\b|合计|总计|小计"
-)
+FEWEST_SUMMED = 5  # rows
+MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
+STRAYS = 2  # real rows with a total's mark, that may lie among those it sums
+ROUNDED, EXACT = 1e-3, 1e-6
+SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
+_TOTAL = r"(sub-?)?(totals?|totale|totaal|summe|ergebnis|итого)|合计|总计|小计"
+_LABEL = rf"(?i)^[\W\d]*((grand |sub )?({_TOTAL})|\w+summe|gesamt\w*|summ?a?|all|overall)[\W\d]*$"
+_WITH_A_NAME = rf"(?i)^\s*({_TOTAL})\s|\s({_TOTAL}):?\s*$"  # East Total, but also Total Fuels
 _FOOTER = r"(?i)^\W*(average|avg|mean|median|min(imum)?|max(imum)?|count|std|source|notes?)\b"
-_NEIGHBOURS = np.array([0, 1, 3, 4])  # of a row, whose own place among the padded values is 2
-_ROUNDED, _EXACT = 1e-3, 1e-6
-
-# Why a row is listed. A file's edge is no suspect, but the place where a sum may start.
-EDGE, LABELLED, BLANK, OUTERMOST, FOOTER = range(5)
+_FLAGS = [(name, "?") for name in ("starts_a_file", "is_outermost", "is_footer", "has_a_name")]
 
 
-def _record(columns: int) -> np.dtype:
-    return np.dtype(
-        [
-            ("row", "i8"),
-            ("why", "i1"),
-            ("values", "f8", columns),  # 0 where there is none
-            ("before", "f8", columns),  # the sum of all rows above
-            ("stands_out", "?", columns),  # larger than the two rows above or below
-        ]
-    )
-
-
-@dataclass(frozen=True)
-class Suspects:
-    """Those of one part."""
-
-    records: np.ndarray
-    rows: int
-    sums: np.ndarray
-
-
-def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> Suspects:
-    """`numbers` holds the values of the numeric columns."""
-    starts = np.zeros(1, int)
-    if part.origin.starts[1:]:
-        starts = np.searchsorted(part.lines(), part.origin.starts)
-    why = _reasons(part, numbers, starts)
-    rows = np.flatnonzero(why)
-    records: np.ndarray = np.zeros(len(rows), _record(len(part.names)))
-    edges: np.ndarray = np.zeros(len(starts), records.dtype)
-    records["row"], records["why"], edges["row"] = rows, why[rows], starts
-    records = np.concatenate([edges, records])
-    records = records[np.argsort(records["row"], kind="stable")]
-    rows, sums = records["row"].astype(int), np.zeros(len(part.names))
-    cuts, places = np.unique(rows, return_inverse=True)
-    for index, name in enumerate(part.names):
+@np.errstate(over="ignore", invalid="ignore")
+def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> np.ndarray:
+    """A record of each, and a last one for the part's end. `numbers` has the numeric columns."""
+    starts = np.searchsorted(part.lines(), part.origin.starts).clip(max=part.rows)
+    feet = (np.append(starts[1:], part.rows)[:, None] - np.arange(1, FOOT_ROWS + 1)).clip(0).ravel()
+    marks, has_a_name, is_footer = _marks(part, numbers, feet)
+    rows = np.unique(np.concatenate([starts, feet, np.flatnonzero(marks), [part.rows]]))
+    shape = 2, 1 + len(part.names)  # the sums and the sums of squares, of a 1 and of each column
+    sums = [("own", "f8", shape), ("above", "f8", shape)]
+    records = np.zeros(len(rows), [("row", "i8"), ("file", "i8"), ("mark", "u8"), *_FLAGS, *sums])
+    records["row"], records["mark"] = rows, marks[rows]
+    records["has_a_name"], records["is_footer"] = has_a_name[rows], is_footer[rows]
+    records["starts_a_file"] = np.isin(rows, starts)
+    records["is_outermost"] = records["starts_a_file"] | np.isin(rows, feet)
+    records["own"][:, :, 0], records["above"][:, :, 0] = 1, rows[:, None]
+    for column, name in enumerate(part.names, 1):
         if name in numbers and part.rows:
-            values = _padded(numbers[name])
-            running = np.append(0, np.add.reduceat(values[2:], cuts).cumsum())
-            own, size = values[rows + 2], np.abs(values[rows[:, None] + _NEIGHBOURS])
-            neighbours = np.minimum(size[:, :2].max(axis=1), size[:, 2:].max(axis=1))
-            records["values"][:, index], records["before"][:, index] = own, running[places]
-            records["stands_out"][:, index] = np.abs(own) > neighbours
-            sums[index] = running[-1]
-    filled, large = (records["values"] != 0).sum(axis=1), records["stands_out"].sum(axis=1)
-    share_needed = np.select([records["why"] == BLANK, records["why"] == OUTERMOST], [0.5, 1])
-    is_weak = large < share_needed * filled
-    return Suspects(records[~is_weak], part.rows, sums)
+            values = numbers[name]
+            values = values if np.isfinite(values.sum()) else np.nan_to_num(values, True, 0, 0, 0)
+            for power, powers in enumerate([values, values * values]):
+                records["own"][:-1, power, column] = powers[rows[:-1]]
+                records["above"][1:, power, column] = np.add.reduceat(powers, rows[:-1]).cumsum()
+    return records
 
 
-def _padded(values: np.ndarray) -> np.ndarray:
-    padded = np.concatenate([np.zeros(2), values, np.zeros(3)])
-    return padded if np.isfinite(padded.sum()) else np.nan_to_num(padded, posinf=0, neginf=0)
-
-
-def _reasons(part: Part, numbers: Mapping[str, np.ndarray], starts: np.ndarray) -> np.ndarray:
-    why = np.zeros(part.rows, np.int8)
-    if not part.rows:
-        return why
-    feet = np.append(starts[1:], part.rows)[:, None] - np.arange(1, FOOT_ROWS + 1)
-    feet = feet.clip(0).ravel()
-    why[feet] = why[starts.clip(max=part.rows - 1)] = OUTERMOST
-    labelled, footers = np.zeros((2, part.rows), bool)
-    for index, name in enumerate(part.names):
+def _marks(part: Part, numbers: Mapping[str, np.ndarray], feet: np.ndarray) -> list[np.ndarray]:
+    """Each row's mark, or 0: a number for its label or its last blank key, and for their column."""
+    blanks, labels = np.zeros((2, part.rows + 1), np.uint64)
+    has_a_name, is_footer = np.zeros((2, part.rows + 1), bool)
+    for column, name in enumerate(part.names if part.rows else [], 1):
         cells = part.cells(name)
-        is_key = name not in numbers or index == 0
-        if is_key and 0 < 2 * cells.null_count() < part.rows:
-            why[cells.is_null().to_numpy()] = BLANK
+        if (name not in numbers or column == 1) and 0 < 2 * cells.null_count() < part.rows:
+            blanks[cells.is_null().arg_true()] = column
         if cells.dtype == pl.String:
-            labelled |= cells.str.contains(_TOTAL).fill_null(False).to_numpy()
-            footers[feet] |= cells.gather(feet).str.contains(_FOOTER).fill_null(False).to_numpy()
-    why[footers], why[labelled] = FOOTER, LABELLED
-    return why
+            rows = cells.str.contains(f"{_LABEL}|{_WITH_A_NAME}").arg_true()
+            words = cells.gather(rows).str.to_lowercase().str.extract(f"{_LABEL}|{_WITH_A_NAME}", 0)
+            labels[rows] = words.str.replace_all(r"[0-9:]", "").hash(column).to_numpy()
+            has_a_name[rows] = ~cells.gather(rows).str.contains(_LABEL)
+            is_footer[feet] |= cells.gather(feet).str.contains(_FOOTER).fill_null(False).to_numpy()
+    return [np.where(labels, labels, blanks), has_a_name, is_footer]
 
 
-@dataclass
 class Totals:
     """Gathers the suspects of a table, part by part."""
 
-    kept: list[np.ndarray] = field(default_factory=list)
-    cells: int = 0
-    rows: int = 0
-    sums: np.ndarray | float = 0.0
+    def __init__(self) -> None:
+        self._kept: list[np.ndarray] = []
+        self._size, self._rows = 0, 0
+        self._sums: np.ndarray | float = 0.0
 
-    def add(self, found: Suspects, continues_a_file: bool) -> None:
-        records = found.records[int(continues_a_file) :].copy()
-        for why, room in ((BLANK, MOST_CELLS / 2), (LABELLED, MOST_CELLS)):
-            if self.cells > room:
-                records = records[records["why"] != why]
-        records["row"] += self.rows
-        records["before"] += self.sums
-        self.kept.append(records)
-        self.cells += records["values"].size
-        self.rows, self.sums = self.rows + found.rows, self.sums + found.sums
+    def add(self, found: np.ndarray, continues_a_file: bool) -> None:
+        found["starts_a_file"][0] &= not continues_a_file
+        found["row"] += self._rows
+        found["above"] += self._sums
+        self._rows, self._sums = found["row"][-1], found["above"][-1].copy()
+        has_room = self._size < MOST_SUSPECTS
+        self._kept.append(found[:-1][found["is_outermost"][:-1] | has_room])
+        self._size += self._kept[-1]["own"].size
 
+    @np.errstate(all="ignore")
     def found(self) -> np.ndarray:
         """The rows that sum those above or below them, and the footers that follow such a row."""
-        end = np.zeros(1, self.kept[0].dtype)
-        end["row"], end["before"] = self.rows, self.sums
-        records = np.concatenate([*self.kept, end])
-        is_total = _sum_rows_above(records)
-        if not is_total.any():
-            is_total = _sum_rows_above(_upside_down(records))[::-1]
-        rows = set(records["row"][is_total].tolist())
-        for row in records["row"][records["why"] == FOOTER].tolist():
+        records = np.concatenate(self._kept)
+        records["file"] = records["starts_a_file"].cumsum()
+        turned = records[::-1].copy()
+        turned["file"], turned["above"] = -turned["file"], -turned["above"] - turned["own"]
+        rows = _sum_rows_above(records) or _sum_rows_above(turned)
+        for row in records["row"][records["is_footer"]].tolist():
             if row - 1 in rows:
                 rows.add(row)
         return np.array(sorted(rows), int)
 
 
-def _upside_down(records: np.ndarray) -> np.ndarray:
-    turned = records[::-1].copy()
-    is_row = turned["why"] != EDGE
-    turned["row"] = -turned["row"] - is_row
-    turned["before"] = -turned["before"] - turned["values"] * is_row[:, None]
-    return turned
+def _sum_rows_above(records: np.ndarray) -> set[int]:
+    """Takes out the innermost totals, so that those of the next level add up, and so on."""
+    rows = set[int]()
+    while (is_total := _innermost(records)).any():
+        rows.update(records["row"][is_total].tolist())
+        taken_out = np.cumsum(records["own"] * is_total[:, None, None], axis=0)
+        records = records[~is_total]
+        records["above"] -= taken_out[~is_total]
+    return rows
 
 
-def _sum_rows_above(records: np.ndarray) -> np.ndarray:
-    """A sum starts at the top of the table or of its file, or after an earlier total."""
+def _innermost(records: np.ndarray) -> np.ndarray:
+    """A sum starts after an earlier row with its mark, or else at the top of its file."""
+    tops = records["above"][np.searchsorted(records["file"], records["file"])]
     is_total = np.zeros(len(records), bool)
-    edges = np.flatnonzero(records["why"] == EDGE)
-    skipped = np.zeros(1 + records["values"].shape[1])  # the count and the sums of the totals
-    running = np.column_stack([records["row"], records["before"]])
-    for edge, end in pairwise(edges):
-        starts = [running[0], running[edge] - skipped]
-        at, window = edge + 1, 16
-        while at < end:
-            some = slice(at, min(at + window, end))
-            starts = starts[:4] + starts[4:][-60:]
-            fits = _adds_up(records[some], running[some, None] - skipped - np.array(starts))
-            if not fits.any():
-                at, window = some.stop, min(2 * window, 1024)
-                continue
-            row, start = np.argwhere(fits)[0]
-            at, window = at + row + 1, 16
-            is_total[at - 1] = True
-            starts = [*starts[: max(start, 1) + 1], running[at - 1] - skipped]
-            skipped = skipped + np.append(1, records["values"][at - 1])
+    for mark in np.unique(records["mark"][records["mark"] > 0]):
+        places = np.flatnonzero(records["mark"] == mark)
+        marked, summed = records[places], np.zeros(len(places))
+        for back in range(1, STRAYS + 2):
+            starts, follows = tops[places], marked["file"][back:] == marked["file"][:-back]
+            starts[back:][follows] = (marked["above"] + marked["own"])[:-back][follows]
+            counts = _rows_summed(marked, starts, is_marked=True)
+            is_enough = counts > (back if back > 1 else 0)  # strays alone make no total
+            summed = np.where(is_enough & (summed == 0), counts, summed)
+        # A copy of one row proves nothing. Nor does one row whose label may be a name.
+        proofs = summed[summed > 1]
+        is_proven = proofs.sum() >= FEWEST_SUMMED and len(proofs) > marked["has_a_name"].any()
+        if is_proven and 2 * np.count_nonzero(summed) > len(marked):
+            is_total[places] = summed > 0
+            return is_total
+    places = np.flatnonzero(records["is_outermost"])
+    is_total[places] = _rows_summed(records[places], tops[places], is_marked=False) >= FEWEST_SUMMED
     return is_total
 
 
-def _adds_up(records: np.ndarray, above: np.ndarray) -> np.ndarray:
-    """Judges each suspect at each start. A row that is less marked as a total needs more proof."""
-    count, sums = above[..., 0], above[..., 1:]
-    values, stands_out = records["values"][:, None], records["stands_out"][:, None]
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        error = np.abs(sums / values - 1)
-    filled, is_near = np.count_nonzero(values, axis=2), error < _ROUNDED
-    # Small whole numbers often add up by accident. These are the odds against it, as digits.
+def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np.ndarray:
+    """How many rows each suspect sums from its start, or 0. It takes two signs of a total."""
+    between, values = records["above"] - starts, records["own"][:, 0, 1:]
+    count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
+    # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
+    is_informative = (sums**2 > (1 + ROUNDED) * squares) | (count == 1)[:, None]
+    error = np.where(is_informative, np.abs(sums / values - 1), np.inf)
+    is_near, is_exact, filled = error < ROUNDED, error < EXACT, np.count_nonzero(values, axis=1)
     digits = np.where(values % 1 > 0, 2, np.log10(np.abs(values).clip(1)))
-    near_digits = np.sum(digits * is_near, axis=2)
-    clear_digits = np.sum(digits * ((error < _EXACT) & stands_out), axis=2)
-    mostly = 2 * is_near.sum(axis=2) >= filled
-    wholly = np.sum(error < _EXACT, axis=2) == filled
-    why = records["why"][:, None]
-    return np.select(
-        [(why == LABELLED) & (count == 1), why == LABELLED, why == BLANK, why == OUTERMOST],
-        [
-            wholly & (filled > 1) & (near_digits >= 2.5),
-            (count > 1) & ((mostly & (near_digits >= 1.5)) | (clear_digits >= 3.5)),
-            (count > 1) & mostly & ((clear_digits >= 2) | (near_digits >= 3.5)),
-            (count >= 5) & wholly & (filled > 0) & (stands_out.sum(axis=2) == filled),
-        ],
-        False,
-    )
+    signs = [
+        np.full(len(records), is_marked),
+        2 * is_near.sum(axis=1) >= filled,
+        is_exact.sum(axis=1) == filled,
+        np.sum(digits * is_exact, axis=1) >= MANY_DIGITS,
+    ]
+    return count * (np.sum(signs, axis=0) >= 2) * (np.sum(digits * is_near, axis=1) >= SOME_DIGITS)

@@ -1,6 +1,7 @@
 """Every term with the fit's statistics: as a frame, or as text, Markdown, LaTeX or CSV."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from tabulate import tabulate
 from fitline.effects.features import Number
 from fitline.model.file import ModelFile
 from fitline.model.wording import effects_table
-from fitline.names import counted
+from fitline.names import counted, listed
 from fitline.table.csv import csv_header, csv_rows
 
 _FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
@@ -36,8 +37,9 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
     figures = {key: [getattr(term, key) for term in model.terms] for key in _FIGURES}
     frame = pl.DataFrame(figures, dict.fromkeys(_FIGURES, pl.Float64))
     frame.insert_column(0, pl.Series("term", [term.name for term in model.terms], pl.String))
-    logged = [number.label for number in model.encoding.numbers if number.log]
-    steps = np.where(frame["term"].is_in(logged), np.log(1.01), 1)
+    # 1% more of x is no fixed step of log(1+x).
+    logged = {n.label: np.nan if n.shift else np.log(1.01) for n in model.encoding.numbers if n.log}
+    steps = np.array([logged.get(term.name, 1.0) for term in model.terms])
     if model.encoding.intercept:
         steps[0] = np.nan
     percent = model.response.percent_change(steps * frame["coefficient"].to_numpy())
@@ -78,7 +80,13 @@ def statistics(model: ModelFile) -> list[str]:
     lines.append(f"Standard errors: {errors}.")
     if "percent" in terms_frame(model):
         lines.append("The % effect is that of 1 more of a term, or 1% more of a logged column.")
-    return lines
+    if filled := [number for number in model.encoding.numbers if number.filled]:
+        counts = (f"{number.name} ({counted(number.filled, 'row')})" for number in filled)
+        lines.append(f"Filled with the training mean: {listed(counts, len(filled))}.")
+    by_reason = defaultdict(list)
+    for name, reason in model.left_out.items():
+        by_reason[reason].append(name)
+    return lines + [f"Left out ({why}): {listed(names, 50)}." for why, names in by_reason.items()]
 
 
 def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
@@ -102,7 +110,9 @@ def _written(model: ModelFile, style: str, escape: Callable[[str], str], between
         )
         for grid in grids(model)
     ]
-    return "\n\n".join([*tables, between.join(map(escape, statistics(model)))]) + "\n"
+    lines = [*statistics(model), *(f"Note: {note}" for note in model.notes)]
+    sentences = (escape(re.sub(r"\s+", " ", line)) for line in lines)
+    return "\n\n".join([*tables, between.join(sentences)]) + "\n"
 
 
 def as_text(model: ModelFile) -> str:

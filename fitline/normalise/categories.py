@@ -1,7 +1,7 @@
 """Which levels of each category get a term, and which is the baseline."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from fitline import names
 from fitline.effects.features import MISSING, PERIODS, Calendar, Category, Period
 from fitline.effects.kinds import Levels
 from fitline.errors import FitlineError
+from fitline.normalise.roles import with_exact_levels
 from fitline.table.cells.levels import UNKNOWN, level_codes, level_keys
 from fitline.table.late import pl
 from fitline.table.summary import Column
@@ -28,6 +29,7 @@ class Counted:
     period: Period | None = None
     baseline: str = ""
     pooled: int = 0
+    merged: list[list[str]] = field(default_factory=list)  # spellings that count as one level
 
     def __post_init__(self) -> None:
         # Not simply the most frequent, which would change with the seed when two are close.
@@ -65,14 +67,23 @@ class Counted:
 
 def of_column(column: Column, spellings: Counter[str], rows: int) -> Counted:
     """Each level is shown in its commonest spelling."""
+    by_key = _by_key(column, spellings)
+    if len(by_key.keys() - {""}) == 1 and column.meaning.spelling == "text":  # as in AA, Aa and aa
+        column = with_exact_levels(column)
+        by_key = _by_key(column, spellings)
+    counts = {by_key[key][0]: sum(spellings[own] for own in by_key[key]) for key in sorted(by_key)}
+    pooled = int(spellings.total() < rows)  # some were too rare even to count
+    merged = [own for own in by_key.values() if len(own) > 1 and column.meaning.spelling == "text"]
+    return Counted(column.name, column, counts, rows, pooled=pooled, merged=merged)
+
+
+def _by_key(column: Column, spellings: Counter[str]) -> dict[str, list[str]]:
+    """The spellings of each level, the commonest first."""
     by_use = sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling))
-    counts, shown = Counter[str](), dict[str, str]()
+    found: dict[str, list[str]] = {}
     for spelling, key in zip(by_use, level_keys(pl.Series(by_use), column.as_levels), strict=True):
-        counts[key] += spellings[spelling]
-        shown.setdefault(key, spelling)
-    pooled = int(counts.total() < rows)  # some were too rare even to count
-    ordered = {shown[key]: counts[key] for key in sorted(counts)}
-    return Counted(column.name, column, ordered, rows, pooled=pooled)
+        found.setdefault(key, []).append(spelling)
+    return found
 
 
 def of_period(name: str, column: Column, period: Period, tally: np.ndarray) -> Counted:

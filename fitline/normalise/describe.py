@@ -62,6 +62,10 @@ def column_notes(roles: Roles, profile: Profile, missing: tuple[str, ...]) -> li
     if sparse := [name for name, count in gaps.items() if profile.rows / 2 < count < profile.rows]:
         remedy = drop_setting(roles.left_out, sparse)
         notes.append(Note(f"Most values of {listed(sparse)} are missing. Consider {remedy}."))
+    for name, count in (+profile.without_cluster).items():
+        remedy = "If they are unrelated, give each its own."
+        text = f"{name} is missing in {counted(count, 'training row')}, which count as one cluster."
+        notes.append(Note(f"{text} {remedy}"))
     return notes
 
 

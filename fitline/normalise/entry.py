@@ -22,6 +22,7 @@ from fitline.normalise.features import (
     number,
     with_curves,
 )
+from fitline.normalise.guesses import role_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
@@ -61,6 +62,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     folds = condense(training, working, is_penalised=is_auto)
     statistics = Statistics(training, working, total(folds))
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
+    guesses = role_notes(roles, dataset.table.summary, params) + columns.notes
     prepared = Prepared(
         design=design,
         scaler=params.scaler,
@@ -73,7 +75,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         errors_by=roles.errors_by,
         searched=searched,
         left_out=roles.left_out | dict.fromkeys(unused, why_unused),
-        notes=columns.notes + column_notes(roles, found, target.meaning.missing),
+        notes=guesses + column_notes(roles, found, target.meaning.missing),
     )
     return Terms(prepared, folds)
 

@@ -13,6 +13,7 @@ from fitline.effects.kinds import AnyEffect, Line
 from fitline.errors import FitlineError
 from fitline.names import listed, unique_names
 from fitline.normalise import categories
+from fitline.normalise.guesses import level_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
@@ -39,7 +40,7 @@ def number(column: Column, profile: Profile, log: bool, intercept: bool) -> Numb
     low, high = plain.forward(np.array(found.range)).tolist() if moments.count else (0.0, 0.0)
     return structs.replace(
         plain,
-        fill=moments.mean,
+        fill=moments.weighted_mean,
         centre=moments.mean if intercept else 0.0,
         filled=profile.rows - moments.count,
         sd=moments.sd,
@@ -56,10 +57,11 @@ def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms
             category.pool_rare()
     terms = count_products(len(roles.numbers), params.degree) + KNOTS * len(params.curves)
     terms += sum(category.terms for category in counted.values())
-    notes = []
+    notes = level_notes(poolable, params.categorical)
     if squeezed := categories.pool_to_fit(poolable, terms - most_terms):
         pooled = f"the rarest levels of {listed(squeezed)} are pooled"
         notes.append(Note(f"To stay within {most_terms:,} terms, {pooled}."))
+
     found: list[AnyFeature] = []
     mains: dict[str, Main] = {}
     for column in _counters_last(roles):

@@ -9,14 +9,14 @@ from functools import partial, reduce
 
 import numpy as np
 
-from fitline.effects.features import PERIODS, Number, no_logarithm, period_places
+from fitline.effects.features import PERIODS, Number, clock_times, no_logarithm, period_places
 from fitline.errors import FitlineError
 from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS
 from fitline.table.cells.checks import number_values
-from fitline.table.cells.levels import levels
+from fitline.table.cells.levels import distinct_keys, levels
 from fitline.table.late import pl
 from fitline.table.summary import Column
 
@@ -30,23 +30,30 @@ class Moments:
     count: int = 0
     mean: float = 0.0
     spread: float = 0.0  # the sum of squares about the mean
+    weight: float = 0.0
+    weighted_mean: float = 0.0
 
     @staticmethod
-    def of(values: np.ndarray) -> Moments:
+    def of(values: np.ndarray, weights: np.ndarray | None) -> Moments:
         if not len(values):
             return Moments()
         # Measured from the first value, so that a constant's mean is exactly that constant.
         shifted = values - values[0]
         mean = shifted.mean()
         spread = shifted @ shifted - len(values) * mean**2
-        return Moments(len(values), float(values[0] + mean), float(spread))
+        weight = len(values) if weights is None else weights.sum()
+        weighted = mean if weights is None else weights @ shifted / weight
+        figures = values[0] + mean, spread, weight, values[0] + weighted
+        return Moments(len(values), *map(float, figures))
 
     def __add__(self, other: Moments) -> Moments:
         if not self.count or not other.count:
             return self if self.count else other
         count, shift = self.count + other.count, other.mean - self.mean
         spread = self.spread + other.spread + shift * shift * self.count * other.count / count
-        return Moments(count, self.mean + shift * other.count / count, spread)
+        mean, weight = self.mean + shift * other.count / count, self.weight + other.weight
+        weighted_shift = (other.weighted_mean - self.weighted_mean) * other.weight / weight
+        return Moments(count, mean, spread, weight, self.weighted_mean + weighted_shift)
 
     @property
     def sd(self) -> float:
@@ -80,6 +87,7 @@ class Profile:
     numbers: dict[str, NumberProfile] = field(default_factory=dict)
     levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
     periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
+    without_cluster: Counter[str] = field(default_factory=Counter)  # rows, by the column
 
     @property
     def rows(self) -> int:
@@ -91,6 +99,7 @@ class Profile:
 
     def merge(self, other: Profile) -> Profile:
         self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
+        self.without_cluster += other.without_cluster
         for name, found in other.numbers.items():
             self.numbers[name] += found
         for key, tally in other.periods.items():
@@ -105,7 +114,7 @@ class Profile:
 def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[str]) -> Profile:
     """`logged` may hold more than the roles do: those whose logarithm may yet be wanted."""
     work = partial(_profile_part, roles, complete, logged)
-    columns = [column.name for column in roles.features]
+    columns = [column.name for column in (*roles.features, roles.errors_by) if column]
     found = reduce(Profile.merge, dataset.map(work, "profiling", columns))
     if not found.rows:
         raise FitlineError(
@@ -119,20 +128,25 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
     chosen = np.flatnonzero(is_fitted(rows, complete))
     part = rows.part.take(chosen)
     fold_rows = np.bincount(rows.labels[chosen], minlength=FOLDS)
-    found = Profile(fold_rows, rows.weights_of(chosen).sum())
+    weights = rows.weights_of(chosen)
+    found = Profile(fold_rows, weights.sum())
     for column in [*roles.numbers, rows.split.target]:
         values, has_gaps = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():
             raise no_logarithm(part, column.name, values, values < 0)
-        known = values[~np.isnan(values)] if has_gaps else values
-        found.numbers[column.name] = _profile_number(known, column.name in logged)
+        known = ~np.isnan(values) if has_gaps else slice(None)
+        own_weights, log = weights[known] if rows.split.weight else None, column.name in logged
+        found.numbers[column.name] = _profile_number(values[known], own_weights, log)
         for period in roles.calendar.get(column.name, []):
-            places = period_places(values, column.meaning, period)
+            places = period_places(clock_times(part, column.name, column.meaning), period)
             tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)
             found.periods[column.name, period] = tally
     for column in roles.features:
         if column.name in roles.categories:
             found.levels[column.name] = _count_levels(part.cells(column.name), column)
+    if (by := roles.errors_by or rows.split.kind.no_feature) and by.gaps:
+        keys, places = distinct_keys(part.cells(by.name), by.as_levels)
+        found.without_cluster[by.name] = int((keys == "").to_numpy()[places].sum())
     return found
 
 
@@ -142,10 +156,11 @@ def as_code(value: float) -> str | None:
     return _DATE_CODES.get(value, text if _LIKE_CODE.fullmatch(text) else None)
 
 
-def _profile_number(values: np.ndarray, log: bool) -> NumberProfile:
-    moments: dict[float | None, Moments] = {None: Moments.of(values)}
+def _profile_number(values: np.ndarray, weights: np.ndarray | None, log: bool) -> NumberProfile:
+    moments: dict[float | None, Moments] = {None: Moments.of(values, weights)}
     if log:
-        moments |= {0: Moments.of(np.log(values)), 1: Moments.of(np.log1p(values))}
+        moments[0] = Moments.of(np.log(values), weights)
+        moments[1] = Moments.of(np.log1p(values), weights)
     suspects = Counter[float]()
     low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
     for extreme in {low, high}:

@@ -9,15 +9,15 @@ from msgspec import structs
 from fitline.effects.features import PERIODS, Period
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
-from fitline.names import matches
+from fitline.names import matches, suggests_codes
 from fitline.normalise.params import NormaliseParams
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST
 from fitline.table.cells.levels import distinct_keys
 from fitline.table.cells.numbers import unit_of
-from fitline.table.summary import Column, Meaning, Summary
+from fitline.table.summary import Column, Summary
 
-IDENTIFIER = "identifier"
+IDENTIFIER, COUNTER = "identifier", "counts the rows, and a date says more"
 IDENTIFIER_SAMPLE = 100_000
 
 
@@ -58,10 +58,11 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
         elif reason := _reason_to_leave_out(column, dataset, roles, column.name in as_numbers):
             roles.left_out[column.name] = reason
         else:
-            _add_feature(roles, column, is_code=column.is_code and column.name not in as_numbers)
+            is_code = column.is_category or (column.whole and suggests_codes(column.name))
+            _add_feature(roles, column, is_code=is_code and column.name not in as_numbers)
     if params.terms == "auto" and any(column.is_date for column in roles.numbers):
         counters = {column.name for column in roles.numbers if column.counts_rows} - as_numbers
-        roles.left_out |= dict.fromkeys(sorted(counters), "counts the rows, and a date says more")
+        roles.left_out |= dict.fromkeys(sorted(counters), COUNTER)
     _leave_out_identifiers(dataset, roles)
     roles.features = [column for column in roles.features if column.name not in roles.left_out]
     quantities = {column.name for column in [*roles.numbers, target] if column.is_quantity}
@@ -89,20 +90,30 @@ def _reason_to_leave_out(
         return None
     if column == roles.errors_by:
         return "clusters the errors"
+    if column.is_category or is_number:
+        return None
     columns = dataset.table.summary.columns
     is_index = column.whole and all(c.unnamed for c in columns[: columns.index(column) + 1])
-    return IDENTIFIER if (is_index or column.is_row_number) and not is_number else None
+    return IDENTIFIER if is_index or column.is_row_number else None
 
 
 def _add_feature(roles: Roles, column: Column, is_code: bool) -> None:
     is_named = column.name in roles.named_categories
-    if is_named and column.meaning.spelling == "time":  # each time is a level, and not each hour
-        column = structs.replace(column, meaning=Meaning("text", column.meaning.missing))
+    is_declared = is_named or (column.is_category and is_code)
+    if is_declared and column.meaning.spelling != "flag":
+        column = with_exact_levels(column)
     if not is_named and not is_code:
         column.check()
     if is_named or is_code or not column.is_numeric:
         roles.categories.add(column.name)
     roles.features.append(column)
+
+
+def with_exact_levels(column: Column) -> Column:
+    """Letter case then tells levels apart, and each time of day is one, and not each hour."""
+    spelling = "text" if column.meaning.spelling == "time" else column.meaning.spelling
+    meaning = structs.replace(column.meaning, spelling=spelling, exact=True)
+    return structs.replace(column, meaning=meaning)
 
 
 def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:

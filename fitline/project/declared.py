@@ -1,5 +1,6 @@
 """What dvc.yaml declares. DVC reruns a stage only for that, so it must be complete."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -31,11 +32,24 @@ def check_project() -> None:
             )
     params = read_yaml(paths.PARAMS)
     check_dates_are_quoted(params, str(paths.PARAMS))
+    _check_no_linked_folder(Path(str(params.get("data"))))
     used = [*_used_params(wanted), *_used_params(own)]
     if None not in used:
         known = sorted(set(filter(None, used)))
         for key in params:
             names.check_key(key, known, f"{paths.PARAMS} has a key that no stage reads")
+
+
+def _check_no_linked_folder(data: Path) -> None:
+    """DVC doesn't look inside one, so a change there would leave every result stale."""
+    for parent, folders, _ in os.walk(data):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            if not link.resolve().is_relative_to(data.resolve()):
+                raise FitlineError(
+                    f"{link} is a link to a folder, in which DVC would miss every change. "
+                    "Copy the folder there, or link each of its files."
+                )
 
 
 def entries(stage: Yaml) -> set[tuple[str, str]]:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -49,15 +50,26 @@ def _is_as_released(text: str) -> bool:
 def _params(old: str, new: str) -> str:
     """Each new key, with its default and comment, goes before the key that follows it in `new`."""
     present, lines = parse_yaml(old, "params.yaml"), old.splitlines()
-    keyed = {found[1]: line for line in new.splitlines() if (found := re.match(r"(\w+):", line))}
+    keyed = {found[1]: line for line in new.splitlines() if (found := re.match(r" *(\w+):", line))}
     before = len(lines)
     for key, line in reversed(keyed.items()):
-        places = [at for at, own in enumerate(lines) if own.startswith(f"{key}:")]
-        if key not in present and key != "read":
-            lines.insert(before, line)
-        elif places:
+        is_nested = line.startswith(" ")
+        start = rf" +{key}:" if is_nested else rf"{key}:"
+        if places := [at for at, own in enumerate(lines) if re.match(start, own)]:
             before = places[0]
+        elif not is_nested and key not in present and key != "read":
+            lines.insert(before, line)
+        elif is_nested and key not in (present.get("read") or {}):
+            _add_to_read(lines, line.strip())
     return old if lines == old.splitlines() else "\n".join(lines) + "\n"
+
+
+def _add_to_read(lines: list[str], entry: str) -> None:
+    """It goes first, with the user's indent. A `read` that is absent, or on one line, stays so."""
+    for at, (line, following) in enumerate(pairwise(lines)):
+        if re.fullmatch(r"read:\s*(#.*)?", line) and (indent := re.match(r" +(?=\w)", following)):
+            lines.insert(at + 1, indent[0] + entry)
+            return
 
 
 def _pipeline(old: str, new: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from fitline import names
 from fitline.table.cells.checks import bad_cell
-from fitline.table.cells.dates import first_year
+from fitline.table.cells.dates import are_days, first_year
 from fitline.table.params import ReadParams
 from fitline.table.part import Cell
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Column, Meaning, Spelling, kin
@@ -17,6 +17,7 @@ _SMALL_HOURS = 4 / 24  # a column of clock times that never passes 04:00 holds d
 _MARK_DOUBT = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
 _DAY_DOUBT = "the day or the month may come first. Set `read.dates` to day-first or month-first"
 _YEAR_DOUBT = "the year may come first. If so, write it in full; if not, set `read.dates`"
+_NO_YEAR_DOUBT = "it seems to be a day whose year is missing. Write each year in full"
 
 
 def decide(
@@ -26,7 +27,7 @@ def decide(
     known: Mapping[str, Spelling] = {},
 ) -> list[Column]:
     """`known` holds the spellings of a model's columns: their type is not guessed anew."""
-    numbers = {name: t.measured.tally if t.measured else t for name, t in tallies.items()}
+    numbers = {name: t.quantity.tally if t.quantity else t for name, t in tallies.items()}
     fits = {name: _fitting(name, tally, read, known.get(name)) for name, tally in numbers.items()}
     # A file spells its numbers and dates one way, so a clear column settles a doubtful one.
     proven = {
@@ -36,20 +37,23 @@ def decide(
     }
     columns = []
     for name, tally in numbers.items():
-        measured = tallies[name].measured
+        measured = tallies[name].quantity
         spelling = _choose(fits[name], tally.ambiguous, proven, known.get(name), separator)
         meaning = Meaning(
             spelling or fits[name][0],
             tuple(map(str, read.missing)),
             measured.unit if measured else max(tally.units, default=""),
-            tally.zone,
-            first_year(tally.short_years),
+            zone="UTC" if "UTC" in tally.zones else next(iter(tally.zones), ""),
+            first_year=first_year(tally.short_years),
+            own_clock=any(zone[0] in "+-" for zone in tally.zones),
+            dash_is_zero=tally.has_accounting_zero,
         )
-        if spelling is None:
+        problem = _problem(name, tally, meaning)
+        if not problem and spelling is None:
             doubt = _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
             problem = _doubt(name, tally.ambiguous, doubt)
-        else:
-            problem = _problem(name, tally, meaning)
+        if meaning.spelling in DATES and name not in known and are_days(tally.named_months):
+            problem = _doubt(name, tally.first, _NO_YEAR_DOUBT)
         if not problem and not read.dates and name not in known:
             problem = _doubt(name, tally.year_first, _YEAR_DOUBT)
         is_number = meaning.spelling in NUMBERS
@@ -57,7 +61,7 @@ def decide(
             name,
             meaning,
             problem,
-            keeps_text=bool(problem or measured) or (tally.has_padding and is_number),
+            keeps_text=bool(problem or measured) or (tally.text_matters and spelling != "text"),
             empty=not tally.filled,
             gaps=tally.filled < tallies[name].rows or bool(read.missing),
             whole=is_number and not tally.has_fractions and not meaning.unit,
@@ -115,7 +119,8 @@ def _problem(name: str, tally: Tally, meaning: Meaning) -> str | None:
     if meaning.spelling == "text":
         return None
     if cell := tally.first_rejected(meaning.spelling):
-        return bad_cell(name, cell, meaning)
+        strays = tally.filled - tally.accepted[meaning.spelling]
+        return bad_cell(name, cell, meaning, heads_the_column=cell == tally.first and strays <= 2)
     units = set(tally.units)
     if meaning.spelling in NUMBERS and (len(units - {""}) > 1 or units == {"", "%"}):
         one, other = (tally.units[unit] for unit in sorted(units)[-2:])

@@ -13,12 +13,16 @@ from fitline.table.cells.numbers import PATTERNS, SYMBOL, parse_bare, unit_of, w
 from fitline.table.cells.values import floats, parse
 from fitline.table.part import Cell, Part
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, Spelling
-from fitline.table.tally import Measured, Tally
+from fitline.table.tally import MOST_LABELS, Measured, Tally
 
 HEAD = 16  # cells, which nearly always show what is worth trying on the rest
 _EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+(e-?[0-9]+)?)")
 _MAYBE_YEAR_FIRST = r"^[0-9]{2}[-/](0[1-9]|1[0-2])[-/]([0-2][0-9]|3[01])$"
 _MAYBE_SHORT_YEAR = r"^(?:[^0-9]|[0-9]{1,2}[^0-9])"
+_MONTH_AND_NUMBER = r"^[A-Za-z]+\.?[-/ ][0-9]{2}$"
+# Excel pads its dash for each decimal. With none, only thousands tell it from any padded dash.
+_ACCOUNTING_ZERO, _PADDED_DASH = "^ ?- {2,5}$", "^ ?- +$"
+_PADDED_THOUSANDS = "^ ?[0-9,]+,[0-9]{3} $"
 _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 
 
@@ -38,10 +42,14 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
     bare = tallier.as_bare_numbers()
     tally = tallier.as_text() if bare is None else tallier.tally
     spellings = [s for s in NUMBERS + DATES if tally.accepted[s] == tally.filled]
-    if not spellings:
+    if not spellings or not tally.units:  # nothing but zeros shows no unit
         tally.measured = tallier.as_measured()
-    in_doubt = tally.ambiguous or tally.has_padding or tally.short_years or tally.accepted["time"]
-    lacks_zones = tally.zone and not tallier.cells.str.contains(WITH_OFFSET).all()
+    if tally.accepted["point"] + tally.accepted["comma"] and tally.filled < cells.count():
+        has = cells.str.contains
+        dash = _PADDED_DASH if has(_PADDED_THOUSANDS).any() else _ACCOUNTING_ZERO
+        tally.has_accounting_zero = "-" not in missing and has(dash).any()
+    in_doubt = tally.ambiguous or tally.text_matters or tally.short_years or tally.accepted["time"]
+    lacks_zones = tally.zones and not tallier.cells.str.contains(WITH_OFFSET).all()
     if not tally.filled or not spellings or in_doubt or lacks_zones:
         return tally, cells
     # `read.missing` is applied when the values are used, so its numbers must be stored too.
@@ -63,7 +71,7 @@ class _Tallier:
         if kind.is_temporal():
             for spelling in DATES if kind == pl.Datetime else DURATIONS:
                 tally.accepted[spelling] = tally.filled
-            tally.zone = getattr(kind, "time_zone", None) or ""
+            tally.zones = {zone: None} if (zone := getattr(kind, "time_zone", None)) else {}
             return tally
         for spelling in NUMBERS:
             self._count(spelling, pl.Series(np.isfinite(self.cells.to_numpy())))
@@ -77,13 +85,14 @@ class _Tallier:
         values = parse_bare(self.cells, spellings[0])
         if not 0 < np.count_nonzero(np.isfinite(values.to_numpy())) == tally.filled:
             return None
+        self._count_decimals()
         if all(map(_EITHER_MARK.fullmatch, head)):  # so the other spelling isn't ruled out
             spellings, values = NUMBERS, self.cells.cast(pl.Int64, strict=False)
             if values.count() < tally.filled:
                 return None
             tally.has_padding = self.cells.str.contains("^0[0-9]").any()
         self.count_bare_numbers(spellings, values)
-        return self.cells if tally.has_padding else values
+        return self.cells if tally.text_matters else values
 
     def count_bare_numbers(self, spellings: Sequence[Spelling], values: pl.Series) -> None:
         tally = self.tally
@@ -113,8 +122,17 @@ class _Tallier:
         numbers = without_marks(without_unit(self.cells, unit), ())
         if ((numbers == self.cells) & (self.cells != "0")).any():  # 0 needs no unit
             return None
+        if not self.cells.str.contains(" ").any():
+            self.tally.labels = set(self.cells.drop_nulls().unique().head(MOST_LABELS + 1))
         tally = _Tallier(self.part, numbers).as_text()
         return Measured(unit, tally) if tally.filled in map(tally.accepted.get, NUMBERS) else None
+
+    def _count_decimals(self) -> None:
+        text = self.cells.str
+        decimals = (text.len_bytes() - text.find(".", literal=True) - 1).fill_null(0)
+        counts = decimals.filter(self.cells.is_not_null()).to_numpy()
+        padded = decimals.filter(text.ends_with("0") & (decimals < 5)).to_numpy()  # codes are short
+        self.tally.fewest_decimals, self.tally.padded_decimals = counts.min(), padded.max(initial=0)
 
     def _count_numbers(self) -> None:
         tally, has = self.tally, self.cells.str.contains
@@ -147,8 +165,11 @@ class _Tallier:
             tally.ambiguous = self._first(day_first != month_first)
         if cells.str.contains(_MAYBE_SHORT_YEAR).any():
             tally.short_years = short_years(cells)
-        if zoned := self._first(cells.str.contains(WITH_OFFSET)):
-            tally.zone = re.findall(WITH_OFFSET, zoned.text)[0].upper().lstrip("ZUTCGM") or "UTC"
+            months = clear.filter(cells.str.contains(_MONTH_AND_NUMBER)).drop_nulls().unique()
+            tally.named_months = {(month.year % 100, month.month) for month in months}
+        for zone in cells.str.extract(WITH_OFFSET).drop_nulls().unique(maintain_order=True):
+            offset = zone.upper().lstrip("ZUTCGM")
+            tally.zones[offset if offset.strip("+-0:") else "UTC"] = None
         if cells.str.contains(_MAYBE_YEAR_FIRST).all():
             firsts, lasts = cells.str.head(2).n_unique(), cells.str.tail(2).n_unique()
             tally.year_first = tally.first if 2 * firsts < lasts else None

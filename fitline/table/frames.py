@@ -14,6 +14,10 @@ def is_frame(table: object) -> bool:
     return isinstance(table, pl.DataFrame) or bool(pandas and isinstance(table, pandas.DataFrame))
 
 
+def is_category(dtype: object) -> bool:
+    return str(dtype).startswith(("Categorical", "Enum", "category", "dictionary"))
+
+
 def like(table: Any, result: pl.DataFrame) -> Any:
     if isinstance(table, pl.DataFrame):
         return result

@@ -16,4 +16,5 @@ class ReadParams(Struct, frozen=True):
     dates: Annotated[
         Literal["day-first", "month-first"] | None, must_be("day-first, month-first or null")
     ] = None
+    totals: Annotated[Literal["skip", "keep"], must_be("skip or keep")] = "skip"
     missing: Names = field(default_factory=list)

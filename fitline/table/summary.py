@@ -1,6 +1,5 @@
 """What is known about a table without reading a row."""
 
-import re
 from bisect import bisect_right
 from typing import Literal
 
@@ -8,6 +7,7 @@ from msgspec import Struct, structs
 
 from fitline import names
 from fitline.errors import FitlineError
+from fitline.notes import Note
 
 # How a column's text is spelt. "point" and "comma" are numbers, by their decimal mark; "date" is
 # for dates that leave no doubt about day and month; "duration" has seconds and "hours" has none;
@@ -18,14 +18,6 @@ NUMBERS: tuple[Spelling, ...] = ("point", "comma")
 DATES: tuple[Spelling, ...] = ("date", "day-first", "month-first")
 DURATIONS: tuple[Spelling, ...] = ("duration", "hours")
 USUAL_FIRST_YEAR = 1969  # as in POSIX
-
-_LIKE_COUNTER = re.compile(
-    r"(.*[ _.-])?(no|nr|index|idx)\.?|(row|record|obs|case|serial|line)[ _]?(id|no|num|number)?"
-    r"|num|number|#|n°|№|序号|编号"
-)
-_LIKE_CODE = re.compile(
-    r"(.*[ _.-])?(id|(zip|post|postal|pin)?code|zip5?|postal|plz|fips|sku)\.?|(id|zip)[ _.-].*"
-)
 
 
 def kin(spelling: Spelling) -> tuple[Spelling, ...]:
@@ -41,6 +33,9 @@ class Meaning(Struct, frozen=True, omit_defaults=True):
     unit: str = ""  # such as $, % or kg; 12% is read as 12
     zone: str = ""  # of a time that names none
     first_year: int = USUAL_FIRST_YEAR  # of the hundred that two digits stand for
+    own_clock: bool = False  # a time's hour and day are those at its own offset, if it has one
+    dash_is_zero: bool = False  # as in a spreadsheet's accounting format
+    exact: bool = False  # levels that differ only in letter case stay apart
 
 
 class Column(Struct, frozen=True):
@@ -53,6 +48,7 @@ class Column(Struct, frozen=True):
     whole: bool = False  # holds whole numbers alone
     counts_rows: bool = False
     unnamed: bool = False
+    is_category: bool = False  # by its own type, in a frame or in Parquet
 
     @property
     def is_date(self) -> bool:
@@ -67,14 +63,8 @@ class Column(Struct, frozen=True):
         return self.is_quantity or self.is_date
 
     @property
-    def is_code(self) -> bool:
-        """Whole numbers that name things, such as a zip code."""
-        return self.whole and bool(_LIKE_CODE.fullmatch(names.words(self.name)))
-
-    @property
     def is_row_number(self) -> bool:
-        named_so = self.is_code or _LIKE_COUNTER.fullmatch(names.words(self.name))
-        return self.counts_rows and (self.unnamed or bool(named_so))
+        return self.counts_rows and (self.unnamed or names.suggests_row_numbers(self.name))
 
     @property
     def as_levels(self) -> Meaning:
@@ -120,7 +110,7 @@ class Summary(Struct, frozen=True):
     parts: list[StoredPart]
     positions: int | None  # for a table with no header, how many cells a row has
     encodings: list[str]  # of its text files
-    notes: list[str]
+    notes: list[Note]
 
     @property
     def rows(self) -> int:

@@ -8,6 +8,8 @@ from fitline.table.cells.numbers import same_unit
 from fitline.table.part import Cell
 from fitline.table.summary import Spelling
 
+MOST_LABELS = 10
+
 
 @dataclass
 class Tally:
@@ -23,14 +25,30 @@ class Tally:
     year_first: Cell | None = None  # of dates such as 24-03-01, if the last number varies most
     has_padding: bool = False  # or other digits that a float would not give back
     has_fractions: bool = False
+    fewest_decimals: int = 99
+    padded_decimals: int = 0  # the most of any cell that ends in 0
+    has_accounting_zero: bool = False
+    labels: set[str] = field(default_factory=set)  # some of the cells that are like 4G
     short_years: set[int] = field(default_factory=set)
-    zone: str = ""  # the first that a cell names
+    named_months: set[tuple[int, int]] = field(default_factory=set)  # Mar-24 is (24, 3)
+    zones: dict[str, None] = field(default_factory=dict)  # those that cells name, in order
     most_days: float = 0  # in any cell that could be a duration
     measured: "Measured | None" = None
     counter: tuple[float, float] | None = None  # the first and last value, if they count up by one
 
     def first_rejected(self, spelling: Spelling) -> Cell | None:
         return self.rejected.get(spelling) if self.accepted[spelling] else self.first
+
+    @property
+    def quantity(self) -> "Measured | None":
+        """A few codes that recur, such as 3G, 4G and 5G, are no numbers with a unit."""
+        return None if 0 < len(self.labels) <= min(MOST_LABELS, self.filled / 2) else self.measured
+
+    @property
+    def text_matters(self) -> bool:
+        """Whether values would lose something, such as 007, or 250.10 beside 250.1."""
+        has_twins = self.has_fractions and self.fewest_decimals < self.padded_decimals
+        return self.has_padding or has_twins or self.has_accounting_zero or len(self.zones) > 1
 
     def __add__(self, later: "Tally") -> "Tally":
         if not self.rows or not later.rows:
@@ -52,8 +70,13 @@ class Tally:
             year_first=self.year_first or later.year_first,
             has_padding=self.has_padding or later.has_padding,
             has_fractions=self.has_fractions or later.has_fractions,
+            fewest_decimals=min(self.fewest_decimals, later.fewest_decimals),
+            padded_decimals=max(self.padded_decimals, later.padded_decimals),
+            has_accounting_zero=self.has_accounting_zero or later.has_accounting_zero,
+            labels=self.labels | later.labels,
             short_years=self.short_years | later.short_years,
-            zone=self.zone or later.zone,
+            named_months=self.named_months | later.named_months,
+            zones=self.zones | later.zones,
             most_days=max(self.most_days, later.most_days),
             measured=_both_measured(self, later),
             counter=counter,

@@ -29,7 +29,7 @@ def describe(trained: Trained, terms: Terms) -> list[str]:
     is_readable = is_plain and len(model.terms) <= MOST_LINES
     lines += coefficients_table(model) if is_readable else effects_table(model, MOST_LINES)
     lines.append(f"Standard errors: {model.training.errors or _why_no_errors(trained)}.")
-    return lines + [f"Note: {note}" for note in model.notes[len(prepared.notes) :]]
+    return lines + [f"Note: {note.text}" for note in trained.notes]
 
 
 def _outcome(trained: Trained) -> str:

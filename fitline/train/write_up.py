@@ -35,6 +35,7 @@ class Trained:
     metrics: TrainMetrics
     solution: Solution
     scaled_weights: dict[str, float]  # by term
+    notes: list[Note]  # those of this stage
 
 
 def write_up(
@@ -54,7 +55,7 @@ def write_up(
         unused = (name for name in terms.design.columns if name not in design.columns)
         left_out = dict.fromkeys(unused, "no weight under l1") | left_out
     estimates = {c: inference.estimates[c] for c in columns if c in inference.estimates}
-    notes = prepared.notes + findings.notes
+    notes = dataset.table.summary.notes + prepared.notes + findings.notes
     model = ModelFile(
         format=FORMAT,
         target=design.target.name,
@@ -72,7 +73,7 @@ def write_up(
     )
     scaled = coefficients * prepared.scales[:-1] / prepared.scales[-1]
     by_name = {estimate.name: float(scaled[c]) for c, estimate in estimates.items() if c}
-    return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name)
+    return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name, findings.notes)
 
 
 def _in_use(

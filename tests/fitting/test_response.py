@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import fitline
+from fitline.model.summary import as_text
 from tests.helpers import ROOT, numeric_table
 
 
@@ -17,9 +18,11 @@ def test_the_predictions_of_a_logged_target_add_up(least):
     found = model.predict(table)
     assert found["prediction"].sum() == pytest.approx(table["y"].sum())
     assert found["prediction"].is_between(found["lower"], found["upper"]).all()
-    assert model.summary()["percent"][1] == pytest.approx(
-        100 * np.expm1(model.terms[1].coefficient)
-    )
+    if least:
+        percent = 100 * np.expm1(model.terms[1].coefficient)
+        assert model.summary()["percent"][1] == pytest.approx(percent)
+    else:  # it would be a percentage of 1 + y
+        assert "percent" not in model.summary() and "% effect" not in as_text(model.file)
 
 
 def test_only_the_response_asks_whether_the_target_is_logged():

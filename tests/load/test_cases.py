@@ -1,6 +1,5 @@
 """Small files of the kinds that trip readers. Unless stated, x has a coefficient of exactly 2."""
 
-import gzip
 import io
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -12,12 +11,10 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import fitline
 from fitline import FitlineError
-from tests.helpers import CASES, numeric_table
+from tests.helpers import CASES
 from tests.load.test_reading import workbook
 
 
@@ -117,54 +114,6 @@ def test_the_model_remembers_its_century(fit_all):
     assert short.equals(full)
 
 
-def with_totals(seed, label, on_top=False):
-    """Shops within regions, each with its subtotal. A price doesn't add up."""
-    random, lines, data = np.random.default_rng(seed), [], []
-
-    def block(name, inner):
-        start, at = len(data), len(lines)
-        inner()
-        x, price, y = np.array(data[start:]).T
-        total = f"{label(name)},{x.sum():.0f},{price.mean():.2f},{y.sum():.2f}"
-        lines.insert(at if on_top else len(lines), total)
-
-    def shop(name):
-        for _ in range(random.integers(2, 30)):
-            data.append(
-                [random.integers(1, 99), random.integers(1, 9), round(random.uniform(10, 99), 2)]
-            )
-            lines.append(f"{name},{data[-1][0]},{data[-1][1]},{data[-1][2]}")
-
-    def region(letter):
-        for name in (f"{letter}{n}" for n in range(3)):
-            block(name, lambda name=name: shop(name))
-
-    block("Grand", lambda: [block(letter, lambda letter=letter: region(letter)) for letter in "ab"])
-    return "shop,x,price,y\n" + "\n".join(lines) + "\n", len(data)
-
-
-@pytest.mark.usefixtures("small_parts")
-@pytest.mark.parametrize("label", ["{} Total".format, "Subtotal".format, "".format])
-@pytest.mark.parametrize("on_top", [False, True])
-@settings(max_examples=6)
-@given(seed=st.integers(0, 999))
-def test_nested_totals_are_skipped_in_any_part(run, label, on_top, seed):
-    content, rows = with_totals(seed, label, on_top)
-    result = run(content, stages=["load"])
-    assert result.summary.rows == rows and "Skipped 9 rows of totals" in result.output
-
-
-@given(seed=st.integers(0, 999), columns=st.integers(1, 4), most=st.sampled_from([2, 5, 30, 1000]))
-def test_a_label_or_a_blank_alone_loses_no_row(run, seed, columns, most):
-    random = np.random.default_rng(seed)
-    table = pl.DataFrame(random.integers(most, size=(200, columns)), orient="row")
-    firms = random.choice(["Total Fuels", "All Saints", "a", "b", "c", "d", "e", ""], 200)
-    table.insert_column(
-        0, pl.Series("firm", ["a", "b", "c", "d", "e", *firms[5:]]).replace("", None)
-    )
-    assert run(table, stages=["load"]).summary.rows == 200
-
-
 @pytest.mark.parametrize(
     "rows",
     ['"5 pipe,1,2\nrod,2,4\n"7 pipe,3,6\n', '"big,1,2\nsay "hi" now,2,4\n', '",1,2\n",2,4\n'],
@@ -177,38 +126,6 @@ def test_bad_quoting_never_merges_lines(fit_all, rows):
 def test_a_table_may_start_like_zlib(fit_all):
     result = fit_all("x^2,x,y\n" + "x^a,1,2\nx^a,2,4\nx^b,4,8\nx^b,5,10\n")
     assert result.coefficients["x"] == pytest.approx(2)
-
-
-def test_a_folder_is_read_as_its_writer_means_it(run, tmp_path):
-    table = numeric_table(rows=120).to_pandas()
-    folder, elsewhere = tmp_path / "parts", tmp_path / "elsewhere"
-    folder.mkdir()
-    elsewhere.mkdir()
-    for n in range(11):
-        table[10 * n :][:10].to_csv(folder / f"part.{n}.csv")
-    table[110:].to_csv(elsewhere / "more.csv")
-    (folder / "z").symlink_to(elsewhere)
-    (folder / "z/loop").symlink_to(folder)
-    for backup in ("part.1.csv~", "part.1.csv.bak", "part.2.csv.partial", "_SUCCESS"):
-        table.to_csv(folder / backup)
-    (folder / "a-empty.csv").touch()
-    (folder / "b-empty.csv.gz").write_bytes(gzip.compress(b""))
-    table[:0].to_csv(folder / "c-header.csv")
-    assert run(folder, split="ordered").scores == run(pl.from_pandas(table), split="ordered").scores
-    table[:10].assign(v0="bad").to_csv(folder / "part.7.csv")
-    with pytest.raises(FitlineError, match=r"part\.7\.csv, line 2"):
-        run(folder)
-
-
-@pytest.mark.parametrize("rows", [60, 6000])
-def test_partition_columns_and_dasks_index(run, tmp_path, rows):
-    table = numeric_table(rows=rows).to_pandas()
-    table.insert(0, "region", np.repeat(["a b", "c/d", "e"], rows // 3))
-    table.rename_axis("__null_dask_index__").to_parquet(
-        tmp_path / "hive", partition_cols=["region"], index=True
-    )
-    result = run(tmp_path / "hive")
-    assert result.coefficients == pytest.approx(run(pl.from_pandas(table)).coefficients)
 
 
 def test_parquet_of_any_physical_type_equals_its_csv(fit_all, tmp_path):

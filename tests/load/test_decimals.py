@@ -59,7 +59,7 @@ def test_a_table_is_the_same_as_through_text(tmp_path_factory, header, separator
 
 
 def test_only_clear_decimals_are_parsed_right_away():
-    names = ["clear", "whole", "thousands", "marked", "unwanted"]
-    text = b"1.25,1,1.234,NA,1.25\n" * 30
-    layout = chunk.Layout(",", names, 5, names)
-    assert chunk._decimal_columns(text, layout, set(names[:4])) == {0}
+    names = ["clear", "whole", "thousands", "marked", "repeated", "unwanted"]
+    text = b"".join(b"%d.25,1,1.234,NA,1.25,%d.25\n" % (n, n) for n in range(30))
+    layout = chunk.Layout(",", names, 6, names)
+    assert chunk._decimal_columns(text, layout, set(names[:5])) == {0}

@@ -236,7 +236,7 @@ def test_what_is_filled_is_said_and_recorded(fit_all):
     ],
 )
 def test_notes_on_a_column(fit_all, values, note):
-    notes = fit_all(with_feature(values)).model["notes"]
+    notes = [n for n in fit_all(with_feature(values)).model["notes"] if "identify rows" not in n]
     assert len(notes) == bool(note) and all(note in found for found in notes)
 
 

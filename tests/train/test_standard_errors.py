@@ -56,7 +56,7 @@ def test_each_kind_equals_statsmodels(run, monkeypatch, errors, weight, grams):
     )
     own = table.filter(result.is_training)
     design, weights = (
-        mixed_design(table, result.is_training)[result.is_training],
+        mixed_design(table, result.is_training, weight)[result.is_training],
         own["w"].to_numpy() if weight else 1.0,
     )
     expected = by_statsmodels(

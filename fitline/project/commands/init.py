@@ -35,7 +35,8 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     stored = Path("data/raw") / Path(os.path.abspath(data)).name  # noqa: PTH100
     values = parse_settings(settings, list(flattened(defaults())))
     given = Settings.from_keywords({"target": target} | values)
-    copies = {folder / stored / path.relative_to(data): path for path in table_files(data)}
+    originals, notes = table_files(data)
+    copies = {folder / stored / path.relative_to(data): path for path in originals}
     if (folder / stored).resolve() == data.resolve():
         copies = {}
     root = repository_of(folder)
@@ -62,6 +63,8 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     commit = "-c", "user.useConfigOnly=true", "--literal-pathspecs", "commit", "-m", _MESSAGE
     committed = git(*commit, "--", *own, cwd=folder) is not None
     print(f"Made a project in {folder}: {counted(rows, 'row')}, target {name}.")
+    for note in notes:  # what is passed over isn't copied, so no stage will name it
+        print(f"Note: {note.text}")
     print("To keep tables out of git, its .gitignore admits only the kinds of file it lists.")
     print("Next:", *_next_steps(folder, committed), sep="\n  ")
 

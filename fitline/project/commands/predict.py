@@ -32,9 +32,9 @@ def run(
     if out:
         check_apart(out, data, model)
     own = [*OUTPUT, *Predictor(loaded).explained] if explain else OUTPUT
-    remarks, header = Remarks(), None
+    (files, notes), remarks, header = table_files(data), Remarks(), None
     with _output(out) as output:
-        for source in open_each(data, read, wanted_by(loaded)):
+        for source in open_each(data, files, read, wanted_by(loaded)):
             kept = [names.find(name, source.names, "--keep") for name in keep]
             results = applied(loaded, source, read, partial(_lines, kept, explain))
             if header is None:
@@ -43,14 +43,14 @@ def run(
             for text, found in results:
                 output.write(text)
                 remarks += found
-            for note in source.notes:
-                print(note, file=sys.stderr)
-    for line in remarks.warnings() + remarks.scores(loaded):
+            notes += source.notes
+    said = [f"Note: {note.text}" for note in dict.fromkeys(notes)]
+    for line in said + remarks.warnings() + remarks.scores(loaded):
         print(line, file=sys.stderr)
 
 
 def check_apart(out: Path, data: Path, model: Path) -> None:
-    inputs = [*table_files(data), model] if data.exists() else [model]
+    inputs = [*table_files(data)[0], model] if data.exists() else [model]
     if data.resolve() in out.resolve().parents or (out.exists() and any(map(out.samefile, inputs))):
         raise FitlineError(
             f"--out {out} would write over the input or into it. Choose another path."

@@ -49,7 +49,7 @@ def number_values(part: Part, name: str, meaning: Meaning) -> tuple[np.ndarray, 
     return values, bool(len(values))
 
 
-def bad_cell(name: str, cell: Cell, meaning: Meaning) -> str:
+def bad_cell(name: str, cell: Cell, meaning: Meaning, heads_the_column: bool = False) -> str:
     text, spelling = pl.Series([cell.text]), meaning.spelling
     others = [structs.replace(meaning, spelling=s) for s in kin(spelling) if s != spelling]
     noun = _NOUNS[spelling]
@@ -57,8 +57,10 @@ def bad_cell(name: str, cell: Cell, meaning: Meaning) -> str:
         noun += _SPELT[spelling]
     elif meaning.unit:
         noun += f" in {meaning.unit}"
-    return (
-        f'{cell.where}: column "{name}" has "{cell.text[:80]}", which is not {noun}. '
-        "Mend the cell, add it to `read.missing` if it means that there is no value, "
-        "or train with the column in `categorical` or `drop`."
+    advice = (
+        "Mend the cell, or train with the column in `categorical` or `drop`. "
+        "Only if it means that there is no value, add it to `read.missing`."
     )
+    if heads_the_column:  # any param would make data of a line of codes or units
+        advice = "If that line describes the columns, delete it. If not, mend or empty the cell."
+    return f'{cell.where}: column "{name}" has "{cell.text[:80]}", which is not {noun}. {advice}'

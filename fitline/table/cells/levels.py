@@ -35,6 +35,8 @@ def levels(cells: pl.Series, meaning: Meaning) -> pl.Series:
 
 def level_keys(shown: pl.Series, meaning: Meaning) -> pl.Series:
     """Equal for spellings of one level."""
+    if meaning.exact:
+        return shown
     is_ascii = shown.str.len_bytes().equals(shown.str.len_chars())  # and so normalised already
     keys = shown if is_ascii else shown.str.normalize("NFKC")
     keys = keys.str.to_lowercase().str.replace_all(r"\s+", " ")
@@ -86,8 +88,9 @@ def level_codes(cells: pl.Series, known: Sequence[str], meaning: Meaning) -> np.
 
 
 def _worn(keys: pl.Series) -> list[str | float]:
-    """What is left of each key once a reader has typed its column."""
+    """What is left of each key once letter case is gone, and a reader has typed its column."""
     forms: list[str | float] = []
+    keys = level_keys(keys, Meaning("text"))
     for key, number in zip(keys, keys.cast(pl.Float64, strict=False), strict=True):
         if key in _LOST_BY_PANDAS:
             forms.append("")

@@ -28,7 +28,8 @@ def _pattern(decimal: str, thousands: str) -> str:
     return (
         rf"^(?:(?:{_SIGN}\s*{before}|{before}{_SIGN}?){digits}{after}"
         rf"|{before}\({before}{digits}{after}\){after}|{digits}-"
-        rf"|(?:{SYMBOL})\s*-|-\s*(?:{SYMBOL}))$"  # an accountant's zero
+        rf"|(?:{SYMBOL})\s*-|-\s*(?:{SYMBOL})"  # an accountant's zero
+        r"|0 [A-Za-z]+)$"  # which is 0 in any unit
     )
 
 

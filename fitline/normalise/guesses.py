@@ -1,0 +1,43 @@
+"""A note on what `normalise` merges or leaves out on a guess, with the param that undoes it."""
+
+from fitline.names import counted, listed, setting
+from fitline.normalise.categories import RARE, Counted
+from fitline.normalise.params import NormaliseParams
+from fitline.normalise.roles import COUNTER, IDENTIFIER, Roles
+from fitline.notes import Note
+from fitline.table.summary import Summary
+
+
+def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]:
+    def remedy(names: list[str]) -> str:
+        return f"To keep them apart, set {setting('categorical', [*categorical, *names])}."
+
+    notes = []
+    if merged := [category for category in categories if category.merged]:
+        names = [category.name for category in merged]
+        example = " and ".join(f'"{spelling}"' for spelling in merged[0].merged[0][:2])
+        text = f"Levels of {listed(names)} that differ only in case or spacing count as one"
+        public = f"{text}. {remedy(names)}"
+        notes.append(Note(f"{text}, such as {example}. {remedy(names)}", public))
+    if names := [category.name for category in categories if category.pooled]:
+        text = f"Levels of {listed(names)} with under {counted(RARE, 'row')} are pooled as (other)."
+        notes.append(Note(f"{text} {remedy(names)}"))
+    return notes
+
+
+def role_notes(roles: Roles, table: Summary, params: NormaliseParams) -> list[Note]:
+    notes = []
+    guessed = [c for c in table.columns if roles.left_out.get(c.name) in (IDENTIFIER, COUNTER)]
+    if names := [column.name for column in guessed if column.counts_rows]:
+        remedy = f"For a real trend, set {setting('curves', [*params.curves, *names])}."
+        notes.append(Note(f"Left out {listed(names)}, as it seems to number the rows. {remedy}"))
+    if names := [column.name for column in guessed if not column.counts_rows]:
+        remedy = f"To use the levels, set {setting('categorical', [*params.categorical, *names])}."
+        if any(column.is_quantity for column in guessed if column.name in names):
+            remedy += " To use a number, name it in `curves` or `log`."
+        notes.append(Note(f"Left out {listed(names)}, as it seems to identify rows. {remedy}"))
+    if names := [column.name for column in table.columns if column.meaning.dash_is_zero]:
+        missing = [*table.columns[0].meaning.missing, "-"]
+        remedy = f"If it means missing, set {setting('read.missing', missing)}."
+        notes.append(Note(f"A dash in {listed(names)} is read as an accountant's 0. {remedy}"))
+    return notes

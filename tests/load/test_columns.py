@@ -1,0 +1,174 @@
+"""Columns that a guess could misread. Unless stated, the noise has a spread of 0.1."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import fitline
+from fitline import FitlineError
+from fitline.sklearn import Regressor
+from tests.helpers import CASES, numeric_table
+
+
+def fit(table, **params):
+    return fitline.fit(table, **{"train_fraction": 1} | params)
+
+
+def coded(levels, name="code", rows=120):
+    """Each level has an effect of its own, which no line through the codes follows."""
+    random = np.random.default_rng(0)
+    codes, x = np.sort(np.arange(rows) % len(levels)), random.normal(size=rows).round(2)
+    y = 5 * (codes % 2) + codes**2 + 2 * x + random.normal(0, 0.1, rows)
+    return pl.DataFrame({name: [levels[code] for code in codes], "x": x, "y": y.round(2)})
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "terms"),
+    [
+        ("genotype", {}, 4),
+        ("diagnosis", {"categorical": ["diagnosis"]}, 4),
+        ("network", {}, 4),
+        ("lines-of-code", {}, 4),
+        ("accounting-zero", {}, 3),
+    ],
+)
+def test_in_a_file_and_through_pandas(name, params, terms):
+    path = CASES / f"{name}.csv"
+    for table in (path, pd.read_csv(path, dtype={"diagnosis": str})):
+        model = fit(table, **params)
+        assert model.metrics["train"]["rmse"] < 0.12 and len(model.terms) == terms
+    assert (model.predict(table)["prediction"] - table["y"]).std() < 0.12
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize(
+    ("levels", "categorical"),
+    [
+        (["3.1", "3.9", "3.10"], ["code"]),
+        (["250", "250.0", "250.00", "250.1"], ["code"]),
+        (["m", "M", "x"], ["code"]),
+        (["720p", "1080p", "2160p"], []),
+        (["4th", "5th", "6th"], []),
+    ],
+)
+def test_codes_stay_apart_in_any_part(fit_all, levels, categorical):
+    result = fit_all(coded(levels, rows=600), categorical=categorical)
+    assert len(result.coefficients) == len(levels) + 1 and result.scores["train"]["rmse"] < 0.12
+
+
+def test_a_new_level_in_another_case_matches_the_only_one_like_it():
+    model = fit(coded(["m", "M", "x"]), categorical=["code"])
+    found = model.predict(pl.DataFrame({"code": ["m", "M", "X"], "x": 0}))["prediction"]
+    assert found.to_list() == pytest.approx([0, 6, 4], abs=0.1)
+
+
+def test_a_declared_category_is_one(tmp_path):
+    table = coded([1, 2, 3, 4])
+    of_pandas = table.to_pandas().astype({"code": "category"})
+    of_polars = table.with_columns(pl.col("code").cast(pl.String).cast(pl.Enum(list("1234"))))
+    of_pandas.to_parquet(tmp_path / "pandas.parquet")
+    of_polars.write_parquet(tmp_path / "polars.parquet")
+    models = [fit(own) for own in (of_pandas, of_polars, *tmp_path.iterdir())]
+    models.append(Regressor().fit(of_pandas[["code", "x"]], of_pandas["y"]).model_)
+    for model in models:
+        assert (model.predict(table)["prediction"] - table["y"]).std() < 0.12
+    assert fit(of_pandas, target="code").target == "code"
+
+
+@pytest.mark.parametrize("name", ["n_sku", "income by zip", "zip_population", "invoice_no"])
+def test_a_name_alone_loses_no_number(name):
+    assert name in fit(numeric_table().with_row_index(name)).columns
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        (
+            coded(["West", "west", "East"]),
+            '"West" and "west". To keep them apart, set `categorical: [code]`',
+        ),
+        (
+            coded([f"c{n}" for n in range(120)]),
+            "identify rows. To use the levels, set `categorical: [code]`",
+        ),
+        (
+            numeric_table().with_row_index("No."),
+            "number the rows. For a real trend, set `curves: [No.]`",
+        ),
+        (coded([f"c{n}" for n in range(40)]), "pooled as (other). To keep them apart"),
+        (CASES / "accounting-zero.csv", 'set `read.missing: ["-"]`'),
+    ],
+)
+def test_a_guess_is_a_note_that_names_its_param(table, said, caplog):
+    model = fit(table)
+    assert said in caplog.text and said in " ".join(model.file.notes)
+    assert "West" not in " ".join(model.file.public_notes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "read", "filled"),
+    [
+        ([" 1,665 ", " - ", " 20 "], {"decimal": "."}, 0),
+        ([" 16.50 ", " -   ", " 2.00 "], {}, 0),
+        ([" 16.50 ", " -   ", " 2.00 "], {"missing": ["-"]}, 40),
+        ([" 165 ", " - ", " 20 "], {}, 40),
+        (["1,665.5", "-", "20"], {}, 40),
+    ],
+)
+def test_only_an_accountants_dash_is_zero(fit_all, cells, read, filled):
+    with_a_blank_line = coded(cells, "bonus").write_csv().replace("\n", "\n\n", 2)
+    for content in (coded(cells, "bonus"), with_a_blank_line):
+        assert fit_all(content, read=read).model["encoding"]["features"][0]["filled"] == filled
+
+
+@pytest.mark.parametrize(
+    ("first", "step", "count", "is_read"),
+    [
+        (date(2023, 1, 1), 1, 14, False),
+        (date(2023, 1, 2), 7, 52, False),
+        (date(2002, 1, 15), 30.44, 290, True),
+        (date(2015, 3, 15), 91.3, 30, True),
+    ],
+)
+def test_a_day_with_no_year_is_no_month(first, step, count, is_read):
+    days = [first + timedelta(round(step * n)) for n in range(count)]
+    table = pl.DataFrame({"at": [f"{day:%b-%y}" if is_read else f"{day:%b-%d}" for day in days]})
+    table = table.with_columns(y=step * np.arange(count))
+    if is_read:
+        assert fit(table).terms[1].coefficient == pytest.approx(1, abs=1e-3)
+    else:
+        with pytest.raises(FitlineError, match="year is missing"):
+            fit(table)
+
+
+def test_an_hour_is_on_the_cells_own_clock(fit_all, predict):
+    result = fit_all(CASES / "summer-time.csv", calendar=["time"])
+    rows = predict(result, (CASES / "summer-time-new.csv").read_text())
+    assert [float(row["prediction"]) for row in rows] == pytest.approx([30, 30, 10], abs=0.5)
+    zoned = pd.DataFrame({"time": [pd.Timestamp("2023-07-05 08:00", tz="America/New_York")]})
+    assert result.load().predict(zoned)["prediction"][0] == pytest.approx(30, abs=0.5)
+
+
+def test_a_guessed_encoding_shows_a_cell(fit_all):
+    content = coded(["Köln", "Bonn"]).write_csv().encode("cp1252")
+    model = fit_all(content).model
+    assert (
+        'cp1252, which gives "Köln"' in model["notes"][0] and "Köln" not in model["public_notes"][0]
+    )
+    assert not fit_all(content, read={"encoding": "cp1252"}).model["notes"]
+
+
+def test_the_advice_on_a_row_of_codes_is_to_delete_it():
+    with pytest.raises(FitlineError, match=r"line 2.*delete it") as error:
+        fit(CASES / "codes-row.csv")
+    assert "`" not in str(error.value)
+
+
+def test_zero_with_a_unit_is_zero():
+    missing = [".i:  Inapplicable", "89 or older"]
+    model = fit(CASES / "survey-labels.csv", target="tv", read={"missing": missing})
+    assert model.file.training.rows == 90
+    assert model.file.encoding.target.centre == pytest.approx(1.70, abs=0.005)

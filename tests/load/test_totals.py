@@ -1,0 +1,126 @@
+"""Totals are skipped, and real rows never are."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fitline
+from fitline.load import load
+from fitline.model.summary import as_text
+from fitline.sklearn import Regressor
+from fitline.table.params import ReadParams
+from fitline.table.store import Memory
+from tests.helpers import CASES
+
+
+def with_totals(seed, label, on_top=False):
+    """Shops within regions, each with its subtotal. A price doesn't add up."""
+    random, lines, data = np.random.default_rng(seed), [], []
+
+    def block(name, inner):
+        start, at = len(data), len(lines)
+        inner()
+        x, price, y = np.array(data[start:]).T
+        total = f"{label(name)},{x.sum():.0f},{price.mean():.2f},{y.sum():.2f}"
+        lines.insert(at if on_top else len(lines), total)
+
+    def shop(name):
+        for _ in range(random.integers(2, 30)):
+            data.append(
+                [random.integers(1, 99), random.integers(1, 9), round(random.uniform(10, 99), 2)]
+            )
+            lines.append(f"{name},{data[-1][0]},{data[-1][1]},{data[-1][2]}")
+
+    def region(letter):
+        for name in (f"{letter}{n}" for n in range(3)):
+            block(name, lambda name=name: shop(name))
+
+    block("Grand", lambda: [block(letter, lambda letter=letter: region(letter)) for letter in "ab"])
+    return "shop,x,price,y\n" + "\n".join(lines) + "\n", len(data)
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("label", ["{} Total".format, "Subtotal".format, "".format])
+@pytest.mark.parametrize("on_top", [False, True])
+@settings(max_examples=6)
+@given(seed=st.integers(0, 999))
+def test_nested_totals_are_skipped_in_any_part(run, label, on_top, seed):
+    content, rows = with_totals(seed, label, on_top)
+    result = run(content, stages=["load"])
+    assert result.summary.rows == rows and "Skipped 9 rows of totals" in result.output
+
+
+@given(seed=st.integers(0, 999), columns=st.integers(1, 4), most=st.sampled_from([2, 5, 30, 1000]))
+def test_a_label_or_a_blank_alone_loses_no_row(run, seed, columns, most):
+    random = np.random.default_rng(seed)
+    table = pl.DataFrame(random.integers(most, size=(200, columns)), orient="row")
+    firms = random.choice(["Total Fuels", "All Saints", "a", "b", "c", "d", "e", ""], 200)
+    table.insert_column(
+        0, pl.Series("firm", ["a", "b", "c", "d", "e", *firms[5:]]).replace("", None)
+    )
+    assert run(table, stages=["load"]).summary.rows == 200
+
+
+NAMES = ["All-Bran", "All", "Total", "Total Care", "Colgate Total", "Sum", "合计", "Milk", None]
+RUNS = st.tuples(st.sampled_from(NAMES), st.sampled_from([1, 3.49, 250]), st.integers(3, 40))
+
+
+@settings(max_examples=80)
+@given(
+    runs=st.lists(RUNS, min_size=1, max_size=5, unique_by=lambda run: run[0]),
+    quantities=st.sampled_from([[1], [1, 1, 1, 2], [1, 2, 3, 5, 10], [0, 0, 0, 0, 0, 1], [1, -1]]),
+    by_quantity=st.booleans(),
+    seed=st.integers(0, 999),
+)
+def test_sorted_rows_with_many_repeats_are_never_skipped(runs, quantities, by_quantity, seed):
+    random, rows = np.random.default_rng(seed), []
+    for name, price, count in runs:
+        sold = random.choice(quantities, count).tolist()
+        rows += [[name, n, price, n * price] for n in (sorted(sold) if by_quantity else sold)]
+    table = pl.DataFrame(
+        rows, ["product", "n", "price", "y"], orient="row", infer_schema_length=None
+    )
+    assert load(table, ReadParams(), Memory()).summary.rows == len(rows)
+
+
+def test_groceries(fit_all):
+    assert fit_all(CASES / "groceries.csv").summary.rows == 120
+
+
+def sales(*middle):
+    rows = [[f"Firm {n}", 10 + n, 20.5 + 3 * n] for n in range(8)]
+    return pl.DataFrame([*rows, *middle, *rows], ["firm", "x", "y"], orient="row")
+
+
+@pytest.mark.parametrize(("label", "rows"), [("Total", 16), ("Total Care", 17), ("All-Bran", 17)])
+def test_a_word_inside_a_name_is_no_label(label, rows):
+    assert load(sales([label, 108, 248.0]), ReadParams(), Memory()).summary.rows == rows
+
+
+def test_a_row_is_not_the_total_of_one_row(fit_all):
+    assert (
+        fit_all(
+            pl.concat(
+                [sales()[:1].with_columns(firm=pl.lit(name)) for name in ("a", "Total")] + [sales()]
+            )
+        ).summary.rows
+        == 18
+    )
+
+
+def test_subtotals_survive_a_group_of_one_and_a_firm_named_so(fit_all):
+    lines = (CASES / "subtotals.csv").read_text().splitlines()[:-1]
+    lines[10:10] = ["South,40,90", "South Total,40,90", "Colgate Total,3,7"]
+    lines[lines.index("North Total,156,632")] = "North Total,159,639"
+    assert fit_all("\n".join(lines) + "\n").summary.rows == 26
+
+
+def test_a_skipped_total_is_a_note_that_can_be_undone(caplog):
+    table = sales(["Total", 108, 248.0])
+    model = fitline.fit(table, train_fraction=1)
+    for said in (caplog.text, model.file.notes[0], as_text(model.file)):
+        assert "Skipped 1 row of totals: the table, row 8" in said and "read.totals: keep" in said
+    assert fitline.fit(table, train_fraction=1, read={"totals": "keep"}).file.training.rows == 17
+    assert Regressor().fit(table.drop("y"), table["y"]).model_.file.training.rows == 17
