@@ -44,6 +44,13 @@ class Dense:
     def times(self, vector: np.ndarray) -> np.ndarray:
         return vector @ self.columns
 
+    def mapped(self, matrix: np.ndarray) -> "Dense":
+        """The block whose rows are matrix·x."""
+        return Dense(matrix @ self.columns)
+
+    def squared(self) -> "Dense":
+        return Dense(self.columns**2)
+
     def products(self) -> Products:
         # For so small a result, `@` would keep other threads waiting.
         return Products(np.arange(len(self.columns)), np.dot(self.columns, self.columns.T))
@@ -78,6 +85,13 @@ class Sparse:
     def times(self, vector: np.ndarray) -> np.ndarray:
         of_entries = np.sum(vector[self.entry_places] * self.entry_values, axis=0)
         return vector[self.dense_places] @ self.dense_columns + of_entries
+
+    def mapped(self, matrix: np.ndarray) -> Dense:
+        of_dense = matrix[:, self.dense_places] @ self.dense_columns
+        return Dense(of_dense + (self._entries() @ matrix.T).T)
+
+    def squared(self) -> "Sparse":
+        return replace(self, dense_columns=self.dense_columns**2, entry_values=self.entry_values**2)
 
     def products(self) -> Products:
         entries = self._entries()

@@ -14,18 +14,18 @@ class Bins(NamedTuple):
 
 
 def binned_quantiles(
-    predictions: np.ndarray, residuals: np.ndarray, weights: np.ndarray, coverage: float
+    predictions: np.ndarray, residuals: np.ndarray, coverage: float
 ) -> Bins | None:
     """None if there are too few residuals for quantiles so far out."""
-    tail = (1 - coverage) / 2
-    rows = weights.sum() ** 2 / np.sum(weights**2) if len(weights) else 0
+    tail, rows = (1 - coverage) / 2, len(residuals)
     count = int(min(max(np.sqrt(rows) / 5, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
     if not count:
         return None
     order = np.argsort(predictions, kind="stable")
     bins = Bins([], [], [])
     for chosen in np.array_split(order, count):
-        lower, upper = _quantiles(residuals[chosen], weights[chosen], [tail, 1 - tail])
+        # A new value falls below the k-th of n with a chance of k / (n + 1).
+        lower, upper = np.quantile(residuals[chosen], [tail, 1 - tail], method="weibull")
         bins.centres.append(float(np.median(predictions[chosen])))
         bins.lower.append(min(float(lower), 0))
         bins.upper.append(max(float(upper), 0))
@@ -44,11 +44,3 @@ def margins_at(predictions: np.ndarray, bins: Bins) -> list[np.ndarray]:
         slopes = np.diff(heights) / np.where(runs > 0, runs, 1)
         margins.append(heights.take(piece) + beyond * slopes.take(piece))
     return margins
-
-
-def _quantiles(values: np.ndarray, weights: np.ndarray, shares: list[float]) -> np.ndarray:
-    """A new value falls below the k-th of n with a chance of k / (n + 1)."""
-    order = np.argsort(values)
-    new_weight = np.sum(weights**2) / weights.sum()
-    below = weights[order].cumsum() + (new_weight - weights[order]) / 2
-    return np.interp(shares, below / (weights.sum() + new_weight), values[order])

@@ -12,16 +12,17 @@ from fitline.algebra.triangle import cholesky, solve_transposed
 class Covariance:
     matrix: np.ndarray
     freedom: float
+    own_freedoms: np.ndarray | None = None  # of each coefficient, if they differ; NaN for too few
 
     def standard_errors(self) -> np.ndarray:
         return np.sqrt(self.matrix.diagonal().clip(0))
 
     def margins(self, confidence: float) -> np.ndarray:
-        return stdtrit(self.freedom, (1 + confidence) / 2) * self.standard_errors()
+        return stdtrit(self._freedoms, (1 + confidence) / 2) * self.standard_errors()
 
     def p_values(self, coefficients: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return 2 * stdtr(self.freedom, -np.abs(coefficients / self.standard_errors()))
+            return 2 * stdtr(self._freedoms, -np.abs(coefficients / self.standard_errors()))
 
     def joint_p_value(self, coefficients: np.ndarray, chosen: list[int]) -> float:
         """Wald's F test that all the chosen are 0. NaN if the rows or units can't tell."""
@@ -35,7 +36,14 @@ class Covariance:
         if factor is None or (factor.diagonal() ** 2 < 1e-10 * square.diagonal()).any():
             return np.nan
         distance = solve_transposed(factor, coefficients[chosen])
-        return float(fdtrc(len(chosen), self.freedom, distance @ distance / len(chosen)))
+        freedom = self._freedoms[chosen].min()
+        return float(fdtrc(len(chosen), freedom, distance @ distance / len(chosen)))
+
+    @property
+    def _freedoms(self) -> np.ndarray:
+        if self.own_freedoms is None:
+            return np.full(len(self.matrix), self.freedom)
+        return self.own_freedoms
 
 
 def classical(factor: np.ndarray, rss: float, freedom: int) -> Covariance:
@@ -53,3 +61,9 @@ def cr1(bread: np.ndarray, scores: np.ndarray, rows: int, freedom: int) -> Covar
     clusters = len(scores)
     meat = scores.T @ scores * clusters / (clusters - 1) * (rows - 1) / freedom
     return Covariance(bread @ meat @ bread.T, clusters - 1)
+
+
+def effective_clusters(shares: np.ndarray) -> np.ndarray:
+    """How many equal clusters each coefficient rests on, from each cluster's share in it."""
+    shares = shares / shares.sum(axis=0)
+    return 1 / np.einsum("ij,ij->j", shares, shares)

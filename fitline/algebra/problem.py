@@ -101,21 +101,16 @@ class Problem:
         ridge = replace(self.select(active.tolist()), l1=0, l2=self.l2 or 1e-12)
         return widened(ridge.root, active.tolist(), self.size)
 
-    def dependence(self) -> Dependence:
-        return dependence(self.squares.triangle[:-1, :-1], self.noises)
+    def dependence(self, roundings: np.ndarray | float = 0) -> Dependence:
+        return dependence(self.squares.triangle[:-1, :-1], self.noises + roundings)
 
-    def least_norm(self, with_root: bool) -> tuple[np.ndarray, np.ndarray | None]:
-        """An optimum and its root. Of several, as when a fold lacks a level, the one nearest 0."""
+    def any_optimum(self, with_root: bool) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
+        """An optimum, its root, and as columns the moves that lead to any other optima."""
         if self.is_penalised or not (found := self.dependence()).determined:
-            return self.optimum, self.root if with_root else None
+            return self.optimum, self.root if with_root else None, np.zeros((self.size, 0))
         full_rank = self.select(found.kept)
-        weights = self.scaled(widened(full_rank.optimum, found.kept, self.size))
-        null_space = found.null_space()
-        free_moves = null_space * self.scales[:-1, None]  # as changes of the scaled weights
-        free_moves[0] += self.offsets[:-1] @ null_space
-        basis = np.linalg.qr(free_moves)[0]
         root = widened(full_rank.root, found.kept, self.size) if with_root else None
-        return self.unscaled(weights - basis @ (weights @ basis)), root
+        return widened(full_rank.optimum, found.kept, self.size), root, found.null_space()
 
     @property
     def unpenalised_root(self) -> np.ndarray:
@@ -148,12 +143,6 @@ class Problem:
         coefficients = weights * self.scales[-1] / self.scales[:-1]
         coefficients[0] += self.offsets[-1] - coefficients @ self.offsets[:-1]
         return coefficients
-
-    def scaled(self, coefficients: np.ndarray) -> np.ndarray:
-        """The inverse of `unscaled`."""
-        weights = coefficients * self.scales[:-1]
-        weights[0] += coefficients @ self.offsets[:-1] - self.offsets[-1]
-        return weights / self.scales[-1]
 
     def rss(self, coefficients: np.ndarray) -> float:
         return self.squares.norm(np.append(coefficients, -1))

@@ -7,6 +7,7 @@ import numpy as np
 from fitline.algebra.triangle import solve
 
 ROUNDING = 100 * float(np.finfo(float).eps)
+NEGLIGIBLE = 1e-6  # a column's share in one that it helps to determine
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ def dependence(triangle: np.ndarray, noises: np.ndarray) -> Dependence:
         if residual <= suspect_below[column]:
             coefficients = solve(factor[:rank, :rank], work[:rank, column])
             if is_rounding_error(residual, noises[column], coefficients, noises[found.kept]):
-                found.determined[column] = coefficients
+                takes_part = np.abs(coefficients) * norms[found.kept] > NEGLIGIBLE * norms[column]
+                found.determined[column] = coefficients * takes_part
                 continue
         if len(rest) > 1:  # a Householder reflection gathers the residual into one line
             mirror = rest[:, 0] / residual

@@ -45,7 +45,7 @@ class Triangle:
         return Triangle(triangle(self.matrix, other.matrix))
 
     def select(self, columns: list[int]) -> "Triangle":
-        is_all = len(columns) == len(self.matrix)
+        is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Triangle(triangle(self.matrix[:, columns]))
 
     def penalised(self, diagonal: np.ndarray) -> "Triangle":
@@ -84,7 +84,7 @@ class Gram:
         return Gram(self.matrix + other.matrix)
 
     def select(self, columns: list[int]) -> "Gram":
-        is_all = len(columns) == len(self.matrix)
+        is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Gram(self.matrix[np.ix_(columns, columns)])
 
     def penalised(self, diagonal: np.ndarray) -> "Gram":

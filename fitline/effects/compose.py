@@ -19,9 +19,6 @@ def composed(
     lines = [main for main in mains if isinstance(main, Line)]
     for power in range(2, degree + 1):
         effects += map(Product, combinations_with_replacement(lines, power))
-    if degree > 1:
-        # Levels have no products, so they must not be the reason that a number is left out.
-        effects.sort(key=lambda effect: isinstance(effect, Levels))
     taken = {frozenset(effect.features) for effect in effects}
     for effect in (_paired(one, other) for one, other in pairs):
         if frozenset(effect.features) not in taken:
@@ -31,9 +28,10 @@ def composed(
 
 
 def _with_constant(mains: list[Main]) -> list[Main]:
-    """Without an intercept the first category keeps all its levels, which add up to one."""
-    first = next((main for main in mains if isinstance(main, Levels)), None)
-    return [structs.replace(main, baseline=None) if main is first else main for main in mains]
+    """Without an intercept the widest category keeps all its levels, which add up to one."""
+    categories = [main for main in mains if isinstance(main, Levels)]
+    widest = min(categories, key=lambda main: (-len(main.labels), main.feature), default=None)
+    return [structs.replace(main, baseline=None) if main is widest else main for main in mains]
 
 
 def _paired(one: Main, other: Main) -> Pair | Product:

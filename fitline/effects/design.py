@@ -35,6 +35,11 @@ class Design(Struct, frozen=True):
         return [feature for feature in self.features if isinstance(feature, Number)]
 
     @property
+    def categories(self) -> dict[str, int]:
+        """How many levels each has."""
+        return {f.name: len(f.labels) for f in self.features if not isinstance(f, Number)}
+
+    @property
     def width(self) -> int:
         """The columns of [1 X], whose ones count whether or not there is an intercept."""
         return 1 + sum(effect.width for effect in self.effects)

@@ -4,7 +4,7 @@ An effect is a table of values at some nodes, such as a category's levels or a c
 touches a few nodes, each by some amount. Most nodes have a term, whose weight is their value.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import ClassVar, NamedTuple, Self
 
@@ -43,6 +43,7 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
     touches: ClassVar[int] = 1
     is_dense: ClassVar[bool] = False  # has one term, which every row fills
     is_plain: ClassVar[bool] = False  # its coefficients can be read one by one
+    is_main: ClassVar[bool] = False  # is the effect that a feature has in its pairs
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -79,6 +80,14 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         """The variance that each row's contribution has beyond that of the weights."""
         return 0.0
 
+    def contrasts(self, weights: np.ndarray) -> np.ndarray:
+        """Along the first axis, figures that measure its size whatever the baseline."""
+        return weights
+
+    def average(self, weights: np.ndarray) -> np.ndarray:
+        """Its value where `contrasts` are measured from."""
+        return np.zeros(weights.shape[1:])
+
     def roughness(self) -> np.ndarray:
         """P, for a penalty wᵀPw on its weights."""
         return np.eye(self.width)
@@ -93,6 +102,7 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
 
 
 class _OfOne(Effect, frozen=True):
+    is_main: ClassVar[bool] = True
     feature: str
 
     @property
@@ -169,8 +179,15 @@ class Levels(_OfOne, frozen=True):
 
     def table(self, weights: np.ndarray) -> np.ndarray:
         table = Effect.table(self, weights)
-        table[-1] = np.array(self.shares) @ table[:-1]
+        table[-1] = np.tensordot(self.shares, table[:-1], 1)
         return table
+
+    def contrasts(self, weights: np.ndarray) -> np.ndarray:
+        table = self.table(weights)
+        return ((table[:-1] - table[-1]).T * np.sqrt(self.shares)).T
+
+    def average(self, weights: np.ndarray) -> np.ndarray:
+        return self.table(weights)[-1]
 
     def doubt(self, inputs: Inputs, table: np.ndarray) -> np.ndarray | float:
         is_unknown = inputs[self.feature] == len(self.labels)
@@ -262,6 +279,7 @@ class Gap(_OfOne, frozen=True):
 
 
 Axis = Line | Levels | Curve | Values
+_Along = Callable[[np.ndarray], np.ndarray]  # works along the first axis
 
 
 class Pair(Effect, frozen=True):
@@ -299,8 +317,25 @@ class Pair(Effect, frozen=True):
         return np.where(has_term, one * self.second.width + other, NO_TERM).ravel()
 
     def table(self, weights: np.ndarray) -> np.ndarray:
-        grid = weights.reshape(self.first.width, self.second.width)
-        return self.second.table(self.first.table(grid).T).T.ravel()
+        return self._along_both(self.first.table, self.second.table, weights)
+
+    def contrasts(self, weights: np.ndarray) -> np.ndarray:
+        return self._along_both(self.first.contrasts, self.second.contrasts, weights)
+
+    def marginals(self, weights: np.ndarray) -> dict[str, np.ndarray]:
+        """Each feature's contrasts, on average over the other."""
+        grid = self._grid(weights)
+        return {
+            self.first.feature: self.first.contrasts(self.second.average(grid.swapaxes(0, 1))),
+            self.second.feature: self.second.contrasts(self.first.average(grid)),
+        }
+
+    def _grid(self, weights: np.ndarray) -> np.ndarray:
+        return weights.reshape(self.first.width, self.second.width, *weights.shape[1:])
+
+    def _along_both(self, first: _Along, second: _Along, weights: np.ndarray) -> np.ndarray:
+        grid = second(first(self._grid(weights)).swapaxes(0, 1)).swapaxes(0, 1)
+        return grid.reshape(-1, *weights.shape[1:])
 
     def roughness(self) -> np.ndarray:
         return np.kron(self.first.roughness(), self.second.roughness())

@@ -78,6 +78,15 @@ class DesignMatrix:
         )
 
 
+def averaged_block(design: Design, inputs: Inputs) -> Dense:
+    """[1 X], in which an unknown level has each level's share, and not the baseline's zeros."""
+    columns = [np.ones((1, inputs.rows))]
+    for effect in design.effects:
+        nodes, amounts = effect.touched(inputs)
+        columns.append(np.sum(effect.table(np.eye(effect.width)).T[:, nodes] * amounts, axis=1))
+    return Dense(np.vstack(columns))
+
+
 def _is_quicker_as_sparse(width: int, dense_terms: int, entries: int) -> bool:
     """Compares rough measurements, in nanoseconds, of what one row's products take either way."""
     as_sparse = 300 + entries * (3 * entries + 2 * dense_terms) + dense_terms**2 / 50

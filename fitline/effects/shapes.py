@@ -1,5 +1,6 @@
 """An effect's shape: what it adds to a prediction, over the values of its features."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,31 +25,26 @@ class Scale:
     def number(self) -> Number | None:
         return self.feature if isinstance(self.feature, Number) else None
 
+    def label(self, value: float) -> str:
+        if not self.number:
+            return self.labels[int(value)]
+        return self.number.shown(np.append(self.values, value))[-1]
+
 
 @dataclass(frozen=True)
 class Shape:
     scales: list[Scale]
     heights: np.ndarray  # with an axis for each scale
-
-    @property
-    def slope(self) -> float | None:
-        """The rise for each 1 more of a single number, at its mean."""
-        number = self.scales[0].number
-        if len(self.scales) > 1 or number is None or len(self.heights) < 2:
-            return None
-        values = self.scales[0].values
-        return float(np.interp(number.fill, values, np.gradient(self.heights, values)))
-
-    @property
-    def is_straight(self) -> bool:
-        if self.slope is None:
-            return False
-        bends = self.heights - self.slope * (self.scales[0].values - self.scales[0].values[0])
-        return bool(np.ptp(bends) <= 0.02 * np.ptp(self.heights))
+    marks: np.ndarray  # two points where there are rows, or none, with a value for each scale
+    marked: np.ndarray  # the heights there
 
 
 def shape(
-    design: Design, predictor: LinearPredictor, chosen: list[int], mean: float
+    design: Design,
+    predictor: LinearPredictor,
+    chosen: list[int],
+    mean: float,
+    between: list[list[float]],
 ) -> Shape | None:
     """The shape of some effects of the same one or two features, less their mean."""
     effects = [design.effects[index] for index in chosen]
@@ -56,10 +52,17 @@ def shape(
         return None
     features = {feature.name: feature for feature in design.features}
     scales = [_scale(features[name], effects) for name in effects[0].features]
+
+    def heights(columns: Iterable[np.ndarray]) -> np.ndarray:
+        values = {
+            scale.feature.name: column.ravel().astype(scale.values.dtype)
+            for scale, column in zip(scales, columns, strict=True)
+        }
+        return predictor.sum_of(chosen, Inputs(len(values[scales[0].feature.name]), values)) - mean
+
     grids = np.meshgrid(*(scale.values for scale in scales), indexing="ij")
-    values = {scale.feature.name: grid.ravel() for scale, grid in zip(scales, grids, strict=True)}
-    heights = predictor.sum_of(chosen, Inputs(grids[0].size, values)) - mean
-    return Shape(scales, heights.reshape(grids[0].shape))
+    marks = np.reshape(between, (-1, len(scales)))
+    return Shape(scales, heights(grids).reshape(grids[0].shape), marks, heights(marks.T))
 
 
 def _scale(feature: AnyFeature, effects: list[AnyEffect]) -> Scale:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
@@ -44,6 +45,37 @@ class Expansion:
         for source, to, share, _ in self._shares:
             expanded[to] += share * lines[source]
         return expanded
+
+
+class KeptExpansion:
+    """The expansion of the terms that a fit keeps, whose arrays have a line for each of those.
+
+    A number that others determine may be a factor of a kept product, as schooling is beside person
+    effects. What multiplying out would give it goes to the terms that determine it.
+    """
+
+    def __init__(
+        self, terms: list[Term], kept: list[int], free_moves: Mapping[int, np.ndarray]
+    ) -> None:
+        products = [terms[column] for column in kept if len(terms[column]) > 1]
+        factors = {factor for term in products for factor in term if factor.centre}
+        absent = [column for column in free_moves if factors.issuperset(terms[column])]
+        self._whole, self._count = Expansion([terms[c] for c in kept + absent]), len(kept)
+        moves = [free_moves[column][kept + absent] for column in absent]
+        self._moves = np.reshape(moves, (len(absent), len(kept + absent))).T
+        self.names = self._whole.names[: self._count]
+
+    def of_coefficients(self, lines: np.ndarray) -> np.ndarray:
+        if not self._moves.size:
+            return self._whole.of_coefficients(lines)
+        zeros = np.zeros((self._moves.shape[1], *lines.shape[1:]))
+        expanded = self._whole.of_coefficients(np.concatenate([lines, zeros]))
+        moves, count = self._whole.of_coefficients(self._moves), self._count
+        return expanded[:count] - moves[:count] @ np.linalg.solve(moves[count:], expanded[count:])
+
+    def of_terms(self, lines: np.ndarray) -> np.ndarray:
+        absent = -self._moves[: self._count].T @ lines
+        return self._whole.of_terms(np.concatenate([lines, absent]))[: self._count]
 
 
 def key(term: Term) -> Term:

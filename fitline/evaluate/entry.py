@@ -45,7 +45,7 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     metrics = EvaluateMetrics(train=scores)
     if test.rows:
         has_intervals = model.interval and model.interval.has_width
-        coverage = rounded(test.covered / test.weight) if has_intervals else None
+        coverage = rounded(test.covered / test.rows) if has_intervals else None
         metrics = structs.replace(
             metrics,
             test=structs.replace(_scores(test, model), coverage=coverage),
@@ -61,7 +61,7 @@ def coverage_by_fifth(points: np.ndarray) -> dict[str, float]:
         return {}
     is_covered = _is_covered(points["actual"], points["lower"], points["upper"])
     fifths = np.array_split(np.argsort(points["predicted"], kind="stable"), len(FIFTHS))
-    shares = (rounded(np.average(is_covered[own], weights=points["weight"][own])) for own in fifths)
+    shares = (rounded(is_covered[own].mean()) for own in fifths)
     return dict(zip(FIFTHS, shares, strict=True))
 
 
@@ -119,7 +119,7 @@ def _examined(
         worst.append(OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell))
     return replace(
         side,
-        covered=float(weights @ _is_covered(actual, lower, upper)),
+        covered=int(_is_covered(actual, lower, upper).sum()),
         fingerprint=int(scrambled(ranks(positions) ^ (actual + 0.0).view(np.uint64)).sum()),
         samples=[points],
         worst=sorted(worst, key=lambda row: -row.error),
@@ -132,7 +132,6 @@ def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
     points["rank"], points["row"] = ranks(positions), positions + 1
     points["moment"] = rows.split.kind.moments(positions, part)
     points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
-    points["weight"] = rows.weights_of(chosen)
     points["part"], points["line"] = rows.place.number, part.lines()
     return points
 

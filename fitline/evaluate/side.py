@@ -12,7 +12,7 @@ POINT = np.dtype(
         ("rank", "u8"),  # a hash of the position, by which rows are sampled
         ("row", "u8"),
         ("moment", "f8"),
-        *((name, "f8") for name in ("actual", "predicted", "lower", "upper", "weight")),
+        *((name, "f8") for name in ("actual", "predicted", "lower", "upper")),
         ("part", "i8"),
         ("line", "i8"),
     ]
@@ -27,7 +27,7 @@ class Side:
     weight: float = 0.0
     rss: float = 0.0
     absolute: float = 0.0
-    covered: float = 0.0
+    covered: int = 0  # rows, whatever their weights
     mean: float = 0.0
     spread: float = 0.0  # the target's sum of squares about `mean`
     fingerprint: int = 0

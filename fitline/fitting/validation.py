@@ -1,7 +1,8 @@
 """Cross-validation: fit on some folds' squares, and score the predictions of another fold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares, total
 from fitline.algebra.triangle import widened
+from fitline.effects.canonical import canonical
 from fitline.effects.design import Design
 from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import Response
@@ -43,16 +45,18 @@ class FoldFit(NamedTuple):
 
     trial: Trial
     coefficients: np.ndarray
-    root: np.ndarray | None  # as Problem.root, if it was asked for
+    root: np.ndarray | None  # gives the leverage as Problem.root does, if it was asked for
     rss: float  # as Trial.rss
 
 
 @dataclass(frozen=True)
 class CrossValidation:
+    design: Design
     folds: list[Squares]
     fold_rows: list[int]
     kind: Kind
     kept: list[int]  # the columns of [1 X] that take part
+    free_moves: Sequence[np.ndarray] = ()  # that the columns left out allow
 
     @once
     def trials(self) -> list[Trial]:
@@ -72,20 +76,27 @@ class CrossValidation:
         return list(map_parts(function, self.trials, "validating"))
 
     def fits(self, problem: Problem, with_root: bool = False) -> list[FoldFit]:
-        def fit(trial: Trial) -> FoldFit:
-            coefficients, root = trial.problem(problem).least_norm(with_root)
-            root = None if root is None else self.widened(root)
-            return FoldFit(trial, self.widened(coefficients), root, trial.rss(coefficients))
+        return self.map(partial(self._fit, problem, with_root))
 
-        return self.map(fit)
+    def _fit(self, problem: Problem, with_root: bool, trial: Trial) -> FoldFit:
+        """Training folds that lack a level predict it as the model would a new one."""
+        optimum, root, own_moves = trial.problem(problem).any_optimum(with_root)
+        vectors = self.widened(optimum)[:, None]
+        if root is not None:
+            vectors = np.hstack([vectors, self.widened(root).T])
+        if own_moves.size:
+            moves = np.column_stack([*self.free_moves, *map(self.widened, own_moves.T)])
+            vectors = canonical(self.design, moves, vectors)
+        rss = self.folds[trial.fold].norm(np.append(vectors[:, 0], -1))
+        return FoldFit(trial, vectors[:, 0], vectors[:, 1:].T if with_root else None, rss)
 
     def held_out_sse(
-        self, fits: list[FoldFit], rows: TrainingRows, design: Design, response: Response
+        self, fits: list[FoldFit], rows: TrainingRows, response: Response
     ) -> np.ndarray:
         """Each held-out fold's weighted sum of squared errors, in the target's own units."""
         if response.fit_is_prediction:
             return np.array([fit.rss for fit in fits])
-        predictors = {fit.trial.fold: LinearPredictor(design, fit.coefficients) for fit in fits}
+        predictors = {f.trial.fold: LinearPredictor(self.design, f.coefficients) for f in fits}
 
         def squared_errors(some: Observations) -> float:
             if some.fold not in predictors:  # nothing predicts an ordered split's first fold

@@ -3,13 +3,12 @@
 from typing import Literal
 
 import msgspec
-import numpy as np
 from msgspec import Struct, structs
 
 from fitline.effects.design import Design
 from fitline.fitting.response import Response, response_of
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Estimate(Struct, frozen=True):
@@ -32,18 +31,8 @@ class Strength(Struct, frozen=True):
     mean: float
     terms: int
     p_value: float | None = None  # that all its terms are 0
-
-
-def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Strength]:
-    """`gram` is that of [1 X]."""
-    found = []
-    for name, columns in design.group_columns().items():
-        own = weights[columns]
-        mean = gram[0, columns] @ own / gram[0, 0]
-        variance = own @ gram[np.ix_(columns, columns)] @ own / gram[0, 0] - mean**2
-        importance = float(np.sqrt(max(variance, 0)))
-        found.append(Strength(name, importance, float(mean), int(np.count_nonzero(own))))
-    return found
+    cancels: list[str] = []  # other effects, with which it shares the importance of their sum
+    between: list[list[float]] = []  # two values of its features, by which it is described
 
 
 class Training(Struct, frozen=True):
@@ -70,13 +59,30 @@ class Interval(Struct, frozen=True):
     lower: list[float]
     upper: list[float]
     inverse: list[list[float]] | None  # a lower triangle, row by row
+    averages_levels: bool = False  # in x, an unknown level is their average, and not the baseline
 
     @property
     def has_width(self) -> bool:
         return self.lower != self.upper
 
 
-class ModelFile(Struct, frozen=True):
+class Combinations(Struct, frozen=True):
+    """Tells a row whose values training saw only apart, such as an empty cell of a pair."""
+
+    features: list[str]
+    probe: list[float]  # weights that give 0 for any other row
+    variance: float  # that such a row's fit has
+
+
+class NewLevels(Struct, frozen=True):
+    """How to predict an unknown level of a category that determines other columns."""
+
+    categories: list[str]
+    weights: list[float]  # which use those columns
+    variance: float  # of such a row's fit, beyond the spread of the levels under these weights
+
+
+class ModelFile(Struct, frozen=True, kw_only=True):
     format: int
     target: str
     terms: list[Estimate]
@@ -89,6 +95,8 @@ class ModelFile(Struct, frozen=True):
     weights: list[float]  # of the ones and the centred terms, for the centred target
     scale: float  # the response's mean correction
     limits: tuple[float, float] | None  # of a prediction
+    combinations: Combinations | None = None
+    new_levels: NewLevels | None = None
     interval: Interval | None
 
     @property
@@ -110,10 +118,13 @@ class ModelFile(Struct, frozen=True):
         needed = {name for effect in design.effects for name in effect.features}
         lengths = [*map(len, interval.inverse)] if interval and interval.inverse else None
         bins = interval.centres if interval else []
+        vectors = [self.weights]
+        vectors += [self.combinations.probe] if self.combinations else []
+        vectors += [self.new_levels.weights] if self.new_levels else []
         return (
-            len(self.weights) == design.width
+            {len(own) for own in vectors} == {design.width}
             and needed == {feature.name for feature in design.features}
-            and [effect.name for effect in self.effects] == list(design.groups())
+            and {effect.name for effect in self.effects} <= design.groups().keys()
             and lengths in (None, list(range(1, design.width + 1)))
             and (not interval or 0 < len(bins) == len(interval.lower) == len(interval.upper))
         )

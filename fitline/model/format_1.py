@@ -10,7 +10,8 @@ from fitline.algebra.triangle import from_rows, inverse, to_rows, widened
 from fitline.effects.design import Design
 from fitline.effects.features import AnyFeature, Category, Number
 from fitline.effects.kinds import AnyEffect, Levels, Line, Product
-from fitline.model.file import FORMAT, Estimate, Interval, ModelFile, Training, strengths
+from fitline.model.file import FORMAT, Estimate, Interval, ModelFile, Training
+from fitline.model.strengths import strengths
 from fitline.table.summary import Meaning
 
 Json = dict[str, Any]

@@ -31,6 +31,8 @@ def _decoded(content: bytes, version: int) -> ModelFile:
         model = format_1.migrate(msgspec.json.decode(content))
     else:
         model = msgspec.json.decode(content, type=ModelFile)
+    if version == 2:  # format 3 only adds keys, whose defaults predict as format 2 did
+        model = msgspec.structs.replace(model, format=FORMAT)
     if model.format != FORMAT or not model.fits_together():
         raise ValueError("its terms, columns and weights disagree")
     return model

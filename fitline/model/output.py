@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 OUTPUT = ("prediction", "lower", "upper")
 _FILLED = "Missing values took the training mean"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or the average effect"
+_UNSEEN = "Training never saw these values together, so their prediction is a guess"
 _OUTSIDE = "Values lie far outside the training range"
 
 
@@ -34,6 +35,7 @@ class Remarks:
     filled: Counter[str] = field(default_factory=Counter)
     unlisted: Counter[str] = field(default_factory=Counter)
     outside: Counter[str] = field(default_factory=Counter)
+    unseen: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     covered: int = 0
@@ -42,7 +44,8 @@ class Remarks:
         return Remarks(*map(add, vars(self).values(), vars(other).values()))
 
     def warnings(self) -> list[str]:
-        kinds = (_FILLED, self.filled), (_UNLISTED, self.unlisted), (_OUTSIDE, self.outside)
+        kinds = [(_FILLED, self.filled), (_UNLISTED, self.unlisted)]
+        kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
     def scores(self, model: ModelFile) -> list[str]:
@@ -101,7 +104,10 @@ class Applied:
                 if values.min() < low or values.max() > high:
                     outside[number.name] = int(np.count_nonzero((values < low) | (values > high)))
         filled = Counter({name: int(gaps.sum()) for name, gaps in inputs.gaps.items()})
-        return Remarks(filled, +inputs.unlisted, outside)
+        unseen, combinations = Counter[str](), self.predictor.model.combinations
+        if combinations and found.is_unseen is not None:
+            unseen[names.listed(combinations.features)] = found.is_unseen.sum()
+        return Remarks(filled, +inputs.unlisted, outside, +unseen)
 
 
 def wanted_by(model: ModelFile) -> Wanted:

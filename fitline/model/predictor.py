@@ -9,11 +9,12 @@ from fitline.algebra.block import Leverage
 from fitline.algebra.conformal import Bins, margins_at
 from fitline.algebra.triangle import from_rows
 from fitline.effects.features import Inputs, read_inputs
-from fitline.effects.matrix import DesignMatrix, LinearPredictor
+from fitline.effects.matrix import BLOCK_CELLS, DesignMatrix, LinearPredictor, averaged_block
 from fitline.effects.shapes import Shape, shape
 from fitline.errors import FitlineError
 from fitline.fitting.response import HUGE
 from fitline.model.file import ModelFile
+from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
 from fitline.once import once
 from fitline.table.part import Part
@@ -26,6 +27,8 @@ class Predictions:
     inputs: Inputs
     fit: np.ndarray  # the sum of the effects
     prediction: np.ndarray  # in the target's own units
+    for_new_levels: dict[str, np.ndarray]  # what the fit has for them, by category
+    is_unseen: np.ndarray | None  # has a combination of values that training never saw
 
 
 class Predictor:
@@ -34,18 +37,22 @@ class Predictor:
         self._response = model.response
         self._linear = LinearPredictor(self.design, np.array(model.weights))
         self._matrix = DesignMatrix(self.design)
+        self._unseen = UnseenRows(model, self._linear)
 
     @np.errstate(over="ignore", invalid="ignore")
     def __call__(self, part: Part) -> Predictions:
         inputs = read_inputs(self.design.features, part)
         fit = self._linear(inputs)
+        for_new_levels = self._unseen.for_new_levels(inputs, fit)
+        fit = sum(for_new_levels.values(), fit)
         prediction = self._response.predict(fit)
         if not (usable := np.abs(prediction) < HUGE).all():
             raise FitlineError(
                 f"{part.where(int(usable.argmin()))}: the prediction overflows. "
                 "Look for an extreme value in the row, or for a descent that stopped short."
             )
-        return Predictions(inputs, fit, prediction)
+        is_unseen = self._unseen.combinations(inputs)
+        return Predictions(inputs, fit, prediction, for_new_levels, is_unseen)
 
     @np.errstate(over="ignore", invalid="ignore")
     def bounds(
@@ -56,14 +63,12 @@ class Predictor:
         if interval is None:
             return np.full_like(fit, np.nan), np.full_like(fit, np.nan)
         inputs = found.inputs.take(rows)
-        stretch = np.ones(inputs.rows)
-        if self._leverage:
-            for own, block in self._matrix.blocks(inputs):
-                stretch[own] += self._leverage(block)[0]
-        unknown: np.ndarray | float = 0.0
-        if any(found.inputs.unlisted.values()):
-            quantile = NormalDist().inv_cdf((1 + interval.coverage) / 2)
-            unknown = quantile**2 * self._linear.doubt(inputs)
+        has_unknown_levels = any(found.inputs.unlisted.values())
+        stretch = 1 + self._leverages(inputs, has_unknown_levels and interval.averages_levels)
+        doubt = self._unseen.doubt(inputs) if has_unknown_levels else 0.0
+        if self.model.combinations and found.is_unseen is not None:
+            doubt = doubt + found.is_unseen[rows] * self.model.combinations.variance
+        unknown = NormalDist().inv_cdf((1 + interval.coverage) / 2) ** 2 * doubt
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
         lower, upper = self._response.bounds(fit - below, fit + above)
@@ -71,11 +76,13 @@ class Predictor:
 
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:
         """What each effect adds, measured from its mean over the training rows."""
-        means = [effect.mean for effect in self.model.effects]
+        effects, groups = self.model.effects, self.design.groups()
         offset = self._response.offset
-        columns = [np.full_like(found.fit, self._linear.constant + offset + sum(means))]
-        for chosen, mean in zip(self.design.groups().values(), means, strict=True):
-            columns.append(self._linear.sum_of(chosen, found.inputs) - mean)
+        base = self._linear.constant + offset + sum(effect.mean for effect in effects)
+        columns = [np.full_like(found.fit, base)]
+        for effect in effects:
+            own = self._linear.sum_of(groups[effect.name], found.inputs) - effect.mean
+            columns.append(own + found.for_new_levels.get(effect.name, 0))
         if self.model.limits:
             moved = self._response.link(found.prediction) - found.fit - offset
             columns.append(np.where(np.isin(found.prediction, self.model.limits), moved, 0))
@@ -87,13 +94,33 @@ class Predictor:
         return unique_names([*names, LIMIT] if self.model.limits else names)
 
     def shapes(self, names: list[str]) -> dict[str, Shape]:
-        groups, means = self.design.groups(), {e.name: e.mean for e in self.model.effects}
-        found = {n: shape(self.design, self._linear, groups[n], means[n]) for n in names}
+        groups, effects = self.design.groups(), {e.name: e for e in self.model.effects}
+        found = {
+            name: shape(self.design, self._linear, groups[name], effect.mean, effect.between)
+            for name, effect in zip(names, map(effects.__getitem__, names), strict=True)
+        }
         return {name: drawn for name, drawn in found.items() if drawn}
 
+    def _leverages(self, inputs: Inputs, averages_levels: bool) -> np.ndarray:
+        leverages = np.zeros(inputs.rows)
+        if self._root is None:
+            return leverages
+        for own, block in self._matrix.blocks(inputs):
+            leverages[own] = self._leverage(block)[0]
+        if averages_levels:
+            unknown = np.flatnonzero(self._unseen.has_unknown_level(inputs))
+            blocks = len(unknown) * self.design.width // BLOCK_CELLS + 1
+            for rows in np.array_split(unknown, blocks):
+                columns = averaged_block(self.design, inputs.take(rows)).columns
+                leverages[rows] = np.sum((self._root @ columns) ** 2, axis=0)
+        return leverages
+
     @once
-    def _leverage(self) -> Leverage | None:
+    def _root(self) -> np.ndarray | None:
         interval = self.model.interval
-        if not interval or not interval.inverse:
-            return None
-        return Leverage(from_rows(interval.inverse), self._matrix.is_sparse)
+        return from_rows(interval.inverse) if interval and interval.inverse else None
+
+    @once
+    def _leverage(self) -> Leverage:
+        assert self._root is not None
+        return Leverage(self._root, self._matrix.is_sparse)

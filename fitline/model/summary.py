@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 from tabulate import tabulate
 
-from fitline.effects.features import Number
 from fitline.model.file import ModelFile
 from fitline.model.wording import effects_table
 from fitline.names import counted, listed
@@ -51,7 +50,7 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
 def grids(model: ModelFile) -> list[Grid]:
     """The terms, and the joint tests if there are any."""
     # The p-value of a number's one term says it all.
-    categories = {f.name for f in model.encoding.features if not isinstance(f, Number)}
+    categories = model.encoding.categories
     tested = [e for e in model.effects if e.terms != 1 or e.name in categories]
     tests = [(e.name, e.terms, e.p_value) for e in tested if e.p_value is not None]
     joint = pl.DataFrame(tests, ["joint test", "terms", "p_value"], orient="row")

@@ -6,11 +6,17 @@ from tabulate import tabulate
 from fitline.effects.shapes import Scale, Shape
 from fitline.model.file import ModelFile, Strength
 from fitline.model.predictor import Predictor
-from fitline.names import counted
+from fitline.names import counted, listed
+
+BEND, TURN = 0.03, 0.5  # as shares of an effect's change: the least that is worth saying
 
 
 def strongest(model: ModelFile) -> list[Strength]:
     return sorted(model.effects, key=lambda effect: -effect.importance)
+
+
+def title(effect: Strength) -> str:
+    return f"{effect.name}, net of {listed(effect.cancels, 3)}" if effect.cancels else effect.name
 
 
 def coefficients_table(model: ModelFile) -> list[str]:
@@ -23,9 +29,9 @@ def coefficients_table(model: ModelFile) -> list[str]:
 
 def effects_table(model: ModelFile, most: int) -> list[str]:
     shown = strongest(model)[:most]
-    shapes = Predictor(model).shapes([effect.name for effect in shown])
+    shapes = Predictor(model).shapes([effect.name for effect in shown if not effect.cancels])
     words = {name: f": {in_words(shape)}" for name, shape in shapes.items()}
-    labels = {effect.name: effect.name + words.get(effect.name, "") for effect in shown}
+    labels = {effect.name: title(effect) + words.get(effect.name, "") for effect in shown}
     rows = [[figure(e.importance), _brief(e.p_value), labels[e.name]] for e in shown]
     unit = f", in {model.response.fit_unit}" if model.response.fit_unit else ""
     lines = _table(["importance", "p", f"effect{unit}"], rows)
@@ -48,18 +54,42 @@ def _table(headers: list[str], rows: list[list[str]]) -> list[str]:
 
 
 def in_words(shape: Shape) -> str:
-    if shape.is_straight:
-        return f"{_signed(shape.slope or 0)} {_per(shape.scales[0])}"
-    words = f"from {_at(shape, shape.heights.argmin())} to {_at(shape, shape.heights.argmax())}"
-    if shape.slope is None:
-        return words
-    return f"bends, {words}; {_signed(shape.slope)} {_per(shape.scales[0])} at its mean"
+    """A number's effect between its 10% and 90% points, and any other's lowest and highest."""
+    scale, *others = shape.scales
+    if others and len(shape.marks):
+        low, high = (_at(shape, *mark) for mark in zip(shape.marks, shape.marked, strict=True))
+        return f"from {low} to {high}"
+    if others or len(scale.values) < 2:
+        return "see its plot"
+    if scale.number:
+        return _along_a_number(shape)
+    ends = shape.heights.argmin(), shape.heights.argmax()
+    low, high = (_at(shape, scale.values[[end]], shape.heights[end]) for end in ends)
+    return f"from {low} to {high}"
 
 
-def _at(shape: Shape, place: np.intp) -> str:
-    places = zip(shape.scales, np.unravel_index(place, shape.heights.shape), strict=True)
-    labels = " and ".join(scale.labels[at] for scale, at in places)
-    return f"{_signed(shape.heights.flat[place])} at {labels}"
+def _along_a_number(shape: Shape) -> str:
+    (scale,), heights = shape.scales, shape.heights
+    (start, end), (first, last) = scale.values[[0, -1]], heights[[0, -1]]
+    if len(shape.marks):
+        (start, end), (first, last) = shape.marks[:, 0], shape.marked
+    slope = (last - first) / (end - start)
+    is_inside = (start <= scale.values) & (scale.values <= end)
+    bends = heights - first - slope * (scale.values - start)
+    is_on_line = np.abs(bends) <= BEND * abs(last - first)
+    stretch = f"from {scale.label(start)} to {scale.label(end)}"
+    if is_on_line[is_inside].all():
+        return f"{_signed(slope)} {_per(scale)}" + ("" if is_on_line.all() else f", {stretch}")
+    words = f"{_signed(last - first)} as it goes {stretch}"
+    overshoots = np.maximum(heights - max(first, last), min(first, last) - heights) * is_inside
+    if overshoots[turn := overshoots.argmax()] > TURN * abs(last - first):
+        words += f", by way of {_signed(heights[turn] - first)} at {scale.labels[turn]}"
+    return words
+
+
+def _at(shape: Shape, point: np.ndarray, height: float) -> str:
+    labels = (scale.label(value) for scale, value in zip(shape.scales, point, strict=True))
+    return f"{_signed(height)} at {' and '.join(labels)}"
 
 
 def figure(value: float) -> str:

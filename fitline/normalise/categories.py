@@ -27,21 +27,16 @@ class Counted:
     counts: dict[str, int]
     rows: int
     period: Period | None = None
-    baseline: str = ""
+    baseline: str | None = None  # if the user has named one
     pooled: int = 0
     merged: list[list[str]] = field(default_factory=list)  # spellings that count as one level
-
-    def __post_init__(self) -> None:
-        # Not simply the most frequent, which would change with the seed when two are close.
-        most = max(self.counts.values())
-        self.baseline = next(level for level, count in self.counts.items() if 5 * count >= 4 * most)
 
     @property
     def terms(self) -> int:
         return len(self.counts) - 1 + bool(self.pooled)
 
     def pool(self, levels: set[str]) -> None:
-        levels = levels - {self.baseline}
+        """The baseline is pooled like any level, or predictions would depend on it."""
         self.counts = {level: n for level, n in self.counts.items() if level not in levels}
         self.pooled += len(levels)
 
@@ -61,8 +56,16 @@ class Counted:
         if self.pooled:
             counts.append(self.rows - sum(counts))
         shares = tuple(count / self.rows for count in counts)
-        baseline = list(self.counts).index(self.baseline)
-        return Levels(self.name, tuple(self.feature().labels), shares, baseline)
+        return Levels(self.name, tuple(self.feature().labels), shares, self._baseline_code())
+
+    def _baseline_code(self) -> int:
+        if self.baseline is not None:
+            levels = list(self.counts)
+            return levels.index(self.baseline) if self.baseline in levels else len(levels)
+        # Not simply the most frequent, which would change with the seed when two are close.
+        counts = list(self.counts.values())
+        most = max(counts, default=0)
+        return next((code for code, count in enumerate(counts) if 5 * count >= 4 * most), 0)
 
 
 def of_column(column: Column, spellings: Counter[str], rows: int) -> Counted:
@@ -115,7 +118,6 @@ def pool_to_fit(categories: list[Counted], excess: int) -> list[str]:
         (count, index, level)
         for index, category in enumerate(categories)
         for level, count in category.counts.items()
-        if level != category.baseline
     )
     chosen: dict[int, set[str]] = {}
     for _, index, level in rarest:

@@ -27,6 +27,7 @@ from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import assign_roles
+from fitline.normalise.rounding import term_roundings
 from fitline.normalise.scalers import Statistics, scaling
 from fitline.split.dataset import Dataset
 
@@ -69,6 +70,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         offsets=offsets.tolist(),
         scales=scales.tolist(),
         noises=statistics.noises.tolist(),
+        roundings=term_roundings(design, found.roundings, found.rows),
         fold_rows=found.fold_rows.tolist(),
         are_grams=isinstance(folds[0], Gram),
         mean_weight=found.mean_weight,

@@ -13,6 +13,7 @@ from fitline.effects.features import PERIODS, Number, clock_times, no_logarithm,
 from fitline.errors import FitlineError
 from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
+from fitline.normalise.rounding import rounding_error
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS
 from fitline.table.cells.checks import number_values
@@ -88,6 +89,7 @@ class Profile:
     levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
     periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
     without_cluster: Counter[str] = field(default_factory=Counter)  # rows, by the column
+    roundings: dict[str, float] = field(default_factory=dict)  # as the first rows show them
 
     @property
     def rows(self) -> int:
@@ -100,6 +102,7 @@ class Profile:
     def merge(self, other: Profile) -> Profile:
         self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
         self.without_cluster += other.without_cluster
+        self.roundings = other.roundings | self.roundings
         for name, found in other.numbers.items():
             self.numbers[name] += found
         for key, tally in other.periods.items():
@@ -137,6 +140,8 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         known = ~np.isnan(values) if has_gaps else slice(None)
         own_weights, log = weights[known] if rows.split.weight else None, column.name in logged
         found.numbers[column.name] = _profile_number(values[known], own_weights, log)
+        if rows.place.start == 0 and not column.is_date:
+            found.roundings[column.name] = rounding_error(values[known])
         for period in roles.calendar.get(column.name, []):
             places = period_places(clock_times(part, column.name, column.meaning), period)
             tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)

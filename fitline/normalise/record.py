@@ -26,7 +26,8 @@ class Prepared(Struct, frozen=True):
     scaler: str
     offsets: list[float]
     scales: list[float]
-    noises: list[float]  # how far rounding may have moved each column
+    noises: list[float]  # how far our arithmetic may have moved each column
+    roundings: list[float]  # and how far the table's own precision may have
     fold_rows: list[int]
     are_grams: bool
     mean_weight: float

@@ -8,6 +8,7 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 from fitline.effects.shapes import Scale, Shape
 from fitline.evaluate.drawing import BLUE, GREY
 from fitline.model.file import Strength
+from fitline.model.wording import title
 from fitline.page.charts import as_dates, new_axes, short, tick, to_svg
 
 MOST_LEVELS = 24
@@ -16,7 +17,7 @@ MOST_LEVELS = 24
 def importance(effects: list[Strength], unit: str) -> Markup:
     axes = new_axes(9, 0.8 + 0.24 * len(effects))
     axes.barh(range(len(effects)), [effect.importance for effect in effects], color=BLUE)
-    _label(axes.yaxis, [short(effect.name, 48) for effect in effects])
+    _label(axes.yaxis, [short(title(effect), 48) for effect in effects])
     axes.set(xlabel=f"standard deviation, in {short(unit)}", ylim=(len(effects) - 0.4, -0.6))
     return to_svg(axes)
 

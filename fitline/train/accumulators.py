@@ -9,16 +9,17 @@ from typing import Self
 
 import numpy as np
 
-from fitline.algebra.block import Block, Leverage, Products
+from fitline.algebra.block import Block, Leverage, Products, Sparse
 from fitline.algebra.totals import UnitTotals
 from fitline.effects.design import Design
+from fitline.effects.features import Inputs
 from fitline.fitting.response import response_of
 from fitline.fitting.rows import Observations
 from fitline.model.notes import FEW, OddRow, odd_cell
 from fitline.split.dataset import Rows
 from fitline.split.keys import ranks, sampled
 
-CALIBRATION_ROWS = 20_000
+CALIBRATION_ROWS, DESCRIBING_ROWS = 20_000, 5_000
 HUGE_DISTANCE = 10  # Cook's, with the noise measured on the other rows
 LARGE_SHARE = 0.1 / FEW  # of the RSS, from which a row may be one of the few that make most of it
 
@@ -86,16 +87,39 @@ class ClusterScores(Accumulator):
         assert residuals.clusters is not None
         clusters = residuals.clusters[residuals.source.places(residuals.rows.positions)]
         ids, places = np.unique(clusters, return_inverse=True)
-        self._plus(ids, residuals.meat_rows.scaled(residuals.weighted).totals(places, len(ids)))
+        self._plus(ids, self._sums(residuals, places, len(ids)))
 
     def merge(self, other: Self) -> None:
         if len(other.totals.sums):
             self._plus(*other.totals.by_id())
 
+    def _sums(self, residuals: Residuals, places: np.ndarray, count: int) -> np.ndarray:
+        return residuals.meat_rows.scaled(residuals.weighted).totals(places, count)
+
     def _plus(self, ids: np.ndarray, sums: np.ndarray) -> None:
         self.totals.add(ids, sums)
         if len(self.totals.sums) > self.most:
             raise TooManyClustersError
+
+
+@dataclass
+class ClusterShares(ClusterScores):
+    """Each cluster's Σ a², where a is a row's part in a coefficient: an entry of (XᵀX)⁻¹Xᵀ.
+
+    For the other columns, a wide category's, that would take too long. A level's coefficient rests
+    mostly on its own rows, so x stands in for a.
+    """
+
+    columns: list[int]  # of [1 X]
+    bread: np.ndarray  # has a line for each of them
+
+    def _sums(self, residuals: Residuals, places: np.ndarray, count: int) -> np.ndarray:
+        rows = residuals.meat_rows
+        sums = np.zeros((count, self.bread.shape[1]))
+        if isinstance(rows, Sparse):
+            sums = rows.squared().totals(places, count)
+        sums[:, self.columns] = rows.mapped(self.bread).squared().totals(places, count)
+        return sums
 
 
 @dataclass
@@ -136,7 +160,7 @@ class Influence(Accumulator):
 
 @dataclass
 class Calibration(Accumulator):
-    """The fit, residual and weight of a sample of the rows, under models that never saw them."""
+    """The fit and the residual of a sample of the rows, under models that never saw them."""
 
     centre: float  # of the target
     rows: int
@@ -151,7 +175,35 @@ class Calibration(Accumulator):
             fit = block.times(coefficients)
             stretch = np.sqrt(1 + leverage(block)[0]) if leverage else 1
             studentised = (residuals.target[chosen] - fit) / stretch
-            self.samples.append(np.stack([fit + self.centre, studentised, rows.weights[chosen]]))
+            self.samples.append(np.stack([fit + self.centre, studentised]))
 
     def merge(self, other: Self) -> None:
         self.samples += other.samples
+
+
+@dataclass
+class UnweightedRss(Accumulator):
+    """A new row comes without a weight, so its interval counts every row alike."""
+
+    rss: float = field(init=False, default=0.0)
+
+    def add(self, residuals: Residuals) -> None:
+        self.rss += float(np.sum(residuals.weighted**2 / residuals.rows.weights))
+
+    def merge(self, other: Self) -> None:
+        self.rss += other.rss
+
+
+@dataclass
+class Sample(Accumulator):
+    """The features of some rows, which show where to describe an effect."""
+
+    rows: int
+    inputs: list[Inputs] = field(init=False, default_factory=list)
+
+    def add(self, residuals: Residuals) -> None:
+        is_chosen = sampled(ranks(residuals.rows.positions), DESCRIBING_ROWS, self.rows)
+        self.inputs.append(residuals.rows.inputs.take(np.flatnonzero(is_chosen)))
+
+    def merge(self, other: Self) -> None:
+        self.inputs += other.inputs

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitline.effects.features import Inputs
 from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import HUGE, Response
 from fitline.fitting.rows import mean_corrected
@@ -51,7 +52,8 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
         response=response,
         cv_rmse=cv_rmse,
         inference=infer(terms, regression, solution, diagnostics, params.errors, is_full_rank),
-        margins=prediction_margins(regression, solution, diagnostics.calibration, params.coverage),
+        margins=prediction_margins(regression, solution, diagnostics, params.coverage),
+        sample=Inputs.joined(diagnostics.sample.inputs) if diagnostics.sample else None,
         notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
     )
     return write_up(dataset, terms, regression, solution, findings)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fitline.algebra.covariance import Covariance, classical, cr1, hc3
+from fitline.algebra.covariance import Covariance, classical, cr1, effective_clusters, hc3
 from fitline.algebra.problem import Problem
 from fitline.effects.design import Design
-from fitline.effects.units import Expansion
+from fitline.effects.units import KeptExpansion
 from fitline.errors import FitlineError
 from fitline.model.file import Estimate
 from fitline.names import counted
@@ -19,6 +19,7 @@ from fitline.train.residuals import Diagnostics
 from fitline.train.solvers import Solution
 
 CONFIDENCE = 0.95
+TOO_FEW = 2 + 1e-6  # effective clusters, for a p-value
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Inference:
     estimates: dict[int, Estimate]  # by column of [1 X]
     joint_p_values: dict[str, float]  # by effect
     errors: str | None  # the kind of standard errors, in words
+    on_few_clusters: list[str]  # the effects with a term that has no p-value for that reason
 
 
 def infer(
@@ -38,7 +40,7 @@ def infer(
 ) -> Inference:
     """All figures are in the data's units. Of several covariances, each takes the most cautious."""
     problem, factors = regression.problem, [terms.factors[column] for column in regression.kept]
-    expansion = Expansion(factors)
+    expansion = KeptExpansion(terms.factors, regression.kept, regression.free_moves)
     coefficients = expansion.of_coefficients(solution.coefficients)
     coefficients[0] += terms.design.target.centre
     spreads = _spreads(problem, expansion)
@@ -52,6 +54,7 @@ def infer(
         std_errors = np.max([estimator.standard_errors() for estimator in estimators], axis=0)
         margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
         p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
+        p_values[np.isnan(margins)] = np.nan
     estimates = {
         column: Estimate(
             name=expansion.names[at],
@@ -67,20 +70,25 @@ def infer(
         for at, column in enumerate(regression.kept)
     }
     joint = _joint_tests(terms.design, regression.kept, coefficients, estimators, p_values)
-    return Inference(estimates, joint, _in_words(list(covariances)))
+    lacking = {c for c, e in estimates.items() if e.std_error is not None and e.lower is None}
+    on_few = [name for name, own in terms.design.group_columns().items() if lacking & set(own)]
+    joint = {name: p_value for name, p_value in joint.items() if name not in on_few}
+    return Inference(estimates, joint, _in_words(list(covariances)), on_few)
 
 
 def _known(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _spreads(problem: Problem, expansion: Expansion) -> np.ndarray:
+def _spreads(problem: Problem, expansion: KeptExpansion) -> np.ndarray:
     """Each term's root sum of squares: about its mean if there is an intercept, or else about 0."""
     triangle = problem.squares.triangle[problem.terms.start : -1, :-1]
     return np.linalg.norm(expansion.of_terms(triangle.T), axis=1)
 
 
-def _variance_inflation(problem: Problem, expansion: Expansion, spreads: np.ndarray) -> np.ndarray:
+def _variance_inflation(
+    problem: Problem, expansion: KeptExpansion, spreads: np.ndarray
+) -> np.ndarray:
     """The diagonal of (XᵀX)⁻¹, over what it would be if the terms were uncorrelated."""
     factor = expansion.of_coefficients(problem.unpenalised_root.T)
     inflation = np.einsum("ij,ij->i", factor, factor) * spreads**2
@@ -91,7 +99,7 @@ def _variance_inflation(problem: Problem, expansion: Expansion, spreads: np.ndar
 def _covariances(
     terms: Terms,
     regression: Regression,
-    expansion: Expansion,
+    expansion: KeptExpansion,
     diagnostics: Diagnostics,
     errors: Errors,
 ) -> dict[str, Covariance]:
@@ -108,7 +116,11 @@ def _covariances(
     if diagnostics.clusters and (count := len(diagnostics.clusters.totals.sums)) > 1:
         by, kind = terms.prepared.errors_by, regression.validation.kind
         clustered = cr1(bread, diagnostics.clusters.totals.sums, problem.rows, freedom)
-        if errors == "auto" and kind.forecasts and not by:
+        if diagnostics.shares:
+            effective = effective_clusters(diagnostics.shares.totals.sums[:, kept])
+            own = np.where(effective > TOO_FEW, effective - 1, np.nan)
+            clustered = replace(clustered, own_freedoms=own)
+        elif errors == "auto":
             # A trend rests on the few blocks at its ends, so they tell less than their number.
             clustered = replace(clustered, freedom=clustered.freedom / 2)
         clusters = f"{counted(count, 'cluster')} by {by.name}" if by else counted(count, kind.unit)

@@ -10,8 +10,8 @@ from fitline.algebra.conformal import Bins, binned_quantiles
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import triangle
-from fitline.train.accumulators import Calibration
 from fitline.train.regression import Regression
+from fitline.train.residuals import Diagnostics
 from fitline.train.solvers import Solution
 
 FEW_FREEDOMS = 5  # below which a penalised fit's residuals say little about the noise
@@ -27,20 +27,25 @@ class Margins:
 
 
 def prediction_margins(
-    regression: Regression, solution: Solution, calibration: Calibration | None, coverage: float
+    regression: Regression, solution: Solution, diagnostics: Diagnostics, coverage: float
 ) -> Margins | None:
     """Conformal quantiles of held-out residuals where there are enough, or else Student's t."""
-    problem = solution.problem
+    problem, calibration = solution.problem, diagnostics.calibration
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
     if calibration and calibration.samples and is_near and not problem.is_exact:
-        fits, residuals, weights = np.hstack(calibration.samples)
-        if bins := binned_quantiles(fits, residuals, weights, coverage):
+        fits, residuals = np.hstack(calibration.samples)
+        if bins := binned_quantiles(fits, residuals, coverage):
             root = problem.root if regression.intervals_use_leverage else None
             return Margins(coverage, "calibrated", bins, root)
-    return _classical(problem, solution, coverage)
+    inflation = 1.0
+    if diagnostics.unweighted and not problem.is_exact:
+        inflation = diagnostics.unweighted.rss / problem.rss(problem.optimum)
+    return _classical(solution, inflation, coverage)
 
 
-def _classical(problem: Problem, solution: Solution, coverage: float) -> Margins | None:
+def _classical(solution: Solution, inflation: float, coverage: float) -> Margins | None:
+    """`inflation` is the ratio of a new row's variance to that of the fit's residuals."""
+    problem = solution.problem
     freedom, root = problem.rows - problem.used_freedom, problem.root
     is_ridge = problem.l2 and not problem.l1 and problem.roughness is None
     if is_ridge and freedom < FEW_FREEDOMS < problem.rows and problem.target_variance:
@@ -52,7 +57,7 @@ def _classical(problem: Problem, solution: Solution, coverage: float) -> Margins
         variance = 0
     else:
         variance = solution.rss / freedom
-    margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(variance))
+    margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(inflation * variance))
     return Margins(coverage, "classical", Bins([0.0], [-margin], [margin]), root)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitline.algebra.block import Leverage
 from fitline.effects.matrix import DesignMatrix
+from fitline.effects.units import KeptExpansion
 from fitline.errors import FitlineError
 from fitline.fitting.response import Response
 from fitline.fitting.rows import TrainingPart, TrainingSet
@@ -17,11 +18,14 @@ from fitline.train.accumulators import (
     Accumulator,
     Calibration,
     ClusterScores,
+    ClusterShares,
     FoldModel,
     Influence,
     Residuals,
     RobustMeat,
+    Sample,
     TooManyClustersError,
+    UnweightedRss,
 )
 from fitline.train.params import Errors
 from fitline.train.regression import Regression
@@ -31,6 +35,7 @@ MAX_CLUSTER_CELLS = 50_000_000  # clusters × terms
 ROWS_A_TERM = 1.5  # with fewer, a fold's leverages say little about the whole fit's
 LEAST_FREEDOM = 10  # that it takes to tell an odd row from the noise
 
+WIDE = 20  # terms of one effect
 ClustersOf = Callable[[Rows], np.ndarray]  # a number for each row of a part
 
 
@@ -40,8 +45,11 @@ class Diagnostics:
 
     robust: RobustMeat | None
     clusters: ClusterScores | None
+    shares: ClusterShares | None
     influence: Influence | None
     calibration: Calibration | None
+    unweighted: UnweightedRss | None
+    sample: Sample | None
     leverage: Leverage | None  # has the bread for the first two
 
 
@@ -117,35 +125,69 @@ def _examine(
     clusters_of: ClustersOf | None,
 ) -> Diagnostics:
     problem, matrix = regression.problem, DesignMatrix(terms.design)
-    freedom = problem.rows - problem.used_freedom
-    leverage = robust = clusters = influence = calibration = None
-    if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
-        leverage = Leverage(regression.widened(problem.root), matrix.is_sparse)
-    if solution.has_standard_errors and errors in ("auto", "robust"):
-        robust = RobustMeat(residual_sd=np.sqrt(solution.rss / freedom))
-    if clusters_of:
-        clusters = ClusterScores(most=MAX_CLUSTER_CELLS // matrix.width)
-    if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
-        influence = Influence(terms.design, solution.rss, problem.rows, problem.used_freedom)
-    if errors != "classical":
-        calibration = Calibration(terms.design.target.centre, problem.rows)
+    found = _wanted(training, terms, regression, solution, errors, clusters_of is not None)
     model = _FittedModel(
         matrix=matrix,
         response=terms.response,
         coefficients=regression.widened(problem.optimum),
-        leverage=leverage,
+        leverage=found.leverage,
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
-        fold_models=_fold_models(regression, matrix) if calibration else {},
+        fold_models=_fold_models(regression, matrix) if found.calibration else {},
     )
-    accumulators: list[Accumulator] = [a for a in (robust, clusters, influence, calibration) if a]
+    accumulators = [own for own in vars(found).values() if isinstance(own, Accumulator)]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
     columns = [terms.prepared.errors_by.name] if terms.prepared.errors_by else []
     for of_part in training.map(work, "checking", columns):
-        for whole, found in zip(accumulators, of_part, strict=True):
-            whole.merge(found)
-    return Diagnostics(robust, clusters, influence, calibration, leverage)
+        for whole, own in zip(accumulators, of_part, strict=True):
+            whole.merge(own)
+    return found
+
+
+def _wanted(
+    training: TrainingSet,
+    terms: Terms,
+    regression: Regression,
+    solution: Solution,
+    errors: Errors,
+    has_clusters: bool,
+) -> Diagnostics:
+    """The empty accumulators."""
+    problem, design, split = regression.problem, terms.design, training.dataset.split
+    freedom, is_sparse = problem.rows - problem.used_freedom, DesignMatrix(design).is_sparse
+    leverage = robust = clusters = shares = influence = calibration = None
+    if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
+        leverage = Leverage(regression.widened(problem.root), is_sparse)
+    if solution.has_standard_errors and errors in ("auto", "robust"):
+        robust = RobustMeat(residual_sd=np.sqrt(solution.rss / freedom))
+    if has_clusters:
+        clusters = ClusterScores(most=MAX_CLUSTER_CELLS // design.width)
+    are_blocks = split.kind.forecasts and not terms.prepared.errors_by
+    if clusters and leverage and errors == "auto" and not are_blocks:
+        shares = ClusterShares(clusters.most, *_breads(terms, regression, leverage, is_sparse))
+    if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
+        influence = Influence(design, solution.rss, problem.rows, problem.used_freedom)
+    if errors != "classical":
+        calibration = Calibration(design.target.centre, problem.rows)
+    unweighted = UnweightedRss() if split.weight else None
+    is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
+    sample = None if is_plain else Sample(problem.rows)
+    return Diagnostics(
+        robust, clusters, shares, influence, calibration, unweighted, sample, leverage
+    )
+
+
+def _breads(
+    terms: Terms, regression: Regression, leverage: Leverage, is_sparse: bool
+) -> tuple[list[int], np.ndarray]:
+    """The columns whose shares are exact, and the bread of their coefficients as reported."""
+    kept, effects = np.array(regression.kept), terms.design.effects
+    expansion = KeptExpansion(terms.factors, regression.kept, regression.free_moves)
+    bread = expansion.of_coefficients(leverage.bread[kept])
+    widths = np.array([1, *(effect.width for effect in effects)])
+    is_exact = np.repeat((widths <= WIDE) | (not is_sparse), widths)[kept]
+    return kept[is_exact].tolist(), bread[is_exact]
 
 
 def _accumulate(

@@ -6,16 +6,18 @@ import numpy as np
 from msgspec import structs
 
 from fitline.algebra.triangle import to_rows
-from fitline.effects.design import Design
-from fitline.effects.kinds import spans
+from fitline.effects.features import Inputs
 from fitline.fitting.response import Response
-from fitline.model.file import FORMAT, Interval, ModelFile, Training, strengths
+from fitline.model.file import FORMAT, Interval, ModelFile, Strength, Training
 from fitline.model.metrics import TrainMetrics, rounded
+from fitline.model.strengths import strengths
 from fitline.normalise.record import Prepared, Terms
 from fitline.notes import Note
 from fitline.split.dataset import Dataset
+from fitline.train.effects import effect_notes, with_landmarks
 from fitline.train.inference import Inference
 from fitline.train.intervals import Margins
+from fitline.train.predicting import Predicting
 from fitline.train.regression import Regression
 from fitline.train.solvers import Solution
 
@@ -26,6 +28,7 @@ class Findings:
     cv_rmse: float | None
     inference: Inference
     margins: Margins | None
+    sample: Inputs | None  # of the training rows, if any effect bends
     notes: list[Note]
 
 
@@ -43,51 +46,64 @@ def write_up(
 ) -> Trained:
     prepared, inference = terms.prepared, findings.inference
     coefficients = regression.widened(solution.coefficients)
-    design, columns = _in_use(terms.design, regression, coefficients)
-    square = np.ix_(columns, columns)
-    effects = strengths(design, coefficients[columns], terms.squares.gram[square])
+    predicting = Predicting(terms, regression, coefficients)
+    design, columns = predicting.in_use
+
     interval = None
     if margins := findings.margins:
-        root = None if margins.root is None else to_rows(regression.widened(margins.root)[square])
-        interval = Interval(margins.coverage, margins.kind, *margins.bins, root)
-    left_out = {terms.names[column]: why for column, why in regression.left_out.items()}
+        root = None if margins.root is None else to_rows(predicting.root(margins.root))
+        interval = Interval(margins.coverage, margins.kind, *margins.bins, root, True)
+    left_out = _left_out(terms, regression, predicting.absent)
     if regression.problem.l1:
         unused = (name for name in terms.design.columns if name not in design.columns)
         left_out = dict.fromkeys(unused, "no weight under l1") | left_out
     estimates = {c: inference.estimates[c] for c in columns if c in inference.estimates}
-    notes = dataset.table.summary.notes + prepared.notes + findings.notes
+    effects, new_levels = _effects(predicting, findings), predicting.new_levels()
+    absent = [name for name in predicting.absent if name in design.groups()]
+    own_notes = findings.notes + effect_notes(effects, inference, new_levels, absent)
+    notes = dataset.table.summary.notes + prepared.notes + own_notes
     model = ModelFile(
         format=FORMAT,
         target=design.target.name,
         terms=list(estimates.values()),
-        effects=[structs.replace(e, p_value=inference.joint_p_values.get(e.name)) for e in effects],
+        effects=effects,
         left_out=prepared.left_out | left_out,
         notes=[note.text for note in notes],
         public_notes=[note.public for note in notes],
         training=_training(dataset, prepared, solution, inference.errors),
         encoding=design,
-        weights=coefficients[columns].tolist(),
+        weights=predicting.weights[columns].tolist(),
         scale=findings.response.correction,
         limits=findings.response.limits,
+        combinations=predicting.combinations(),
+        new_levels=new_levels,
         interval=interval,
     )
     scaled = coefficients * prepared.scales[:-1] / prepared.scales[-1]
     by_name = {estimate.name: float(scaled[c]) for c, estimate in estimates.items() if c}
-    return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name, findings.notes)
+    return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name, own_notes)
 
 
-def _in_use(
-    design: Design, regression: Regression, coefficients: np.ndarray
-) -> tuple[Design, list[int]]:
-    """The design and its columns, less what adds nothing, so `predict` reads no column in vain."""
-    is_kept = regression.widened(np.ones(regression.problem.size))
-    placed = zip(design.effects, spans(design.effects), strict=True)
-    used = [(effect, span) for effect, span in placed if is_kept[span].any()]
-    if regression.problem.l1:
-        needed = {name for e, span in used if coefficients[span].any() for name in e.features}
-        used = [(effect, span) for effect, span in used if needed.issuperset(effect.features)]
-    columns = [0, *(column for _, span in used for column in range(span.start, span.stop))]
-    return design.with_effects(effect for effect, _ in used), columns
+def _effects(predicting: Predicting, findings: Findings) -> list[Strength]:
+    design, columns = predicting.in_use
+    weights, groups = predicting.weights[columns], design.group_columns()
+    effects = [
+        structs.replace(
+            effect,
+            terms=int(np.count_nonzero(predicting.coefficients[columns][groups[effect.name]])),
+            p_value=findings.inference.joint_p_values.get(effect.name),
+        )
+        for effect in strengths(design, weights, predicting.gram[np.ix_(columns, columns)])
+        if effect.name not in predicting.absent
+    ]
+    return with_landmarks(effects, design, weights, findings.sample) if findings.sample else effects
+
+
+def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[str, str]:
+    """A category that is left out whole goes by its own name, and not by those of its levels."""
+    groups, categories = terms.design.group_columns(), terms.design.categories
+    names = {column: name for name in absent if name in categories for column in groups[name]}
+    return {names.get(c, terms.names[c]): why for c, why in regression.left_out.items()}
 
 
 def _training(

@@ -123,7 +123,7 @@ def test_totals_by_unit_across_parts(random):
 
 def test_conformal_quantiles_need_enough_rows():
     def bins(count):
-        return binned_quantiles(np.zeros(count), np.arange(count) - 9.0, np.ones(count), 0.9)
+        return binned_quantiles(np.zeros(count), np.arange(count) - 9.0, 0.9)
 
     assert bins(18) is None
     assert bins(19) == ([0], [-9], [9])  # the least and the greatest of 19 hold 18 / 20

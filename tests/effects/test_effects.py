@@ -1,5 +1,6 @@
 """Chosen terms, and what drives a model."""
 
+import re
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -159,15 +160,25 @@ def test_effects_add_up_and_their_spread_is_their_importance(params):
         )
 
 
-def test_at_degree_two_train_prints_what_one_more_adds(run):
+def test_a_curve_is_described_between_its_tenth_and_ninetieth_percentile(run):
     result = run(BOSTON, degree=2, l2="auto")
-    mean = boston().filter(result.is_training).mean()
-    below, above = (
-        result.load().predict(mean.with_columns(pl.col("RM") + step))["prediction"][0]
-        for step in (-0.5, 0.5)
-    )
-    (line,) = (line for line in result.output.splitlines() if " RM: " in line)
-    assert f"{above - below:+.3g} for 1 more at its mean" in line
+    rows = boston().filter(result.is_training)
+    low, high = np.quantile(rows["RM"], [0.1, 0.9], method="nearest")
+    below, above = result.load().explain(rows[:2].with_columns(RM=pl.Series([low, high])))["RM"]
+    assert f" RM: {above - below:+.3g} as it goes from {low:g} to {high:g}\n" in result.output
+
+
+def test_the_words_follow_the_shape_where_there_are_rows():
+    random = np.random.default_rng(0)
+    a, c, d = random.uniform(-1, 1, (3, 2000)).round(3)
+    b = (a + random.normal(0, 0.2, 2000)).round(3)
+    y = 3 * a * b + 2 * c + 4 * d**2 + random.normal(0, 0.1, 2000)
+    table = pl.DataFrame({"a": a, "b": b, "c": c, "d": d, "y": y})
+    said = repr(fitline.fit(table, curves=["c", "d"], pairs=[["a", "b"]]))
+    assert re.search(r"c: \+(2|1\.99|2\.01) for 1 more\n", said + "\n")
+    assert re.search(r"d: .* as it goes from -0.\d+ to 0.\d+, by way of -2.\d+ at -?0.0", said)
+    places = re.search(r"a\*b: from .* at (.*) and (.*) to .* at (.*) and (.*)", said).groups()
+    assert set(zip(a, b, strict=True)) >= set(map(tuple, np.array(places, float).reshape(2, 2)))
 
 
 def test_predict_explains(fit_all, predict):

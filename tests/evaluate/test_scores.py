@@ -24,7 +24,7 @@ def test_weights_count_in_the_metrics_and_zeros_are_set_aside(run):
     )
     held = test["price"].is_between(found["lower"], found["upper"]).to_numpy()
     assert [result.scores["test"][key] for key in ("rss", "mae", "coverage")] == pytest.approx(
-        [weights @ errors**2, np.mean(weights * np.abs(errors)), np.mean(weights * held)], rel=1e-6
+        [weights @ errors**2, np.mean(weights * np.abs(errors)), np.mean(held)], rel=1e-6
     )
     padded = pl.concat(
         [table[:50].with_columns(w=0.0, price=1e9), table.with_columns(pl.col("w") * 1000)]

@@ -66,7 +66,7 @@ def test_a_wide_category_fits_the_same_as_sparse_products(monkeypatch):
     for limit in ("QUICK", "SLOW"):
         monkeypatch.setattr(f"fitline.fitting.condense.{limit}", 0)
     sparse = fitline.fit(table, **params)
-    assert list(sparse.file.left_out) == list(dense.file.left_out) and len(dense.file.left_out) == 3
+    assert list(sparse.file.left_out) == list(dense.file.left_out) == ["town", "area"]
     np.testing.assert_allclose(
         sparse.summary().drop("term"), dense.summary().drop("term"), rtol=1e-6, atol=1e-9
     )

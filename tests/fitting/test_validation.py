@@ -17,17 +17,19 @@ from tests.helpers import (
 
 
 def ridge(x, y, l2):
-    """Brute force, with the solution of least norm where there are several."""
     penalty = np.sqrt(len(x) * l2) * np.eye(x.shape[1])[1:]
-    return np.linalg.lstsq(
-        np.vstack([x, penalty]), np.append(y, np.zeros(len(penalty))), rcond=1e-10
-    )[0]
+    return np.linalg.lstsq(np.vstack([x, penalty]), np.append(y, np.zeros(len(penalty))))[0]
 
 
 def cv_rmse(x, y, folds, l2):
-    errors = [
-        y[folds == k] - x[folds == k] @ ridge(x[folds != k], y[folds != k], l2) for k in range(5)
-    ]
+    """With no penalty, a fold that alone has the last level gives it the others' average."""
+    errors = []
+    for fold in range(5):
+        known, own = folds != fold, x[folds == fold]
+        if not l2 and np.ptp(x[known, -1]) == 0:
+            is_new = x[:, -1] > 0
+            own[is_new[~known], -2:] = x[~is_new, -2:].mean(axis=0)
+        errors.append(y[~known] - own @ ridge(x[known], y[known], l2))
     return np.sqrt(np.mean(np.concatenate(errors) ** 2))
 
 

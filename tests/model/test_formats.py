@@ -35,4 +35,4 @@ def test_a_migrated_model_knows_its_effects_and_their_average():
     np.testing.assert_allclose(old.summary().drop("term"), new.summary().drop("term"))
     np.testing.assert_allclose(*([e.importance for e in m.file.effects] for m in (old, new)))
     rows = sample(1).with_columns(region=pl.lit("unknown"))
-    np.testing.assert_allclose(old.predict(rows), new.predict(rows))
+    np.testing.assert_allclose(old.predict(rows)["prediction"], new.predict(rows)["prediction"])

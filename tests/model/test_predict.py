@@ -185,7 +185,7 @@ def test_pandas_in_pandas_out(run):
             lambda model: json.dumps(model | {"encoding": model["encoding"] | {"features": []}}),
             "damaged",
         ),
-        (lambda model: json.dumps({"format": 3}), "format 3.*Upgrade"),
+        (lambda model: json.dumps({"format": 4}), "format 4.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_model(fit_all, tmp_path, damage, message):

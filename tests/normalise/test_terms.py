@@ -185,7 +185,9 @@ def test_a_number_that_a_category_determines_keeps_its_products(fit_all):
         1, pl.Series("size", np.array([10, 25, 70, 40])[shop])
     )
     result = fit_all(table.with_columns(y=pl.col("size") * pl.col("v0")), degree=2)
-    assert result.coefficients["size*v0"] == pytest.approx(1)
+    assert result.coefficients == pytest.approx(
+        dict.fromkeys(result.coefficients, 0) | {"size*v0": 1}, abs=1e-9
+    )
 
 
 def test_a_column_may_have_the_name_of_a_product(fit_all):

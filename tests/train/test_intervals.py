@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import fitline
-from tests.helpers import numeric_table
+from tests.helpers import CASES, numeric_table
 
 
 def test_intervals_follow_noise_that_grows():
@@ -40,3 +40,13 @@ def test_intervals_hold_their_share_of_new_rows(rows, columns, l2):
         new = model.predict(table[rows:])
         held.append(table["y"][rows:].is_between(new["lower"], new["upper"]).mean())
     assert 0.88 <= np.mean(held) <= 0.92
+
+
+@pytest.mark.parametrize("errors", ["auto", "classical"])
+def test_intervals_count_rows_and_not_weights(run, errors):
+    table = pl.read_csv(CASES / "group-means.csv")
+    result = run(table, weight="n", errors=errors)
+    tested = table.filter(~result.is_training)
+    found = result.load().predict(tested)
+    held = tested["y"].is_between(found["lower"], found["upper"]).mean()
+    assert held > 0.85 and result.scores["test"]["coverage"] == pytest.approx(held)

@@ -6,11 +6,12 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
+from scipy import stats
 
 import fitline
 from benchmarks.doubt import NO_EFFECT, false_effects
 from fitline import FitlineError
-from tests.helpers import mixed_design, mixed_table, numeric_table
+from tests.helpers import CASES, mixed_design, mixed_table, numeric_table
 
 COV_TYPES = {"classical": "nonrobust", "robust": "HC3", "cluster": "cluster"}
 
@@ -26,6 +27,12 @@ def panel(rows=600, seed=0):
 def by_statsmodels(y, design, errors, weights=1.0, groups=None):
     options = {"groups": groups} if errors == "cluster" else None
     return sm.WLS(y, design, weights).fit(cov_type=COV_TYPES[errors], cov_kwds=options, use_t=True)
+
+
+def cluster_freedoms(design, groups):
+    """G* − 1 for each coefficient, from its row of the pseudo-inverse."""
+    shares = pd.DataFrame(np.linalg.pinv(design).T ** 2).groupby(groups).sum().to_numpy()
+    return shares.sum(axis=0) ** 2 / np.sum(shares**2, axis=0) - 1
 
 
 def assert_equal_inference(summary, expected, terms=slice(None)):
@@ -113,9 +120,11 @@ def test_auto_takes_the_most_cautious_and_its_units_from_the_split(run):
     np.testing.assert_allclose(
         result.column("std_error"), np.max([k.bse for k in kinds], axis=0), rtol=1e-8
     )
-    np.testing.assert_allclose(
-        result.column("p_value"), np.max([k.pvalues for k in kinds], axis=0), rtol=1e-7
+    clustered = 2 * stats.t.sf(
+        np.abs(kinds[2].tvalues), cluster_freedoms(design, own["firm"].to_numpy())
     )
+    p_values = np.max([kinds[0].pvalues, kinds[1].pvalues, clustered], axis=0)
+    np.testing.assert_allclose(result.column("p_value"), p_values, rtol=1e-7)
 
     table = numeric_table(rows=400)
     expected = by_statsmodels(
@@ -188,3 +197,29 @@ def test_incomplete_rows_and_a_baseline_as_in_a_formula():
     assert model.predict(frame)["prediction"].notna().all()
     with pytest.raises(FitlineError, match='Did you mean "west"'):
         fitline.fit(frame, baseline=["region=wets"])
+
+
+def test_a_term_that_rests_on_one_cluster_has_no_p_value():
+    model = fitline.fit(CASES / "one-treated.csv", errors_by="state", train_fraction=1)
+    intercept, treated = model.terms
+    assert (treated.p_value, treated.lower, model.file.effects[0].p_value) == (None, None, None)
+    assert intercept.p_value is not None and "treated rest on two clusters" in model.file.notes[0]
+
+
+@pytest.mark.parametrize("people", [40, 300])  # as dense rows, and as sparse ones
+def test_with_person_effects_a_slope_keeps_its_p_value(people):
+    random = np.random.default_rng(0)
+    person, x = np.repeat(np.arange(people), 6), random.normal(size=6 * people)
+    y = x / 10 + random.normal(size=6 * people) * (1 + np.abs(x))
+    table = pl.DataFrame({"x": x, "person": person, "y": y})
+    model = fitline.fit(table, categorical=["person"], errors_by="person", train_fraction=1)
+    design = np.column_stack([x, person[:, None] == np.arange(people)])
+    expected = by_statsmodels(y, design, "cluster", groups=person)
+    p_value = 2 * stats.t.sf(abs(expected.tvalues[0]), cluster_freedoms(design, person)[0])
+    p_value = max(p_value, by_statsmodels(y, design, "robust").pvalues[0])
+    assert model.terms[1].p_value == pytest.approx(p_value)
+
+
+def test_rows_without_a_cluster_are_counted():
+    model = fitline.fit(CASES / "blank-cluster.csv", errors_by="school", train_fraction=1)
+    assert "school is missing in 112 training rows" in model.file.notes[0]

@@ -87,9 +87,9 @@ class Candidate:
         roughness = roughness_of(design.effects, self.cautious_penalties)
         problem = Problem.of_roughness(total(self.folds), sample.inputs.rows, roughness)
         columns = list(range(design.width))
-        validation = CrossValidation(self.folds, sample.fold_rows, self.task.kind, columns)
+        validation = CrossValidation(design, self.folds, sample.fold_rows, self.task.kind, columns)
         response = mean_corrected(self.task.response, sample, self.predictor)
-        return validation.held_out_sse(validation.fits(problem), sample, design, response)
+        return validation.held_out_sse(validation.fits(problem), sample, response)
 
 
 def _candidate(

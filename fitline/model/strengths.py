@@ -1,0 +1,55 @@
+"""The size of each effect over the training rows."""
+
+import numpy as np
+
+from fitline.effects.design import Design
+from fitline.model.file import Strength
+
+CANCELLING = 0.25  # the spread of some effects' sum, as a share of that of the largest
+STRONGEST = 50  # effects, among which such sets are looked for
+
+
+def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Strength]:
+    """`gram` is that of [1 X]. Effects that nearly cancel each get the importance of their sum."""
+    groups = design.group_columns()
+    names, shares = list(groups), gram / gram[0, 0]
+    means = np.array([shares[0, own] @ weights[own] for own in groups.values()])
+
+    def covariance(one: int, other: int) -> float:
+        rows, columns = groups[names[one]], groups[names[other]]
+        product = weights[rows] @ shares[np.ix_(rows, columns)] @ weights[columns]
+        return float(product - means[one] * means[other])
+
+    variances = np.array([covariance(index, index) for index in range(len(names))])
+    strongest = [at for at in np.argsort(-variances)[:STRONGEST].tolist() if variances[at] > 0]
+    covariances = np.array([[covariance(one, other) for one in strongest] for other in strongest])
+    partners: dict[int, list[str]] = {}
+    for places in _cancelling(covariances) if strongest else []:
+        members = sorted(strongest[place] for place in places)
+        variances[members] = covariances[np.ix_(places, places)].sum()
+        partners |= {one: [names[at] for at in members if at != one] for one in members}
+    return [
+        Strength(
+            name=name,
+            importance=float(np.sqrt(max(variances[index], 0))),
+            mean=float(means[index]),
+            terms=int(np.count_nonzero(weights[groups[name]])),
+            cancels=partners.get(index, []),
+        )
+        for index, name in enumerate(names)
+    ]
+
+
+def _cancelling(covariances: np.ndarray) -> list[list[int]]:
+    """Regressed on the other effects, one that they cancel has slopes of about −1 on them."""
+    precision = np.linalg.inv(covariances + 1e-9 * np.diag(covariances.diagonal()))
+    found, is_free = [], np.ones(len(covariances), bool)
+    for first, variance in enumerate(covariances.diagonal()):
+        is_comparable = covariances.diagonal() > CANCELLING**2 * variance / 4
+        is_member = (precision[first] > precision[first, first] / 2) & is_comparable & is_free
+        members = np.flatnonzero(is_member)
+        of_sum = covariances[np.ix_(members, members)].sum()
+        if is_free[first] and of_sum < CANCELLING**2 * variance:
+            found.append(members.tolist())
+            is_free[members] = False
+    return found

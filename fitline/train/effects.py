@@ -1,0 +1,55 @@
+"""What the model file says of each effect, and notes on those that could mislead."""
+
+import numpy as np
+from msgspec import structs
+
+from fitline.effects.design import Design
+from fitline.effects.features import Inputs
+from fitline.effects.matrix import LinearPredictor
+from fitline.model.file import NewLevels, Strength
+from fitline.names import listed
+from fitline.notes import Note
+from fitline.train.inference import Inference
+
+NUMBER_POINTS, PAIR_POINTS = [0.1, 0.9], [0.01, 0.99]  # quantiles: of a number, of a pair's effect
+
+
+def with_landmarks(
+    effects: list[Strength], design: Design, weights: np.ndarray, sample: Inputs
+) -> list[Strength]:
+    """Gives each curve and pair two points to be described by, at which there are rows."""
+    predictor, groups = LinearPredictor(design, weights), design.groups()
+    numbers, found = {number.name for number in design.numbers}, []
+    for effect in effects:
+        names, points = design.effects[groups[effect.name][0]].features, []
+        if len(names) == 2:
+            order = np.argsort(predictor.sum_of(groups[effect.name], sample), kind="stable")
+            rows = order[np.rint(np.multiply(PAIR_POINTS, sample.rows - 1)).astype(int)]
+            points = [[float(sample[name][row]) for name in names] for row in rows]
+        elif len(names) == 1 and names[0] in numbers:
+            known = sample[names[0]][~sample.gaps_of(names[0])]
+            ends = np.quantile(known, NUMBER_POINTS, method="nearest") if len(known) else [0, 0]
+            points = [[float(end)] for end in ends] if ends[0] < ends[1] else []
+        found.append(structs.replace(effect, between=points))
+    return found
+
+
+def effect_notes(
+    effects: list[Strength],
+    inference: Inference,
+    new_levels: NewLevels | None,
+    absent: list[str],
+) -> list[Note]:
+    """`absent` are the effects that a category determines."""
+    notes = []
+    if new_levels and absent:
+        text = f"{listed(absent)} can't be estimated beside {listed(new_levels.categories)}."
+        notes.append(Note(f"{text} Such a column is left out, but helps to predict a new level."))
+    if inference.on_few_clusters:
+        text = f"Terms of {listed(inference.on_few_clusters)} rest on two clusters or fewer"
+        notes.append(Note(f"{text}, so they have no p-value or bounds."))
+    sets = (sorted([effect.name, *effect.cancels]) for effect in effects if effect.cancels)
+    for names in dict.fromkeys(map(listed, sets)):
+        text = f"The effects of {names} nearly cancel, so they are ranked by their sum."
+        notes.append(Note(f"{text} None can be read alone; consider `drop` for one."))
+    return notes

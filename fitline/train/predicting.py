@@ -1,0 +1,122 @@
+"""From the coefficients as they are reported, to what it takes to predict any new row.
+
+The two differ where terms were left out. A main effect may be left out whole, as a region is after
+its towns, and then counts only for a new level. Any other free move concerns known levels that
+were never seen together, for which the canonical weights give one answer whatever the baseline.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitline.algebra.triangle import triangle
+from fitline.effects.canonical import canonical, term_units
+from fitline.effects.design import Design
+from fitline.effects.kinds import AnyEffect, Levels, Pair, spans
+from fitline.model.file import Combinations, NewLevels
+from fitline.normalise.record import Terms
+from fitline.once import once
+from fitline.train.regression import Regression
+
+
+@dataclass(frozen=True)
+class Predicting:
+    """Its arrays have a place for each column of [1 X]. What it returns has those in use."""
+
+    terms: Terms
+    regression: Regression
+    coefficients: np.ndarray
+
+    @property
+    def gram(self) -> np.ndarray:
+        return self.terms.squares.gram[:-1, :-1]
+
+    @once
+    def weights(self) -> np.ndarray:
+        return self._canonical(self._among_known, self.coefficients[:, None])[:, 0]
+
+    @once
+    def absent(self) -> list[str]:
+        """The names of the effects that are left out whole."""
+        kept, groups = set(self.regression.kept), self.terms.design.group_columns()
+        return [name for name, columns in groups.items() if kept.isdisjoint(columns)]
+
+    @once
+    def in_use(self) -> tuple[Design, list[int]]:
+        """The design and its columns, less what adds nothing, so that no column is read in vain."""
+        counts = {*self.regression.kept, *self.regression.free_moves}
+        used = {e: own for e, own in self._columns.items() if not counts.isdisjoint(own)}
+        if self.regression.problem.l1:
+            needed = {x for e, own in used.items() if self.weights[own].any() for x in e.features}
+            used = {effect: own for effect, own in used.items() if needed >= set(effect.features)}
+        columns = [0, *(column for own in used.values() for column in own)]
+        return self.terms.design.with_effects(used), columns
+
+    def root(self, root: np.ndarray) -> np.ndarray:
+        """From a root over the kept columns, the lower triangle that suits `weights`."""
+        columns = self.in_use[1]
+        root = self._canonical(self._among_known, self.regression.widened(root).T).T
+        if not self._among_known:
+            return root[np.ix_(columns, columns)]
+        return triangle(root[:, columns[::-1]])[::-1, ::-1]
+
+    def combinations(self) -> Combinations | None:
+        if not self._among_known:
+            return None
+        units = term_units(self.terms.design)
+        moves = np.linalg.qr(self._moves(self._among_known) * units[:, None])[0]
+        probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
+        # Such a row's fit may be off by as much as these features' effects vary.
+        names, involved = self._features(self._among_known), np.zeros(len(units))
+        for effect, own in self._columns.items():
+            involved[own] = self.weights[own] * any(name in names for name in effect.features)
+        shares = self.gram / self.gram[0, 0]
+        variance = float(involved @ shares @ involved - (shares[0] @ involved) ** 2)
+        return Combinations(names, probe[self.in_use[1]].tolist(), max(variance, 0))
+
+    def new_levels(self) -> NewLevels | None:
+        """The canonical weights regress the levels' effects on the columns that they determine."""
+        determined = [c for c in self.regression.free_moves if c not in self._among_known]
+        names = set(self._features(determined)) - set(self.absent)
+        wide = [e for e in self._columns if isinstance(e, Levels) and e.feature in names]
+        if not wide:
+            return None
+        for_new = self._canonical(list(self.regression.free_moves), self.weights[:, None])[:, 0]
+        before, after = (
+            sum(float(np.sum(e.contrasts(weights[self._columns[e]]) ** 2)) for e in wide)
+            for weights in (self.weights, for_new)
+        )
+        # The residuals of that regression understate its errors, and it may leave no freedom.
+        levels, used = max(len(effect.labels) for effect in wide), len(determined) + 1
+        variance = after * (levels + used) / (levels - used) if levels > used else before
+        categories = [effect.feature for effect in sorted(wide, key=lambda e: -len(e.labels))]
+        return NewLevels(categories, for_new[self.in_use[1]].tolist(), max(variance - after, 0))
+
+    @once
+    def _columns(self) -> dict[AnyEffect, list[int]]:
+        effects = self.terms.design.effects
+        placed = zip(effects, spans(effects), strict=True)
+        return {effect: list(range(span.start, span.stop)) for effect, span in placed}
+
+    @once
+    def _among_known(self) -> list[int]:
+        """The left-out columns of pairs, and of effects that keep other terms."""
+        kept, free = set(self.regression.kept), self.regression.free_moves
+        found = []
+        for effect, own in self._columns.items():
+            if isinstance(effect, Pair) or not kept.isdisjoint(own):
+                found += [column for column in own if column in free]
+        return found
+
+    def _moves(self, columns: list[int]) -> np.ndarray:
+        moves = [self.regression.free_moves[column] for column in columns]
+        return np.reshape(moves, (len(columns), len(self.coefficients))).T
+
+    def _canonical(self, columns: list[int], vectors: np.ndarray) -> np.ndarray:
+        return canonical(self.terms.design, self._moves(columns), vectors) if columns else vectors
+
+    def _features(self, columns: list[int]) -> list[str]:
+        """Those whose terms take part in these columns' free moves."""
+        reach = np.abs(self._moves(columns)).sum(axis=1)
+        moved = (effect for effect, own in self._columns.items() if reach[own].any())
+        return list(dict.fromkeys(name for effect in moved for name in effect.features))

@@ -1,0 +1,93 @@
+"""Which terms the rows can't estimate, because others determine them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fitline.algebra.rank import dependence
+from fitline.effects.kinds import AnyEffect, Term, spans
+from fitline.effects.units import key, less_one
+from fitline.names import listed
+from fitline.normalise.record import Terms
+
+Reasons = dict[int, str]  # why each of some columns of [1 X] is left out
+
+
+@dataclass(frozen=True)
+class Determined:
+    reasons: Reasons
+    free_moves: dict[int, np.ndarray]  # by such a column: coefficients that add 0 to every row
+
+
+def determined(terms: Terms, constants: Reasons) -> Determined:
+    """After `among_numbers`, terms go by width and by name, whatever the order of the columns."""
+    reasons, numbers = among_numbers(terms, constants), {n.name for n in terms.design.numbers}
+    fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1} & numbers
+
+    def takes_part(column: int) -> bool:
+        """A pair of levels that has no rows is constant too, and yet a new row may have it."""
+        features = {factor.feature for factor in terms.factors[column]}
+        return column not in reasons if features <= numbers else not features & fixed
+
+    found = _dependent(terms, list(filter(takes_part, _widest_first(terms))))
+    return Determined(dict(sorted((reasons | found.reasons).items())), found.free_moves)
+
+
+def among_numbers(terms: Terms, left_out: Reasons) -> Reasons:
+    """Adds the later of any numbers that determine each other, such as Kelvin after Celsius."""
+    numbers = {number.name for number in terms.design.numbers}
+    columns = [
+        column
+        for column, term in enumerate(terms.factors)
+        if term and column not in left_out and all(factor.feature in numbers for factor in term)
+    ]
+    return with_multiples(terms, left_out | _dependent(terms, columns).reasons)
+
+
+def _widest_first(terms: Terms) -> list[int]:
+    """The columns of the categories, then those of the numbers, and then those of the pairs."""
+    design, levels = terms.design, terms.design.categories
+
+    def priority(placed: tuple[AnyEffect, slice]) -> tuple[int, int, list[str]]:
+        names = sorted(placed[0].features)
+        return len(names), -levels.get(names[0], 0), names
+
+    ordered = sorted(zip(design.effects, spans(design.effects), strict=True), key=priority)
+    return [column for _, span in ordered for column in range(span.start, span.stop)]
+
+
+def _dependent(terms: Terms, columns: list[int]) -> Determined:
+    """Those of these columns that the intercept and earlier ones determine."""
+    result, prepared = Determined({}, {}), terms.prepared
+    if not columns:
+        return result
+    columns = [0, *columns] if terms.design.intercept else columns
+    errors = np.add(prepared.noises, prepared.roundings)[columns]
+    found = dependence(terms.squares.select(columns).triangle, errors)
+    for place, move in zip(found.determined, found.null_space().T, strict=True):
+        column = columns[place]
+        causes = [_cause(terms, columns[at]) for at in np.flatnonzero(move[:place]) if columns[at]]
+        reason = f"determined by {listed(dict.fromkeys(causes), 4)}" if causes else "constant"
+        result.reasons[column] = reason
+        result.free_moves[column] = np.zeros(terms.design.width)
+        result.free_moves[column][columns] = move
+    return result
+
+
+def _cause(terms: Terms, column: int) -> str:
+    """A term's name, or its effect's if it is one of many."""
+    term = terms.factors[column]
+    is_one_of_many = any(factor.centre is None for factor in term)
+    return "*".join(factor.feature for factor in term) if is_one_of_many else terms.names[column]
+
+
+def with_multiples(terms: Terms, reasons: Reasons) -> Reasons:
+    """Adds each product of numbers that has a factor which is left out, as it is determined too."""
+    left_out, gone = dict(reasons), dict[Term, str]()
+    for column, term in enumerate(terms.factors if reasons else []):
+        if all(factor.centre is not None for factor in term):
+            if divisor := next((gone[rest] for rest, _ in less_one(term) if rest in gone), None):
+                left_out.setdefault(column, f"a multiple of {divisor}")
+            if column in left_out:
+                gone[key(term)] = terms.names[column]
+    return dict(sorted(left_out.items()))
