@@ -56,12 +56,19 @@ def _groups(count: int) -> Draw:
     return lambda r: ({"x": shared(r, groups), "g": groups, "y": shared(r, groups)}, GROUPED)
 
 
+def _treated(count: int) -> Draw:
+    groups = np.repeat(np.arange(40), 8)
+    columns = {"x": (groups < count).astype(int), "g": groups}
+    return lambda random: (columns | {"y": shared(random, groups)}, {"errors_by": "g"})
+
+
 # In each, x has no effect on y.
 NO_EFFECT: dict[str, Draw] = {
     "60, well behaved": lambda r: ({"x": r.normal(size=60), "y": r.normal(size=60)}, {}),
     "noise grows with x²": _growing_noise,
     "40 groups": _groups(40),
     "10 groups": _groups(10),
+    **{f"{count} of 40 clusters treated": _treated(count) for count in (1, 2, 3, 5)},
     "x and noise autocorrelated at 0.8": lambda r: (
         {"x": wandering(r, 400), "y": wandering(r, 400)},
         ORDERED,
@@ -78,7 +85,7 @@ NO_EFFECT: dict[str, Draw] = {
 
 
 def false_effects(draw: Draw, errors: str, runs: int) -> float:
-    """The share of p < 0.05."""
+    """The share of p < 0.05. A term with no p-value claims no effect."""
     random, found = np.random.default_rng(0), []
     for _ in range(runs):
         columns, params = draw(random)
@@ -86,7 +93,36 @@ def false_effects(draw: Draw, errors: str, runs: int) -> float:
             pl.DataFrame(columns), errors=errors, train_fraction=1, solver="exact", **params
         )
         found.append(model.terms[1].p_value)
-    return float(np.mean(np.array(found) < 0.05))
+    return float(np.mean(np.array(found, float) < 0.05))
+
+
+FEW_ROWS = {  # rows, columns, and how many of those have a slope of 1 beside a noise of 1
+    "100 × 60, one matters": (100, 60, 1),
+    "100 × 60, five matter": (100, 60, 5),
+    "100 × 60, all matter": (100, 60, 60),
+    "500 × 100, ten matter": (500, 100, 10),
+    "8 × 1": (8, 1, 1),
+    "8 × 3, one matters": (8, 3, 1),
+}
+
+
+def searched_figures(rows: int, columns: int, matter: int, runs: int) -> tuple[float, float, float]:
+    """Under `terms: auto`: coverage, `cv_rmse` over the true RMSE, and that over the lasso's."""
+    from sklearn.linear_model import LassoCV
+
+    random, found = np.random.default_rng(0), []
+    for _ in range(runs):
+        x = random.normal(size=(rows + 1000, columns))
+        y = x[:, :matter].sum(axis=1) + random.normal(size=len(x))
+        table = pl.DataFrame(x, orient="row").with_columns(y=y)
+        model = fitline.fit(table[:rows], terms="auto", train_fraction=1)
+        predicted, lower, upper = model.predict(table[rows:]).to_numpy().T
+        lasso = LassoCV(max_iter=20_000).fit(x[:rows], y[:rows]).predict(x[rows:])
+        errors = (np.sqrt(np.mean((own - y[rows:]) ** 2)) for own in (predicted, lasso))
+        held = np.mean((lower <= y[rows:]) & (y[rows:] <= upper))
+        found.append([held, model.metrics["cv_rmse"], *errors])
+    coverage, cv_rmse, true, of_lasso = np.mean(found, axis=0)
+    return coverage, cv_rmse / true, true / of_lasso
 
 
 def fitted(data: object, **params: Any) -> tuple[Dataset, Revision, Evaluation]:
@@ -168,14 +204,18 @@ def simulations(runs: int) -> None:
     heading("rows", f"p < 0.05 for no effect, in {runs:,} runs")
     for title, draw in NO_EFFECT.items():
         row(title, f"{false_effects(draw, 'auto', runs):.1%}")
-    heading("split", f"false verdicts, in {runs // 2:,} runs")
+    heading("`terms: auto`", "90% intervals hold", "`cv_rmse` / true RMSE", "RMSE / the lasso's")
+    for title, shape in FEW_ROWS.items():
+        coverage, *ratios = searched_figures(*shape, runs=200 if shape[0] < 100 else 30)
+        row(title, f"{coverage:.1%}", *(f"{ratio:.2f}" for ratio in ratios))
+    heading("split", f"false verdicts, in {runs // 4:,} runs")
     for kind in EQUALLY_GOOD:
-        row(kind, f"{false_verdicts(kind, runs // 2):.1%}")
+        row(kind, f"{false_verdicts(kind, runs // 4):.1%}")
 
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     with one_blas_thread():
-        simulations(1000)
+        simulations(2000)
         if sys.argv[1:]:
             intervals(Path(sys.argv[1]))

@@ -12,10 +12,9 @@ from typing import Any
 
 import numpy as np
 
-import fitline
 from benchmarks.prediction import cases, for_trees, geometric_mean
 from benchmarks.report import heading, row
-from benchmarks.situations import HEURISTICS
+from benchmarks.situations import HEURISTICS, fitted
 
 SEEDS = (11, 12, 13)  # not those on which the search's constants were chosen
 GROUPS = {"walmart": "Store", "melbourne": "Suburb", "ames": "Neighborhood", "imports-85": "x3"}
@@ -51,7 +50,7 @@ def main(folder: Path, words: list[str]) -> None:
     columns = np.array([column for column, _, _ in fits])
 
     def errors() -> np.ndarray:
-        models = (fitline.fit(table, terms="auto", **params) for _, table, params in fits)
+        models = (fitted((table, params)) for _, table, params in fits)
         return np.array([model.metrics["test"]["rmse"] for model in models])
 
     with_all = errors()

@@ -11,19 +11,18 @@ from unittest import mock
 
 import numpy as np
 import polars as pl
-from msgspec import structs
 
 import fitline
-from fitline.effects.compose import knots
+from fitline.effects.compose import curve, knots
 from fitline.effects.kinds import NO_TERM
-from fitline.table.summary import Meaning
+from fitline.fitting.search.optimism import Optimism
 
 Random = np.random.Generator
 Case = tuple[pl.DataFrame, dict[str, Any]]  # a table whose last column is the target, and params
 SEARCH = "fitline.fitting.search"
-ENDS, WITH_MAINS, WITHOUT_PAIRS, PAIR_SCREEN = (
+WITH_MAINS, WITHOUT_PAIRS, PAIR_SCREEN = (
     resolve_name(f"{SEARCH}.{name}")
-    for name in ("mains._ends", "entry._with_mains", "entry._without_pairs", "pairs.PairScreen")
+    for name in ("entry._with_mains", "entry._without_pairs", "pairs.PairScreen")
 )
 ORDERED, GROUPED = {"split": "ordered", "split_by": "day"}, {"split": "group", "split_by": "g"}
 
@@ -95,13 +94,6 @@ def wild_cells(random: Random) -> Case:
     return _table(x * np.where(random.random(x.shape) < 0.003, 20, 1), _bent(random, x)), {}
 
 
-def wild_new_cells(random: Random) -> Case:
-    x = random.normal(size=(500, 4))
-    y = x.sum(axis=1) + random.normal(size=500)
-    x[-1, 0] *= 1000
-    return _table(x, y), {"split": "ordered"}
-
-
 def one_curve(random: Random) -> Case:
     x = random.normal(size=(500, 20))
     return _table(x, _bent(random, x)), {}
@@ -151,10 +143,32 @@ def pair_and_wild_targets(random: Random) -> Case:
     return table.with_columns(pl.col("y") + wild), params | {"split": "ordered"}
 
 
-def trend(random: Random) -> Case:
-    x = random.normal(size=(700, 1))
-    y = np.arange(700) / 100 + np.sin(2 * x[:, 0]) + random.normal(0, 0.3, 700)
-    return _table(x, y, day=_days(700)), ORDERED
+def one_of_many(random: Random) -> Case:
+    x = random.normal(size=(200, 40))
+    return _table(x, 2 * x[:, 0] + random.normal(size=200)), {"train_fraction": 0.4}
+
+
+def many_weak_columns(random: Random) -> Case:
+    x = random.normal(size=(200, 40))
+    return _table(x, x.sum(axis=1) / 3 + random.normal(size=200)), {"train_fraction": 0.4}
+
+
+def plateau(random: Random) -> Case:
+    """The test rows lie beyond the training range."""
+    x = np.append(random.uniform(0, 10, 400), random.uniform(10, 15, 100))[:, None]
+    return _table(x, 3 * x[:, 0].clip(max=6) + random.normal(size=500)), {"split": "ordered"}
+
+
+def quickening_trend(random: Random) -> Case:
+    days = np.arange(700)
+    y = days / 100 + (days / 300) ** 2 + random.normal(0, 0.1, 700)
+    return _table(random.normal(size=(700, 1)), y - 3, day=_days(700)), ORDERED
+
+
+def trend_and_cycle(random: Random) -> Case:
+    days = np.arange(700)
+    y = days / 100 + np.sin(days / 50 + random.uniform(0, 7)) + random.normal(0, 0.3, 700)
+    return _table(random.normal(size=(700, 1)), y - 3, day=_days(700)), ORDERED
 
 
 def seasons(random: Random) -> Case:
@@ -177,7 +191,9 @@ def bent_in_groups(random: Random) -> Case:
 
 def fitted(case: Case) -> fitline.Model:
     table, params = case
-    return fitline.fit(table, terms="auto", **params)
+    # Searching again for `cv_rmse` changes no prediction, and would take most of the time.
+    with mock.patch(f"{SEARCH}.entry.optimism", return_value=Optimism()):
+        return fitline.fit(table, terms="auto", **params)
 
 
 def rmse(case: Case) -> float:
@@ -224,17 +240,17 @@ class Heuristic(NamedTuple):
         return float(np.exp(np.mean(np.log(without / [self.cost(case) for case in cases]))))
 
 
-def _endless(number: Any, inputs: Any, clips_tails: bool) -> Any:
-    return ENDS(number, inputs, True) if clips_tails else (-1e100, 1e100)
+def _only(chosen: slice) -> Any:
+    return lambda *arguments: WITH_MAINS(*arguments)[chosen]
 
 
-def _as_if_no_date(number: Any, inputs: Any, clips_tails: bool) -> Any:
-    return ENDS(structs.replace(number, meaning=Meaning("point")), inputs, clips_tails)
+def _flat_at_its_ends(number: Any, at: np.ndarray, tails: Any, **shape: Any) -> Any:
+    return curve(number, at, **shape)
 
 
-def _steps_alone(curve: Any) -> np.ndarray:
-    steps = np.diff(np.eye(len(curve.knots)), axis=0)[:, curve.term_of_node() != NO_TERM]
-    return ROUGHNESS(curve) if curve.memory else steps.T @ steps
+def _steps_alone(effect: Any) -> np.ndarray:
+    steps = np.diff(np.eye(len(effect.knots)), axis=0)[:, effect.term_of_node() != NO_TERM]
+    return ROUGHNESS(effect) if effect.memory else steps.T @ steps
 
 
 def _in_mains_and_pairs(name: str, value: Any) -> dict[str, Any]:
@@ -255,11 +271,18 @@ _ROWS: dict[str, tuple[Any, ...]] = {
         {"fitline.effects.kinds.Curve.roughness": _steps_alone},
     ),
     "one prior for all lines": (useless_products, rmse, {".candidate._prior_key": lambda e: e}),
-    "lines may be clipped": (wild_cells, rmse, {".entry._with_mains": lambda t: WITH_MAINS(t)[1:]}),
-    "lines may go on": (skewed_lines, rmse, {".entry._with_mains": lambda t: WITH_MAINS(t)[:1]}),
-    "a line ends a range out": (wild_new_cells, rmse, {".mains._ends": _endless}),
-    "a date is never clipped": (trend, rmse, {".mains._ends": _as_if_no_date}),
-    "time stays straight": (seasons, rmse, _in_mains_and_pairs("may_bend", lambda d, _: d.numbers)),
+    "lines may be clipped": (wild_cells, rmse, {".entry._with_mains": _only(slice(1))}),
+    "lines may go on": (skewed_lines, rmse, {".entry._with_mains": _only(slice(-1, None))}),
+    "curves go on as they end": (plateau, rmse, _in_mains_and_pairs("going_on", _flat_at_its_ends)),
+    "few columns may be all": (one_of_many, rmse, {".sparsity.FEW_AT_MOST": 0}),
+    "weak columns count together": (many_weak_columns, rmse, {".sparsity.JOINT_GAIN": np.inf}),
+    "a trend may bend": (quickening_trend, rmse, {".entry.BENT_TREND": 0}),
+    "a trend bends only if it must": (trend_and_cycle, rmse, {".entry.BENT_TREND": np.inf}),
+    "time gets no fine curve": (
+        seasons,
+        rmse,
+        _in_mains_and_pairs("may_bend", lambda design, _: design.numbers),
+    ),
     "limits on predictions": (
         never_negative,
         rmse,

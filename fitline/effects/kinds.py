@@ -12,8 +12,10 @@ import numpy as np
 from msgspec import Struct, structs
 
 from fitline.effects.features import MISSING, Inputs
+from fitline.params import LARGEST
 
 NO_TERM = -1
+ENDLESS = -LARGEST, LARGEST
 _FIRST_NODE, _WHOLLY = np.zeros((1, 1), np.intp), np.ones((1, 1))
 
 
@@ -100,6 +102,10 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         """This effect for a penalised fit: flat beyond the ends, with no level as baseline."""
         return self
 
+    def unclipped(self) -> Self:
+        """This effect with lines that never turn flat."""
+        return self
+
 
 class _OfOne(Effect, frozen=True):
     is_main: ClassVar[bool] = True
@@ -130,6 +136,9 @@ class Line(_OfOne, frozen=True):
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, ends=ends[self.feature])
 
+    def unclipped(self) -> Self:
+        return structs.replace(self, ends=None)
+
 
 class Product(Effect, frozen=True):
     family: ClassVar[str] = "Products"
@@ -152,6 +161,9 @@ class Product(Effect, frozen=True):
 
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, lines=tuple(line.within(ends) for line in self.lines))
+
+    def unclipped(self) -> Self:
+        return structs.replace(self, lines=tuple(line.unclipped() for line in self.lines))
 
 
 class Levels(_OfOne, frozen=True):
@@ -208,6 +220,7 @@ class Curve(_OfOne, frozen=True):
     baseline: int | None = None
     ends: tuple[float, float] | None = None  # as far as it goes straight on past its outer knots
     memory: float | None = None  # the share of its knots over which a penalty draws it back to 0
+    run_up: int = 1  # past an outer knot, its slope is that from the knot so many further in
 
     def terms(self) -> list[Term]:
         return [
@@ -220,8 +233,12 @@ class Curve(_OfOne, frozen=True):
         knots = np.array(self.knots)
         values = inputs[self.feature].clip(*self.ends or knots[[0, -1]])
         left = np.searchsorted(knots[1:-1], values)
-        along = (values - knots[left]) / np.diff(knots)[left]
-        return Touched(np.stack([left, left + 1]), np.stack([1 - along, along]))
+        right, last = left + 1, len(knots) - 1
+        if self.run_up > 1:
+            right[values < knots[0]], left[values > knots[last]] = self.run_up, last - self.run_up
+        starts = knots[left]
+        along = (values - starts) / (knots[right] - starts)
+        return Touched(np.stack([left, right]), np.stack([1 - along, along]))
 
     def term_of_node(self) -> np.ndarray:
         return _all_but(self.baseline, len(self.knots))
@@ -345,6 +362,9 @@ class Pair(Effect, frozen=True):
 
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, first=self.first.within(ends), second=self.second.within(ends))
+
+    def unclipped(self) -> Self:
+        return structs.replace(self, first=self.first.unclipped(), second=self.second.unclipped())
 
 
 AnyEffect = Line | Product | Levels | Curve | Values | Gap | Pair

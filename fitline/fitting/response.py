@@ -50,14 +50,19 @@ class Response:
         """The centred target and the weights for least squares, given any fit so far."""
         return self.link(actual) - self.target.centre, weights
 
-    def predict(self, fit: np.ndarray) -> np.ndarray:
+    def predict(self, fit: np.ndarray, trend: np.ndarray | None = None) -> np.ndarray:
+        """`trend` is the part of each fit that no limit caps: the limits move with it."""
         means = self.inverse_link(fit + self.offset)
-        return means.clip(*self.limits) if self.limits else means
+        if not self.limits or trend is None:
+            return means.clip(*self.limits) if self.limits else means
+        low, high = self.limits
+        moved_low, moved_high = self.inverse_link(self.link(np.array([[low], [high]])) + trend)
+        return means.clip(moved_low.clip(0 if low >= 0 else -np.inf, low), moved_high.clip(high))
 
     def bounds(self, lower_fit: np.ndarray, upper_fit: np.ndarray) -> list[np.ndarray]:
         """An interval in the target's own units. Only a floor of 0 limits it."""
         floor = 0 if self.limits and self.limits[0] == 0 else -np.inf
-        return [self.inverse_link(lower_fit).clip(floor), self.inverse_link(upper_fit)]
+        return [self.inverse_link(fit).clip(floor, HUGE) for fit in (lower_fit, upper_fit)]
 
     def totals(self, actual: np.ndarray, fit: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The weighted sums of some rows' targets, and of their uncorrected predictions."""

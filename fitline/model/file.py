@@ -82,6 +82,12 @@ class NewLevels(Struct, frozen=True):
     variance: float  # of such a row's fit, beyond the spread of the levels under these weights
 
 
+class Extrapolation(Struct, frozen=True):
+    """Past a number's training range, an interval covers both going on and staying flat."""
+
+    trends: list[str]  # the numbers that measure time, whose effect no limit caps
+
+
 class ModelFile(Struct, frozen=True, kw_only=True):
     format: int
     target: str
@@ -95,6 +101,7 @@ class ModelFile(Struct, frozen=True, kw_only=True):
     weights: list[float]  # of the ones and the centred terms, for the centred target
     scale: float  # the response's mean correction
     limits: tuple[float, float] | None  # of a prediction
+    extrapolation: Extrapolation | None = None
     combinations: Combinations | None = None
     new_levels: NewLevels | None = None
     interval: Interval | None

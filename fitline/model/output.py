@@ -22,6 +22,7 @@ from fitline.table.passes import map_parts
 
 Result = TypeVar("Result")
 OUTPUT = ("prediction", "lower", "upper")
+FAR, FAR_FOR_CURVES = 1.0, 0.1  # training ranges past an end: under `terms: plain`, and `auto`
 _FILLED = "Missing values took the training mean"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or the average effect"
 _UNSEEN = "Training never saw these values together, so their prediction is a guess"
@@ -97,10 +98,11 @@ class Applied:
 
     def _remarks(self, found: Predictions) -> Remarks:
         inputs, outside = found.inputs, Counter[str]()
+        far = FAR_FOR_CURVES if self.predictor.model.extrapolation else FAR
         for number in self.predictor.design.numbers:
             if number.range and inputs.rows:
                 (low, high), values = number.range, inputs[number.name]
-                low, high = low - (high - low), high + (high - low)
+                low, high = low - far * (high - low), high + far * (high - low)
                 if values.min() < low or values.max() > high:
                     outside[number.name] = int(np.count_nonzero((values < low) | (values > high)))
         filled = Counter({name: int(gaps.sum()) for name, gaps in inputs.gaps.items()})

@@ -13,6 +13,7 @@ from fitline.effects.matrix import BLOCK_CELLS, DesignMatrix, LinearPredictor, a
 from fitline.effects.shapes import Shape, shape
 from fitline.errors import FitlineError
 from fitline.fitting.response import HUGE
+from fitline.model.beyond import Beyond
 from fitline.model.file import ModelFile
 from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
@@ -37,6 +38,7 @@ class Predictor:
         self._response = model.response
         self._linear = LinearPredictor(self.design, np.array(model.weights))
         self._matrix = DesignMatrix(self.design)
+        self._beyond = Beyond(model, self._linear)
         self._unseen = UnseenRows(model, self._linear)
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -45,7 +47,7 @@ class Predictor:
         fit = self._linear(inputs)
         for_new_levels = self._unseen.for_new_levels(inputs, fit)
         fit = sum(for_new_levels.values(), fit)
-        prediction = self._response.predict(fit)
+        prediction = self._response.predict(fit, self._beyond.trend(inputs))
         if not (usable := np.abs(prediction) < HUGE).all():
             raise FitlineError(
                 f"{part.where(int(usable.argmin()))}: the prediction overflows. "
@@ -71,6 +73,9 @@ class Predictor:
         unknown = NormalDist().inv_cdf((1 + interval.coverage) / 2) ** 2 * doubt
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
+        if self.model.extrapolation:
+            down, up = self._beyond.reach(inputs)
+            below, above = below - down, above + up
         lower, upper = self._response.bounds(fit - below, fit + above)
         return np.minimum(lower, prediction), np.maximum(upper, prediction)
 
@@ -85,7 +90,9 @@ class Predictor:
             columns.append(own + found.for_new_levels.get(effect.name, 0))
         if self.model.limits:
             moved = self._response.link(found.prediction) - found.fit - offset
-            columns.append(np.where(np.isin(found.prediction, self.model.limits), moved, 0))
+            with np.errstate(over="ignore"):
+                is_limited = found.prediction != self._response.inverse_link(found.fit + offset)
+            columns.append(np.where(is_limited, moved, 0))
         return dict(zip(self.explained, columns, strict=True))
 
     @property

@@ -96,4 +96,7 @@ def _with_effects(
     targets, seen = [design.target], found.numbers[design.target.name].range
     if split.target.is_quantity and seen[0] >= 0:
         targets.append(number(split.target, found, log=True, intercept=True))
-    return search(design, sample, split.kind, list(dict.fromkeys(targets)), seen)
+    order = split.kind.by if split.kind.forecasts else None
+    columns = training.dataset.table.summary.columns
+    trends = [own.name for own in columns if own.is_date or own.counts_rows or own == order]
+    return search(design, sample, split.kind, list(dict.fromkeys(targets)), seen, trends)

@@ -9,7 +9,7 @@ from msgspec import structs
 from fitline import names
 from fitline.effects.compose import Main, composed, curve, knots
 from fitline.effects.features import AnyFeature, Inputs, Number
-from fitline.effects.kinds import AnyEffect, Line
+from fitline.effects.kinds import ENDLESS, AnyEffect, Line
 from fitline.errors import FitlineError
 from fitline.names import listed, unique_names
 from fitline.normalise import categories
@@ -18,7 +18,6 @@ from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
 from fitline.notes import Note
-from fitline.params import LARGEST
 from fitline.table.summary import Column
 
 MAX_TERMS = 2_500
@@ -119,7 +118,7 @@ def with_curves(
         name = names.find(typed, list(numbers), "curves", "number or date in use called")
         at = knots(sample[name], count)
         if len(at) > 2:
-            curves[name] = curve(numbers[name], at, baseline=0, ends=(-LARGEST, LARGEST))
+            curves[name] = curve(numbers[name], at, baseline=0, ends=ENDLESS)
     return mains | curves
 
 

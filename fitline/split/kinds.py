@@ -57,7 +57,7 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
 
     def trials(self, fold_rows: Sequence[int]) -> list[Arrangement]:
         """How to cross-validate. There are none with too few rows or groups."""
-        folds = range(FOLDS if all(fold_rows) else 0)
+        folds = range(len(fold_rows) if all(fold_rows) else 0)
         return [([other for other in folds if other != fold], fold) for fold in folds]
 
     @property
@@ -172,7 +172,7 @@ class Ordered(Kind, frozen=True):
 
     def trials(self, fold_rows: Sequence[int]) -> list[Arrangement]:
         """Each fold is predicted from earlier ones alone."""
-        filled = [fold for fold in range(FOLDS) if fold_rows[fold] and sum(fold_rows) >= FOLDS]
+        filled = [fold for fold, rows in enumerate(fold_rows) if rows and sum(fold_rows) >= FOLDS]
         return [(filled[:place], fold) for place, fold in enumerate(filled) if place]
 
     def describe(self) -> str:

@@ -41,7 +41,10 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
 
     # The folds are solved exactly, so `cv_rmse` is the optimum's wherever the solver has stopped.
     response = corrected(regression.problem.optimum)
+    optimism = terms.prepared.searched.optimism if terms.prepared.searched else None
     cv_rmse = regression.cv_rmse(training, response)
+    if cv_rmse and optimism:
+        cv_rmse *= optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score
         response = replace(terms.response, limits=(-HUGE / 2, HUGE / 2))
     elif not solution.converged:
@@ -52,7 +55,7 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
         response=response,
         cv_rmse=cv_rmse,
         inference=infer(terms, regression, solution, diagnostics, params.errors, is_full_rank),
-        margins=prediction_margins(regression, solution, diagnostics, params.coverage),
+        margins=prediction_margins(regression, solution, diagnostics, optimism, params),
         sample=Inputs.joined(diagnostics.sample.inputs) if diagnostics.sample else None,
         notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
     )

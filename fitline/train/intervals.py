@@ -10,6 +10,8 @@ from fitline.algebra.conformal import Bins, binned_quantiles
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import triangle
+from fitline.fitting.search.optimism import Optimism
+from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
 from fitline.train.residuals import Diagnostics
 from fitline.train.solvers import Solution
@@ -27,16 +29,26 @@ class Margins:
 
 
 def prediction_margins(
-    regression: Regression, solution: Solution, diagnostics: Diagnostics, coverage: float
+    regression: Regression,
+    solution: Solution,
+    diagnostics: Diagnostics,
+    optimism: Optimism | None,
+    params: TrainParams,
 ) -> Margins | None:
-    """Conformal quantiles of held-out residuals where there are enough, or else Student's t."""
-    problem, calibration = solution.problem, diagnostics.calibration
+    """Conformal quantiles of held-out residuals where there are enough, or else Student's t.
+
+    There is an `optimism` if the terms were searched for.
+    """
+    problem, calibration, coverage = solution.problem, diagnostics.calibration, params.coverage
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
     if calibration and calibration.samples and is_near and not problem.is_exact:
         fits, residuals = np.hstack(calibration.samples)
-        if bins := binned_quantiles(fits, residuals, coverage):
+        residuals *= optimism.residual if optimism else 1
+        if params.errors != "classical" and (bins := binned_quantiles(fits, residuals, coverage)):
             root = problem.root if regression.intervals_use_leverage else None
             return Margins(coverage, "calibrated", bins, root)
+        if optimism:  # a searched model's own residuals say nothing of its errors
+            return _students(np.mean(residuals**2), max(len(residuals) - 1, 1), None, coverage)
     inflation = 1.0
     if diagnostics.unweighted and not problem.is_exact:
         inflation = diagnostics.unweighted.rss / problem.rss(problem.optimum)
@@ -57,7 +69,11 @@ def _classical(solution: Solution, inflation: float, coverage: float) -> Margins
         variance = 0
     else:
         variance = solution.rss / freedom
-    margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(inflation * variance))
+    return _students(inflation * variance, freedom, root, coverage)
+
+
+def _students(variance: float, freedom: float, root: np.ndarray | None, coverage: float) -> Margins:
+    margin = float(stdtrit(freedom, (1 + coverage) / 2) * np.sqrt(variance))
     return Margins(coverage, "classical", Bins([0.0], [-margin], [margin]), root)
 
 

@@ -168,7 +168,7 @@ def _wanted(
         shares = ClusterShares(clusters.most, *_breads(terms, regression, leverage, is_sparse))
     if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
         influence = Influence(design, solution.rss, problem.rows, problem.used_freedom)
-    if errors != "classical":
+    if errors != "classical" or terms.prepared.searched:
         calibration = Calibration(design.target.centre, problem.rows)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)

@@ -6,9 +6,10 @@ import numpy as np
 from msgspec import structs
 
 from fitline.algebra.triangle import to_rows
+from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.fitting.response import Response
-from fitline.model.file import FORMAT, Interval, ModelFile, Strength, Training
+from fitline.model.file import FORMAT, Extrapolation, Interval, ModelFile, Strength, Training
 from fitline.model.metrics import TrainMetrics, rounded
 from fitline.model.strengths import strengths
 from fitline.normalise.record import Prepared, Terms
@@ -75,6 +76,7 @@ def write_up(
         weights=predicting.weights[columns].tolist(),
         scale=findings.response.correction,
         limits=findings.response.limits,
+        extrapolation=_extrapolation(prepared, design),
         combinations=predicting.combinations(),
         new_levels=new_levels,
         interval=interval,
@@ -104,6 +106,12 @@ def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[s
     groups, categories = terms.design.group_columns(), terms.design.categories
     names = {column: name for name in absent if name in categories for column in groups[name]}
     return {names.get(c, terms.names[c]): why for c, why in regression.left_out.items()}
+
+
+def _extrapolation(prepared: Prepared, design: Design) -> Extrapolation | None:
+    if not prepared.searched:
+        return None
+    return Extrapolation([n.name for n in design.numbers if n.name in prepared.searched.trends])
 
 
 def _training(

@@ -52,8 +52,10 @@ def test_a_table_is_the_same_as_through_text(tmp_path_factory, header, separator
         rows.insert(150, header if line == "header" else line)
     path = folder / "table.csv"
     path.write_text("".join(separator.join(row) + "\n" for row in [header, *rows]))
-    direct = loaded(path, folder / "direct")
     with pytest.MonkeyPatch.context() as patch:
+        # Only text can show codes such as 250.10, which is why the first part is read as that.
+        patch.setattr("fitline.table.examine._Tallier._count_decimals", lambda _: None)
+        direct = loaded(path, folder / "direct")
         patch.setattr(chunk, "_decimal_columns", lambda *_: set())
         assert direct == loaded(path, folder / "through text")
 

@@ -16,7 +16,7 @@ from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.fitting.condense import WorkingRows, grams
 from fitline.fitting.response import Response
 from fitline.fitting.rows import Observations, mean_corrected
-from fitline.fitting.validation import CrossValidation
+from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.once import once
 from fitline.split.kinds import Kind
 
@@ -31,12 +31,24 @@ class Task:
     kind: Kind
     response: Response
     design: Design
+    folds: int  # that the sample has
+
+    @property
+    def fold_rows(self) -> list[int]:
+        return self.sample.fold_rows[: self.folds]
 
     def fit(self, added: list[AnyEffect], like: "Candidate | None" = None) -> "Candidate":
         """The search for penalties starts from those of `like`."""
+        return fitted(self, *self.condensed(added), like)
+
+    def condensed(self, added: list[AnyEffect]) -> tuple[Design, list[Squares]]:
         design = structs.replace(self.design, effects=self.design.effects + added)
-        folds = grams(self.sample, WorkingRows(DesignMatrix(design), self.response))
-        return _candidate(self, design, folds, like)
+        return design, grams(self.sample, WorkingRows(DesignMatrix(design), self.response))
+
+    def keeping(self, effects: list[AnyEffect]) -> "Task":
+        """This task with only those of its effects that are among these."""
+        kept = [effect for effect in self.design.effects if effect in effects]
+        return replace(self, design=structs.replace(self.design, effects=kept))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,11 +74,7 @@ class Candidate:
         kept = self.task.design.effects + self.useful_additions
         if kept == self.design.effects:
             return self
-        is_kept = [effect in kept for effect in self.design.effects]
-        widths = [effect.width for effect in self.design.effects]
-        columns = np.flatnonzero([True, *np.repeat(is_kept, widths), True]).tolist()
-        folds = [fold.select(columns) for fold in self.folds]
-        return _candidate(self.task, structs.replace(self.design, effects=kept), folds, self)
+        return fitted(self.task, *narrowed(self.design, self.folds, kept), self)
 
     def more_cautious(self, family: str, factor: float) -> "Candidate":
         raised = factor * self.caution.get(family, 1)
@@ -80,20 +88,46 @@ class Candidate:
     def predictor(self) -> LinearPredictor:
         return LinearPredictor(self.design, self.posterior.coefficients)
 
+    @property
+    def cautious_predictor(self) -> LinearPredictor:
+        return LinearPredictor(self.design, self._problem.optimum)
+
+    @once
+    def response(self) -> Response:
+        return mean_corrected(self.task.response, self.task.sample, self.predictor)
+
+    @once
+    def fold_fits(self) -> list[FoldFit]:
+        return self._validation.fits(self._problem)
+
     @once
     def held_out_sse(self) -> np.ndarray:
         """Each held-out fold's sum of squared errors, in the target's own units."""
-        sample, design = self.task.sample, self.design
-        roughness = roughness_of(design.effects, self.cautious_penalties)
-        problem = Problem.of_roughness(total(self.folds), sample.inputs.rows, roughness)
-        columns = list(range(design.width))
-        validation = CrossValidation(design, self.folds, sample.fold_rows, self.task.kind, columns)
-        response = mean_corrected(self.task.response, sample, self.predictor)
-        return validation.held_out_sse(validation.fits(problem), sample, response)
+        return self._validation.held_out_sse(self.fold_fits, self.task.sample, self.response)
+
+    @property
+    def _problem(self) -> Problem:
+        roughness = roughness_of(self.design.effects, self.cautious_penalties)
+        return Problem.of_roughness(total(self.folds), self.task.sample.inputs.rows, roughness)
+
+    @once
+    def _validation(self) -> CrossValidation:
+        task, columns = self.task, list(range(self.design.width))
+        return CrossValidation(self.design, self.folds, task.fold_rows, task.kind, columns)
 
 
-def _candidate(
-    task: Task, design: Design, folds: list[Squares], like: Candidate | None
+def narrowed(
+    design: Design, folds: list[Squares], kept: list[AnyEffect]
+) -> tuple[Design, list[Squares]]:
+    """The design and its squares, with only these of its effects."""
+    is_kept = np.array([effect in kept for effect in design.effects], bool)
+    widths = np.array([effect.width for effect in design.effects], int)
+    columns = np.flatnonzero([True, *np.repeat(is_kept, widths), True]).tolist()
+    return structs.replace(design, effects=kept), [fold.select(columns) for fold in folds]
+
+
+def fitted(
+    task: Task, design: Design, folds: list[Squares], like: Candidate | None = None
 ) -> Candidate:
     whole = total(folds)
     keys = [_prior_key(effect) for effect in design.effects]

@@ -1,18 +1,24 @@
 """The steps of the search. The evidence proposes, and the split's own folds decide."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 
 import numpy as np
 from msgspec import Struct, structs
 
+from fitline.algebra.squares import total
 from fitline.effects.design import Design
 from fitline.effects.features import Number
+from fitline.effects.kinds import Ends, Levels
 from fitline.fitting.response import Limits, Response, response_of
 from fitline.fitting.rows import Observations
-from fitline.fitting.search.candidate import FLAT, Candidate, Task
-from fitline.fitting.search.mains import bounded, offered_mains
+from fitline.fitting.search.candidate import FLAT, Candidate, Task, fitted, narrowed
+from fitline.fitting.search.mains import bounded, heavy_tails, offered_mains, trend_curves
+from fitline.fitting.search.optimism import Optimism, optimism
 from fitline.fitting.search.pairs import PairScreen, categories_of
+from fitline.fitting.search.sparsity import worth_fitting
+from fitline.split.keys import FOLDS
 from fitline.split.kinds import Kind
 
 MOST_TERMS = 1_500
@@ -20,6 +26,7 @@ MOST_PLAIN_TERMS = 1_000  # leaves room for the search
 ROUNDS = 5  # of pairs
 HOPELESS = 1.2  # a response's squared error without pairs, as a multiple of the best one's
 RESPONSE_GAIN = 0.01  # the share of the squared error for which a harder reading is worth it
+BENT_TREND = 0.7  # the most of a straight trend's squared error that a bent one may leave
 MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
 CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
 CAUTION_GAIN = 0.01  # the share of the squared error that a raise must save
@@ -30,53 +37,101 @@ class Searched(Struct, frozen=True):
 
     penalties: list[float]  # of each effect's roughness
     limits: Limits | None
+    trends: list[str]  # the features that measure time
+    optimism: Optimism
 
 
 def search(
-    design: Design, sample: Observations, kind: Kind, targets: list[Number], seen: Limits
+    design: Design,
+    sample: Observations,
+    kind: Kind,
+    targets: list[Number],
+    seen: Limits,
+    trends: list[str],
 ) -> tuple[Design, Searched]:
     """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
-    responses = [response_of(target).limited(*seen) for target in targets]
-    shortlists = [_without_pairs(design, response, sample, kind) for response in responses]
+
+    def best_of(responses: list[Response], rows: Observations, folds: int) -> Candidate:
+        tasks = [
+            Task(rows, kind, response, structs.replace(design, target=response.target), folds)
+            for response in responses
+        ]
+        return _best(tasks, trends)
+
+    best = best_of([response_of(target).limited(*seen) for target in targets], sample, FOLDS)
+    # A flat category had to stay until now, as it might have had a part in a pair.
+    effects, categories = best.design.effects, categories_of(best.design).values()
+    kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
+    chosen = best.design.with_effects(compress(effects, kept))
+    searched = Searched(
+        penalties=best.cautious_penalties[kept].tolist(),
+        limits=best.task.response.limits,
+        trends=trends,
+        optimism=optimism(best, partial(best_of, [best.task.response])),
+    )
+    return chosen, searched
+
+
+def _best(tasks: list[Task], trends: list[str]) -> Candidate:
+    """There is a task for each response."""
+    shortlists = [_without_pairs(task, trends) for task in tasks]
     least = np.array([min(c.held_out_sse.sum() for c in shortlist) for shortlist in shortlists])
-    best, *others = map(_finished, compress(shortlists, least <= HOPELESS * least.min()))
+    categories = categories_of(bounded(tasks[0].design, {}))
+    hopeful = compress(shortlists, least <= HOPELESS * least.min())
+    best, *others = (_finished(shortlist, categories) for shortlist in hopeful)
     for other in others:
         if other.held_out_sse.sum() < (1 - RESPONSE_GAIN) * best.held_out_sse.sum():
             best = other
-    # A flat category had to stay until now, as it might have had a part in a pair.
-    effects, categories = best.design.effects, categories_of(best).values()
-    kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
-    searched = Searched(best.cautious_penalties[kept].tolist(), best.task.response.limits)
-    return best.design.with_effects(compress(effects, kept)), searched
+    return best
 
 
-def _without_pairs(
-    design: Design, response: Response, sample: Observations, kind: Kind
-) -> list[Candidate]:
+def _without_pairs(task: Task, trends: list[str]) -> list[Candidate]:
     """The given effects alone, and with further main effects."""
-    design = structs.replace(design, target=response.target)
-    given = Task(sample, kind, response, bounded(design, sample.inputs, clips_tails=False)).fit([])
-    if not kind.trials(sample.fold_rows) or not design.effects:
-        return [given]
-    return [_cautious(given), _simplest_good([*map(_cautious, _with_mains(given.task))])]
+    if not task.kind.trials(task.fold_rows) or not task.design.effects:
+        return [_clipped(task, {}).fit([])]
+    with_mains = _with_mains(task, trends)
+    given = _clipped(with_mains[0].task, {}).fit([])
+    return [_cautious(given), _with_bent_trend(_simplest_good([*map(_cautious, with_mains)]))]
 
 
-def _with_mains(task: Task) -> list[Candidate]:
-    """One candidate whose lines are clipped at their tails, and one whose lines go on."""
+def _clipped(task: Task, ends: Ends) -> Task:
+    return replace(task, design=bounded(task.design, ends))
+
+
+def _with_mains(task: Task, trends: list[str]) -> list[Candidate]:
+    """A candidate whose lines go on, and one whose lines are clipped at any heavy tails."""
     design, inputs = task.design, task.sample.inputs
-    offered = offered_mains(design, inputs, task.kind, _room(design.width))
-    clipped = replace(task, design=bounded(design, inputs, clips_tails=True)).fit(offered).pruned()
-    return [clipped, task.fit(clipped.design.effects[len(design.effects) :], like=clipped)]
+    tails = heavy_tails([number for number in design.numbers if number.name not in trends], inputs)
+    task = _clipped(task, tails)
+    offered = offered_mains(design, inputs, task.kind, tails, _room(task.design.width))
+    whole, folds = task.condensed(offered)
+    kept = worth_fitting(task.design.effects, offered, total(folds).gram, inputs.rows)
+    task = task.keeping(kept)
+    clipped = fitted(task, *narrowed(whole, folds, kept)).pruned()
+    if not tails:
+        return [clipped]
+    return [_clipped(task, {}).fit(clipped.useful_additions, like=clipped), clipped]
 
 
-def _finished(shortlist: list[Candidate]) -> Candidate:
+def _with_bent_trend(straight: Candidate) -> Candidate:
+    """A trend's last bend goes on for ever, so it must do far better on every later fold."""
+    task = straight.task
+    bends = trend_curves(straight.design, task.sample.inputs, task.kind)
+    if not bends or len(straight.held_out_sse) < 2:
+        return straight
+    bent = _cautious(task.fit(straight.useful_additions + bends, like=straight))
+    is_better = bent.held_out_sse < BENT_TREND * straight.held_out_sse
+    return bent if is_better[1:].all() else straight  # the first fold can't show a bend
+
+
+def _finished(shortlist: list[Candidate], categories: dict[str, Levels]) -> Candidate:
     if len(shortlist) == 1:  # there are no effects to pair, or no folds to judge by
         return shortlist[0]
-    return _simplest_good([*shortlist, _cautious(_with_pairs(shortlist[-1]))])
+    return _simplest_good([*shortlist, _cautious(_with_pairs(shortlist[-1], categories))])
 
 
-def _with_pairs(start: Candidate) -> Candidate:
-    screen, candidate, task = PairScreen(start), start, start.task
+def _with_pairs(start: Candidate, categories: dict[str, Levels]) -> Candidate:
+    screen, candidate, task = PairScreen(start, categories), start, start.task
     for _ in range(ROUNDS):
         added = candidate.useful_additions
         pairs = screen.best(candidate, _room(task.design.width + sum(e.width for e in added)))

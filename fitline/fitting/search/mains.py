@@ -1,61 +1,95 @@
 """The main effects that the search offers each number."""
 
+from typing import Any
+
 import numpy as np
 from msgspec import structs
 
 from fitline.effects.compose import curve, knots
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs, Number
-from fitline.effects.kinds import AnyEffect, Gap, Values
+from fitline.effects.kinds import ENDLESS, AnyEffect, Curve, Ends, Gap, Values
+from fitline.params import LARGEST
 from fitline.split.kinds import Kind
 
 TAIL = 0.01  # the share of rows at each end of a number, which are too few to be trusted
+HEAVY = 1.5  # a tail's length past the 10% or 90% point, as a multiple of the gap between those
+RUN_UP = 0.2  # the share of a curve's knots that give the slope at which it goes on
 FEWEST_KNOTS, MOST_KNOTS = 6, 48
 KNOTS_FOR_1000_ROWS = 24  # they grow with the cube root of the rows
+TREND_KNOTS = 4  # so few that they follow no season
 FEWEST_VALUES, MOST_VALUES = 4, 100  # of a number that may be a code
 
 
-def bounded(design: Design, inputs: Inputs, clips_tails: bool) -> Design:
-    """The design made safe from an extreme cell, and with a term for every level."""
-    ends = {number.name: _ends(number, inputs, clips_tails) for number in design.numbers}
+def heavy_tails(numbers: list[Number], inputs: Inputs) -> Ends:
+    """Where the heavy tails start, for each number that has one. A light side has no end."""
+    found = {}
+    for number in numbers:
+        assert number.range
+        shares = [TAIL, 0.1, 0.9, 1 - TAIL]
+        low, *body, high = np.quantile(inputs[number.name], shares, method="nearest").tolist()
+        reach = HEAVY * (body[1] - body[0])
+        ends = (
+            low if body[0] - number.range[0] > reach else -LARGEST,
+            high if number.range[1] - body[1] > reach else LARGEST,
+        )
+        if low < high and ends != ENDLESS:
+            found[number.name] = ends
+    return found
+
+
+def bounded(design: Design, ends: Ends) -> Design:
+    """The design with its numbers clipped at these ends, and with a term for every level."""
+    ends = {number.name: ends.get(number.name, ENDLESS) for number in design.numbers}
     return structs.replace(design, effects=[effect.within(ends) for effect in design.effects])
 
 
-def _ends(number: Number, inputs: Inputs, clips_tails: bool) -> tuple[float, float]:
-    """Where a line turns flat: at its tails, or else one training range past each end."""
-    assert number.range
-    low, high = number.range
-    if clips_tails and not number.is_date:  # new rows usually lie past a date's tail
-        inner = np.quantile(inputs[number.name], [TAIL, 1 - TAIL], method="nearest")
-        return (float(inner[0]), float(inner[1])) if inner[0] < inner[1] else (low, high)
-    return low - (high - low), high + (high - low)
+def going_on(number: Number, at: np.ndarray, tails: Ends, **shape: Any) -> Curve:
+    """A curve that goes on as it ends. In a heavy tail it is flat, and leaves that to the line."""
+    low, high = tails.get(number.name, ENDLESS)
+    ends = float(at[0]) if low > -LARGEST else low, float(at[-1]) if high < LARGEST else high
+    return curve(number, at, ends=ends, run_up=max(round(RUN_UP * (len(at) - 1)), 1), **shape)
 
 
 def may_bend(design: Design, kind: Kind) -> list[Number]:
-    """In a forecast, time stays straight: its last bend would be held for ever."""
+    """In a forecast, time gets no fine curve or pair: it would take a season for the trend."""
     if not kind.forecasts:
         return design.numbers
     order = kind.by and kind.by.name
     return [number for number in design.numbers if not number.is_date and number.column != order]
 
 
-def offered_mains(design: Design, inputs: Inputs, kind: Kind, room: int) -> list[AnyEffect]:
+def offered_mains(
+    design: Design, inputs: Inputs, kind: Kind, tails: Ends, room: int
+) -> list[AnyEffect]:
     """Flags for gaps, curves, and terms for single values, within about `room` terms."""
-    curved = {name for effect in design.effects for name in effect.features if effect.points(name)}
-    numbers = [number for number in may_bend(design, kind) if number.name not in curved]
-    effects = _gap_flags(design.numbers, inputs) + _curves(numbers, inputs, room)
+    numbers = _uncurved(design, may_bend(design, kind))
+    effects = _gap_flags(design.numbers, inputs) + _curves(numbers, inputs, tails, room)
     return effects + _single_values(numbers, inputs, room - sum(e.width for e in effects))
+
+
+def trend_curves(design: Design, inputs: Inputs, kind: Kind) -> list[AnyEffect]:
+    """A coarse curve for each number that measures time in a forecast."""
+    in_use, free = {effect.features for effect in design.effects}, may_bend(design, kind)
+    times = [number for number in design.numbers if number not in free and (number.name,) in in_use]
+    placed = [(time, knots(inputs[time.name], TREND_KNOTS)) for time in _uncurved(design, times)]
+    return [going_on(time, at, {}, baseline=0) for time, at in placed if len(at) > 2]
+
+
+def _uncurved(design: Design, numbers: list[Number]) -> list[Number]:
+    curved = {name for effect in design.effects for name in effect.features if effect.points(name)}
+    return [number for number in numbers if number.name not in curved]
 
 
 def _gap_flags(numbers: list[Number], inputs: Inputs) -> list[AnyEffect]:
     return [Gap(number.name) for number in numbers if inputs.gaps_of(number.name).any()]
 
 
-def _curves(numbers: list[Number], inputs: Inputs, room: int) -> list[AnyEffect]:
+def _curves(numbers: list[Number], inputs: Inputs, tails: Ends, room: int) -> list[AnyEffect]:
     wanted = np.clip(KNOTS_FOR_1000_ROWS * np.cbrt(inputs.rows / 1000), FEWEST_KNOTS, MOST_KNOTS)
     count = max(min(int(wanted), room // (len(numbers) or 1)), 0)
     placed = [(number, knots(inputs[number.name], count, TAIL)) for number in numbers]
-    return [curve(number, at, baseline=0) for number, at in placed if len(at) > 2]
+    return [going_on(number, at, tails, baseline=0) for number, at in placed if len(at) > 2]
 
 
 def _single_values(numbers: list[Number], inputs: Inputs, room: int) -> list[AnyEffect]:

@@ -10,11 +10,12 @@ from typing import cast
 
 import numpy as np
 
-from fitline.effects.compose import curve, knots
+from fitline.effects.compose import knots
+from fitline.effects.design import Design
 from fitline.effects.features import Number
 from fitline.effects.kinds import Axis, Levels, Pair
 from fitline.fitting.search.candidate import Candidate
-from fitline.fitting.search.mains import TAIL, may_bend
+from fitline.fitting.search.mains import TAIL, going_on, heavy_tails, may_bend
 
 STRONGEST = 25  # features, whose pairs are screened
 PAIRS_A_ROUND = 5
@@ -38,12 +39,13 @@ class _Binned:
 
 
 class PairScreen:
-    def __init__(self, start: Candidate) -> None:
+    def __init__(self, start: Candidate, categories: dict[str, Levels]) -> None:
         self._inputs = start.task.sample.inputs
+        self._tails = heavy_tails(start.design.numbers, self._inputs)
         sources: dict[str, Number | Levels] = {
             number.name: number for number in may_bend(start.design, start.task.kind)
         }
-        sources |= {name: e for name, e in categories_of(start).items() if e.width <= MOST_LEVELS}
+        sources |= {name: e for name, e in categories.items() if e.width <= MOST_LEVELS}
         strongest = sorted(sources, key=lambda name: -_importance(start, name))[:STRONGEST]
         self._binned = {name: _binned(self._inputs[name], sources[name]) for name in strongest}
         self._tried = {frozenset(effect.features) for effect in start.design.effects}
@@ -74,16 +76,17 @@ class PairScreen:
         levels = max(1 if isinstance(side.source, Number) else side.count for side in sides)
         count = int(min(np.clip(np.sqrt(gain), FEWEST_KNOTS, MOST_KNOTS), MOST_CELLS / levels))
         return [
-            curve(source, knots(self._inputs[source.name], count, TAIL), memory=MEMORY)
+            going_on(
+                source, knots(self._inputs[source.name], count, TAIL), self._tails, memory=MEMORY
+            )
             if isinstance(source, Number)
             else source
             for source in (side.source for side in sides)
         ]
 
 
-def categories_of(candidate: Candidate) -> dict[str, Levels]:
+def categories_of(design: Design) -> dict[str, Levels]:
     """The main effect of each feature that is no number."""
-    design = candidate.design
     mains = {effect.features: effect for effect in design.effects}
     names = (feature.name for feature in design.features if not isinstance(feature, Number))
     return {name: cast(Levels, mains[name,]) for name in names if (name,) in mains}

@@ -1,0 +1,58 @@
+"""terms: auto is honest about rows that it hasn't seen, and about those past its range."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import fitline
+from benchmarks.doubt import FEW_ROWS, searched_figures
+from benchmarks.situations import wild_cells
+from tests.helpers import CASES
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "runs"), [("100 × 60, one matters", 4), ("8 × 3, one matters", 50)])
+def test_its_intervals_and_cv_rmse_hold_on_few_rows(name, runs):
+    coverage, cv_over_true, over_lasso = searched_figures(*FEW_ROWS[name], runs)
+    assert coverage >= 0.85 and 0.85 < cv_over_true < 1.15 and over_lasso < 1.15
+
+
+def predicted(name, **params):
+    model = fitline.fit(CASES / f"{name}.csv", terms="auto", **params)
+    return model, model.predict(pl.read_csv(CASES / f"{name}-new.csv"))
+
+
+def test_a_line_goes_on_and_its_interval_covers_staying_flat(caplog):
+    _, found = predicted("straight-on")
+    assert found["prediction"][0] == pytest.approx(55, abs=2.5)
+    assert found["lower"][0] < 40 and found["upper"][0] > 55
+    assert "outside the training range: x (1 row)" in caplog.text
+
+
+def test_a_plateau_stays_flat():
+    assert predicted("plateau")[1]["prediction"].to_list() == pytest.approx([100] * 3, abs=2)
+
+
+def test_no_limit_caps_a_trend_in_time():
+    model, found = predicted("growth", split="ordered", split_by="month")
+    assert found["prediction"].to_list() == pytest.approx([1052, 1440, 2305], rel=0.02)
+    parts = model.explain(pl.read_csv(CASES / "growth-new.csv"))
+    assert (parts["(limit)"] == 0).all()
+    np.testing.assert_allclose(np.exp(parts.sum_horizontal()), found["prediction"])
+
+
+@pytest.mark.parametrize("params", [{}, {"split": "ordered", "split_by": "year"}], ids=str)
+def test_a_quickening_rise_goes_on(params):
+    years = np.arange(480) / 12
+    noise = np.random.default_rng(0).normal(0, 0.3, 480)
+    y = 315 + 0.8 * years + 0.012 * years**2 + 3 * np.sin(2 * np.pi * years) + noise
+    table = pl.DataFrame({"year": 1960 + years, "month": np.arange(480) % 12, "y": y})
+    found = fitline.fit(table[:420], terms="auto", **params).predict(table[420:])
+    assert (found["prediction"] - table["y"][420:]).abs().max() < 4
+
+
+def test_the_interval_of_a_clipped_line_covers_going_on():
+    table, _ = wild_cells(np.random.default_rng(0))
+    new = table.median().with_columns(column_1=500.0)
+    found = fitline.fit(table, terms="auto").predict(new)
+    assert found["prediction"][0] < 6 and found["upper"][0] > 50
