@@ -5,27 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
+from fitline.effects.calendar import PERIODS, Period, period_places
+from fitline.effects.reading import UNKNOWN, level_codes, number_values
 from fitline.errors import FitlineError
-from fitline.table.cells.checks import number_values
-from fitline.table.cells.dates import MONTHS, on_own_clocks
-from fitline.table.cells.levels import UNKNOWN, level_codes
 from fitline.table.cells.values import as_text, wall_times
-from fitline.table.late import pl
 from fitline.table.part import Part
 from fitline.table.summary import DATES, Meaning
 
 MISSING, OTHER = "(missing)", "(other)"
-Period = Literal["weekday", "month", "hour"]
-PERIODS: dict[Period, list[str]] = {
-    "weekday": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
-    "month": MONTHS.split(),
-    "hour": [str(hour) for hour in range(24)],
-}
 
 
 @dataclass
@@ -142,22 +133,10 @@ class Calendar(Category, frozen=True):
     def _codes(self, part: Part) -> np.ndarray:
         known = {level: code for code, level in enumerate(self.levels)}
         codes = np.array([known.get(level, UNKNOWN) for level in [*PERIODS[self.period], ""]])
-        return codes[period_places(clock_times(part, self.column, self.meaning), self.period)]
+        return codes[period_places(part, self.column, self.meaning, self.period)]
 
 
 AnyFeature = Number | Category | Calendar
-
-
-def clock_times(part: Part, column: str, meaning: Meaning) -> pl.Series:
-    if meaning.own_clock:
-        part = part.with_columns({column: on_own_clocks(part.cells(column))})
-    return wall_times(number_values(part, column, meaning)[0], meaning.zone)
-
-
-def period_places(times: pl.Series, period: Period) -> np.ndarray:
-    """Each date's place in PERIODS, and for a missing one the place after the last."""
-    places = times.dt.hour() if period == "hour" else getattr(times.dt, period)() - 1
-    return places.fill_null(len(PERIODS[period])).to_numpy()
 
 
 def read_inputs(features: Iterable[Feature], part: Part) -> Inputs:

@@ -62,9 +62,10 @@ def open_delimited(
                 line += lines
         encodings.add(encoding := file.encoding or "utf-8")
         if not read.encoding and not encoding.startswith("utf-8"):
-            guess, remedy = f"The encoding seems to be {encoding}", "If not, set `read.encoding`."
-            with_cell = f'{guess}, which gives "{file.cell}". {remedy}'
-            notes.append(Note(with_cell, f"{guess}. {remedy}"))
+            cells = re.split(r'[\r\n\t,;|"]', file.sample)
+            cell = next((cell for cell in cells if not cell.isascii()), cells[0])[:40]
+            said = f"The encoding seems to be {encoding}. If it isn't, set `read.encoding`."
+            notes.append(Note(f'{said} It gives cells such as "{cell}".', said))
 
     has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
     source = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)

@@ -42,7 +42,7 @@ class _Plan:
     """What one pass has shown that the next must do otherwise. Few tables need a second."""
 
     as_text: set[str]
-    skipped: dict[int, np.ndarray] = field(default_factory=dict)  # rows, by part
+    skipped: dict[int, list[int]] = field(default_factory=dict)  # rows, by part
 
 
 @dataclass(frozen=True)
@@ -77,14 +77,12 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         source, title = open_table(Path(data), read), str(data)
     else:
         source, title = open_frame(data), SOURCE
-    one_pass = partial(_one_pass, source, read, store)
-    plan = _Plan(source.categories)
+    one_pass, plan = partial(_one_pass, source, read, store), _Plan(source.categories)
     done = one_pass(plan)
     if not any(part.rows for part in done.parts):
         raise FitlineError(f"{title} has no rows of data.")
-    if read.totals == "skip" and len(totals := done.totals.found()):
-        plan = _Plan(plan.as_text, _by_part(totals, done.parts))
-        done = one_pass(plan)
+    if read.totals == "skip" and (totals := done.totals.found()):
+        done = one_pass(plan := _Plan(plan.as_text, totals))
 
     columns = _columns(done.tallies, read, source)
     # One part may look like plain numbers, while another shows that the column's text matters.
@@ -129,7 +127,7 @@ def _load_part(
     # The first part is read as text, which shows codes such as 250.1 beside 250.10.
     whole = read_spans(spans, may_parse=set(names) - plan.as_text if index else set())
     part = _without_empty_rows(whole)
-    totals = plan.skipped.get(index, np.zeros(0, int))
+    totals = plan.skipped.get(index, [])
     skipped = [part.where(row) for row in totals]
     if skipped:
         part = part.take(np.delete(np.arange(part.rows), totals))
@@ -142,8 +140,7 @@ def _load_part(
     typed = part.with_columns(kept)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
     if in_place:
-        stored = structs.replace(in_place, partition=dict(spans[0].partition))
-        parsed = set()
+        stored, parsed = structs.replace(in_place, partition=dict(spans[0].partition)), set()
     else:
         stored = store.write(typed, f"{index:06}")
         parsed = {name for name in kept if part.was_text(name) and kept[name].dtype != pl.String}
@@ -169,22 +166,13 @@ def _as_numbers(tally: Tally) -> Meaning | None:
     return Meaning(spelling, unit=unit) if 2 * tally.accepted[spelling] > tally.filled else None
 
 
-def _by_part(rows: np.ndarray, parts: list[StoredPart]) -> dict[int, np.ndarray]:
-    starts = np.cumsum([0, *(part.rows for part in parts)])
-    places = np.searchsorted(starts, rows, "right") - 1
-    return {int(place): rows[places == place] - starts[place] for place in np.unique(places)}
-
-
 def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> list[Column]:
     columns = []
-    for column in decide(tallies, read, source.separator):
+    for column in decide(tallies, read, source.separator, categories=source.categories):
         is_pandas_index = bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name))
         unnamed = column.name in source.unnamed or is_pandas_index
         problem = source.problems.get(column.name, column.problem)
-        column = structs.replace(column, problem=problem, unnamed=unnamed)
-        if column.name in source.categories:
-            column = structs.replace(column, is_category=True, keeps_text=column.is_numeric)
-        columns.append(column)
+        columns.append(structs.replace(column, problem=problem, unnamed=unnamed))
     return columns
 
 

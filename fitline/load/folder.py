@@ -30,9 +30,9 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 def table_files(data: Path) -> tuple[list[Path], list[Note]]:
     """The file, or a folder's files in natural order, with a note on any that are passed over."""
+    if re.match(r"\w\w+:[/\\]", str(data)):
+        raise FitlineError("The data is a URL. Run `dvc import-url`, and name its copy.")
     if not data.exists():
-        if re.match(r"\w\w+:[/\\]", str(data)):
-            raise FitlineError("The data is a URL. Run `dvc import-url`, and name its copy.")
         raise FitlineError(f"There is no file or folder {data}.")
     if data.is_file():
         return [data], []

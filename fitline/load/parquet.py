@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import polars as pl
@@ -60,12 +61,9 @@ def open_parquet(path: Path) -> Source:
 
     names = unique_names(own)
     unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
-    types = {c.get("field_name"): c.get("pandas_type") for c in of_pandas.get("columns", [])}
-    categories = {
-        name
-        for name, alias in zip(names, own, strict=True)
-        if is_category(head.schema[alias]) or types.get(alias) == "categorical"
-    }
+    kinds = {c.get("field_name"): c.get("pandas_type") for c in of_pandas.get("columns", [])}
+    is_declared = (is_category(head.schema[name]) or is_category(kinds.get(name)) for name in own)
+    categories = set(compress(names, is_declared))
     return Source(str(path), names, spans, rows > 0, unnamed, categories=categories)
 
 

@@ -2,7 +2,6 @@
 
 import codecs
 import gzip
-import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +23,7 @@ class TextFile:
     gzipped: bool
     encoding: str | None  # unless given, it is known once a block is more than ASCII
     usual: Sequence[str]  # the training table's encodings: a few rows can't show a legacy one
-    cell: str = ""  # the first that shows whether the encoding is right
+    sample: str = ""  # the first block that was decoded
 
     def blocks(self) -> Iterator[bytes]:
         """The file in UTF-8, with a newline at the end of every line."""
@@ -60,7 +59,7 @@ class TextFile:
                     decoder = codecs.getincrementaldecoder(self.encoding)()
                 if decoder:
                     decoded = decoder.decode(block).removeprefix("\ufeff")
-                    block, self.cell = decoded.encode(), self.cell or _telling_cell(decoded)
+                    block, self.sample = decoded.encode(), self.sample or decoded
                 yield block
             if decoder:
                 decoder.decode(b"", final=True)
@@ -87,12 +86,6 @@ class TextFile:
                 f"{self.path} is not a table. fitline reads delimited text, Parquet and Excel."
             )
         return found["encoding"]
-
-
-def _telling_cell(text: str) -> str:
-    at = found.start() if (found := re.search(r"[^\x00-\x7f]", text)) else 0
-    before, after = (re.split(r'[\r\n\t,;|"]', t) for t in (text[:at][-20:], text[at : at + 20]))
-    return before[-1] + after[0]
 
 
 def chunks(stream: Iterable[bytes], size: int) -> Iterator[bytes]:

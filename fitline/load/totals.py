@@ -22,6 +22,7 @@ _TOTAL = r"(sub-?)?(totals?|totale|totaal|summe|ergebnis|итого)|合计|总�
 _LABEL = rf"(?i)^[\W\d]*((grand |sub )?({_TOTAL})|\w+summe|gesamt\w*|summ?a?|all|overall)[\W\d]*$"
 _WITH_A_NAME = rf"(?i)^\s*({_TOTAL})\s|\s({_TOTAL}):?\s*$"  # East Total, but also Total Fuels
 _FOOTER = r"(?i)^\W*(average|avg|mean|median|min(imum)?|max(imum)?|count|std|source|notes?)\b"
+_PLACES = [(name, "i8") for name in ("file", "part", "row")]
 _FLAGS = [(name, "?") for name in ("starts_a_file", "is_outermost", "is_footer", "has_a_name")]
 
 
@@ -34,7 +35,7 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> np.ndarray:
     rows = np.unique(np.concatenate([starts, feet, np.flatnonzero(marks), [part.rows]]))
     shape = 2, 1 + len(part.names)  # the sums and the sums of squares, of a 1 and of each column
     sums = [("own", "f8", shape), ("above", "f8", shape)]
-    records = np.zeros(len(rows), [("row", "i8"), ("file", "i8"), ("mark", "u8"), *_FLAGS, *sums])
+    records = np.zeros(len(rows), [*_PLACES, ("mark", "u8"), *_FLAGS, *sums])
     records["row"], records["mark"] = rows, marks[rows]
     records["has_a_name"], records["is_footer"] = has_a_name[rows], is_footer[rows]
     records["starts_a_file"] = np.isin(rows, starts)
@@ -72,37 +73,38 @@ class Totals:
 
     def __init__(self) -> None:
         self._kept: list[np.ndarray] = []
-        self._size, self._rows = 0, 0
+        self._size = 0
         self._sums: np.ndarray | float = 0.0
 
     def add(self, found: np.ndarray, continues_a_file: bool) -> None:
         found["starts_a_file"][0] &= not continues_a_file
-        found["row"] += self._rows
+        found["part"] = len(self._kept)
         found["above"] += self._sums
-        self._rows, self._sums = found["row"][-1], found["above"][-1].copy()
+        self._sums = found["above"][-1].copy()
         has_room = self._size < MOST_SUSPECTS
         self._kept.append(found[:-1][found["is_outermost"][:-1] | has_room])
         self._size += self._kept[-1]["own"].size
 
     @np.errstate(all="ignore")
-    def found(self) -> np.ndarray:
-        """The rows that sum those above or below them, and the footers that follow such a row."""
+    def found(self) -> dict[int, list[int]]:
+        """By part, the rows that sum those above or below them, and the footers after such rows."""
         records = np.concatenate(self._kept)
         records["file"] = records["starts_a_file"].cumsum()
         turned = records[::-1].copy()
         turned["file"], turned["above"] = -turned["file"], -turned["above"] - turned["own"]
         rows = _sum_rows_above(records) or _sum_rows_above(turned)
-        for row in records["row"][records["is_footer"]].tolist():
-            if row - 1 in rows:
-                rows.add(row)
-        return np.array(sorted(rows), int)
+        for part, row in records[records["is_footer"]][["part", "row"]].tolist():
+            if row - 1 in rows.get(part, []):
+                rows[part].append(row)
+        return {part: sorted(own) for part, own in rows.items()}
 
 
-def _sum_rows_above(records: np.ndarray) -> set[int]:
+def _sum_rows_above(records: np.ndarray) -> dict[int, list[int]]:
     """Takes out the innermost totals, so that those of the next level add up, and so on."""
-    rows = set[int]()
+    rows: dict[int, list[int]] = {}
     while (is_total := _innermost(records)).any():
-        rows.update(records["row"][is_total].tolist())
+        for part, row in records[is_total][["part", "row"]].tolist():
+            rows.setdefault(part, []).append(row)
         taken_out = np.cumsum(records["own"] * is_total[:, None, None], axis=0)
         records = records[~is_total]
         records["above"] -= taken_out[~is_total]

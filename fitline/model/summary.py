@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from tabulate import tabulate
 
+from fitline.model.csv import csv_header, csv_rows
 from fitline.model.file import ModelFile
 from fitline.model.wording import effects_table
 from fitline.names import counted, listed
-from fitline.table.csv import csv_header, csv_rows
 
 _FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
 _HEADINGS = {"std_error": "std. error", "lower": "95% lower", "upper": "95% upper"}

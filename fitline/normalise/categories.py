@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fitline import names
-from fitline.effects.features import MISSING, PERIODS, Calendar, Category, Period
+from fitline.effects.calendar import PERIODS, Period
+from fitline.effects.features import MISSING, Calendar, Category
 from fitline.effects.kinds import Levels
+from fitline.effects.reading import UNKNOWN, level_codes
 from fitline.errors import FitlineError
 from fitline.normalise.roles import with_exact_levels
-from fitline.table.cells.levels import UNKNOWN, level_codes, level_keys
+from fitline.table.cells.levels import level_keys
 from fitline.table.late import pl
 from fitline.table.summary import Column
 

@@ -9,14 +9,15 @@ from functools import partial, reduce
 
 import numpy as np
 
-from fitline.effects.features import PERIODS, Number, clock_times, no_logarithm, period_places
+from fitline.effects.calendar import PERIODS, period_places
+from fitline.effects.features import Number, no_logarithm
+from fitline.effects.reading import number_values
 from fitline.errors import FitlineError
 from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.normalise.rounding import rounding_error
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS
-from fitline.table.cells.checks import number_values
 from fitline.table.cells.levels import distinct_keys, levels
 from fitline.table.late import pl
 from fitline.table.summary import Column
@@ -143,7 +144,7 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         if rows.place.start == 0 and not column.is_date:
             found.roundings[column.name] = rounding_error(values[known])
         for period in roles.calendar.get(column.name, []):
-            places = period_places(clock_times(part, column.name, column.meaning), period)
+            places = period_places(part, column.name, column.meaning, period)
             tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)
             found.periods[column.name, period] = tally
     for column in roles.features:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec import structs
 
-from fitline.effects.features import PERIODS, Period
+from fitline.effects.calendar import PERIODS, Period
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
 from fitline.names import matches, suggests_codes

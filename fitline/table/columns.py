@@ -1,11 +1,11 @@
 """Deciding what each column holds, from the tallies of all its rows."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from fitline import names
-from fitline.table.cells.checks import bad_cell
 from fitline.table.cells.dates import are_days, first_year
+from fitline.table.cells.messages import bad_cell
 from fitline.table.params import ReadParams
 from fitline.table.part import Cell
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Column, Meaning, Spelling, kin
@@ -25,6 +25,7 @@ def decide(
     read: ReadParams,
     separator: str | None,
     known: Mapping[str, Spelling] = {},
+    categories: Set[str] = frozenset(),
 ) -> list[Column]:
     """`known` holds the spellings of a model's columns: their type is not guessed anew."""
     numbers = {name: t.quantity.tally if t.quantity else t for name, t in tallies.items()}
@@ -57,15 +58,17 @@ def decide(
         if not problem and not read.dates and name not in known:
             problem = _doubt(name, tally.year_first, _YEAR_DOUBT)
         is_number = meaning.spelling in NUMBERS
+        text_matters = (tally.text_matters or name in categories) and spelling in NUMBERS + DATES
         column = Column(
             name,
             meaning,
             problem,
-            keeps_text=bool(problem or measured) or (tally.text_matters and spelling != "text"),
+            keeps_text=bool(problem or measured) or text_matters,
             empty=not tally.filled,
             gaps=tally.filled < tallies[name].rows or bool(read.missing),
             whole=is_number and not tally.has_fractions and not meaning.unit,
             counts_rows=bool(tally.counter and tally.counter[0] in (0, 1) and tally.rows > 2),
+            is_category=name in categories,
         )
         columns.append(column)
     return columns

@@ -15,7 +15,7 @@ def is_frame(table: object) -> bool:
 
 
 def is_category(dtype: object) -> bool:
-    return str(dtype).startswith(("Categorical", "Enum", "category", "dictionary"))
+    return str(dtype).lower().startswith(("categor", "enum", "dictionary"))
 
 
 def like(table: Any, result: pl.DataFrame) -> Any:

@@ -11,7 +11,9 @@ from tests.helpers import CASES
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "runs"), [("100 × 60, one matters", 4), ("8 × 3, one matters", 50)])
+@pytest.mark.parametrize(
+    ("name", "runs"), [("100 × 60, one matters", 4), ("8 × 3, one matters", 50)]
+)
 def test_its_intervals_and_cv_rmse_hold_on_few_rows(name, runs):
     coverage, cv_over_true, over_lasso = searched_figures(*FEW_ROWS[name], runs)
     assert coverage >= 0.85 and 0.85 < cv_over_true < 1.15 and over_lasso < 1.15

@@ -155,9 +155,7 @@ def test_an_hour_is_on_the_cells_own_clock(fit_all, predict):
 def test_a_guessed_encoding_shows_a_cell(fit_all):
     content = coded(["Köln", "Bonn"]).write_csv().encode("cp1252")
     model = fit_all(content).model
-    assert (
-        'cp1252, which gives "Köln"' in model["notes"][0] and "Köln" not in model["public_notes"][0]
-    )
+    assert 'cells such as "Köln"' in model["notes"][0] and "Köln" not in model["public_notes"][0]
     assert not fit_all(content, read={"encoding": "cp1252"}).model["notes"]
 
 

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from fitline import Model
+from fitline.params import flattened
 from tests.helpers import DEFAULTS, ROOT, Run, commit, shell
 
 pytestmark = pytest.mark.slow
@@ -81,7 +82,8 @@ def test_it_keeps_what_the_user_wrote(project):
     assert (project / "stages/train.py").read_text() == script
     params, pipeline = ((project / name).read_text() for name in ("params.yaml", "dvc.yaml"))
     assert set(old_params.splitlines()) < set(params.splitlines())
-    assert yaml.safe_load(params) == DEFAULTS | yaml.safe_load(old_params)
+    before, after = (flattened(yaml.safe_load(text)) for text in (old_params, params))
+    assert after == flattened(DEFAULTS) | before
     assert "# mine" in pipeline and "README.md  # also mine" in pipeline
     assert "!*.sql" in (project / ".gitignore").read_text()
     commit(project)

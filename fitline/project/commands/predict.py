@@ -11,13 +11,13 @@ from fitline import names
 from fitline.errors import FitlineError
 from fitline.files import staged
 from fitline.load.folder import open_each, table_files
+from fitline.model.csv import csv_header, csv_rows
 from fitline.model.output import OUTPUT, Applied, Remarks, applied, wanted_by
 from fitline.model.predictor import Predictor
 from fitline.params import convert
 from fitline.project.revisions import model_at
 from fitline.project.yaml_files import parse_settings
 from fitline.table.cells.values import as_text
-from fitline.table.csv import csv_header, csv_rows
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 

@@ -65,7 +65,6 @@ MAYBE_DATE = (
     rf"|(?:[0-9]{{1,2}}[a-z.]{{0,2}}[-/ ]?)?(?:{_MONTH})[-/ .,']*[0-9])"
 )
 WITH_OFFSET = r"(?i)[:t][0-9.,]+\s*(?:[ap]m\s*)?(z|(?:utc|gmt)?[+-][0-9:]+|utc|gmt)(?:\[.*\])?\s*$"
-_LOCAL_OFFSET = r"(?i)([:t][0-9.,]+\s*(?:[ap]m\s*)?)(?:utc|gmt)?[+-][0:]*[1-9].*$"
 
 
 def is_date_or_time(cell: str) -> bool:
@@ -114,14 +113,6 @@ def are_days(named_months: Set[tuple[int, int]]) -> bool:
     if min(numbers) < 1 or max(numbers) > 31 or max(counted_on) - min(counted_on) < len(counted_on):
         return False
     return bool(max(numbers) - min(numbers) > 2 * (max(months) - min(months)))
-
-
-def on_own_clocks(cells: pl.Series) -> pl.Series:
-    """The times without their offsets. One in UTC keeps it, as it shows no local clock."""
-    if cells.dtype == pl.String:
-        return cells.str.replace(_LOCAL_OFFSET, "$1")
-    is_local = getattr(cells.dtype, "time_zone", None) not in (None, "UTC")
-    return cells.dt.replace_time_zone(None) if is_local else cells
 
 
 def parse_hours(cells: pl.Series) -> pl.Series:

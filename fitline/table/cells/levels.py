@@ -1,9 +1,6 @@
-"""A column as the levels of a category, and matching those of new rows to them."""
+"""A column as the levels of a category."""
 
 from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,12 +8,6 @@ from fitline.table.cells.marks import FLAGS, without_marks
 from fitline.table.cells.values import as_text, floats, parse, wall_times
 from fitline.table.late import pl
 from fitline.table.summary import Meaning
-
-UNKNOWN = -1
-# What pandas reads as missing, and so saves as a blank.
-_LOST_BY_PANDAS = {"", "na", "n/a", "nan", "-nan", "null", "none", "<na>", "#na", "#n/a"}
-_LOST_BY_PANDAS |= {"#n/a n/a", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan"}
-_EXACT_IN_A_FLOAT = 1e15
 
 
 def levels(cells: pl.Series, meaning: Meaning) -> pl.Series:
@@ -64,36 +55,3 @@ def level_ids(cells: pl.Series, meaning: Meaning) -> np.ndarray:
     """A number for each row's level, which is the same in every part."""
     keys, places = distinct_keys(cells, meaning)
     return keys.hash().to_numpy()[places]
-
-
-def level_codes(cells: pl.Series, known: Sequence[str], meaning: Meaning) -> np.ndarray:
-    """Each cell's place among the known levels, or UNKNOWN.
-
-    A table that has been through pandas or Polars has lost `NA` and the zeros of `007`. So a cell
-    that matches no level may still match the only one that would have ended up the same.
-    """
-    keys, places = distinct_keys(cells, meaning)
-    listed = level_keys(pl.Series(known, dtype=pl.String), meaning)
-    exact = {key: code for code, key in enumerate(listed)}
-    codes = [exact.get(key, UNKNOWN) for key in keys]
-    if UNKNOWN in codes:
-        worn = _worn(listed)
-        uses = Counter(worn)
-        only = {form: code for code, form in enumerate(worn) if uses[form] == 1}
-        codes = [
-            only.get(form, UNKNOWN) if code == UNKNOWN else code
-            for code, form in zip(codes, _worn(keys), strict=True)
-        ]
-    return np.array(codes, np.intp)[places]
-
-
-def _worn(keys: pl.Series) -> list[str | float]:
-    """What is left of each key once letter case is gone, and a reader has typed its column."""
-    forms: list[str | float] = []
-    keys = level_keys(keys, Meaning("text"))
-    for key, number in zip(keys, keys.cast(pl.Float64, strict=False), strict=True):
-        if key in _LOST_BY_PANDAS:
-            forms.append("")
-        else:
-            forms.append(number if number is not None and abs(number) < _EXACT_IN_A_FLOAT else key)
-    return forms
