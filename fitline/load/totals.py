@@ -5,6 +5,7 @@ them, and the differences between those sums then show which suspects add up. On
 chance, so the rows that share a mark, such as a label, are totals only if most of them add up.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,11 +16,11 @@ from fitline.table.part import Part
 FOOT_ROWS = 4  # a total may be followed by an average and a source
 FEWEST_SUMMED = 5  # rows
 MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
-STRAYS = 2  # real rows with a total's mark, that may lie among those it sums
+ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
 ROUNDED, EXACT = 1e-3, 1e-6
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
-_TOTAL = r"(sub-?)?(totals?|totale|totaal|summe|ergebnis|итого)|合计|总计|小计"
-_LABEL = rf"(?i)^[\W\d]*((grand |sub )?({_TOTAL})|\w+summe|gesamt\w*|summ?a?|all|overall)[\W\d]*$"
+_TOTAL = r"(sub-?)?(totaa?l[set]?|summ?[ae]?|gesamt|ergebnis|(over)?all|итого)|[合总総小][计計]"
+_LABEL = rf"(?i)^[\W\d]*((grand |sub )?({_TOTAL})|\w+summe|gesamt\w+)[\W\d]*$"
 _WITH_A_NAME = rf"(?i)^\s*({_TOTAL})\s|\s({_TOTAL}):?\s*$"  # East Total, but also Total Fuels
 _FOOTER = r"(?i)^\W*(average|avg|mean|median|min(imum)?|max(imum)?|count|std|source|notes?)\b"
 _PLACES = [(name, "i8") for name in ("file", "part", "row")]
@@ -90,39 +91,38 @@ class Totals:
         """By part, the rows that sum those above or below them, and the footers after such rows."""
         records = np.concatenate(self._kept)
         records["file"] = records["starts_a_file"].cumsum()
-        turned = records[::-1].copy()
-        turned["file"], turned["above"] = -turned["file"], -turned["above"] - turned["own"]
-        rows = _sum_rows_above(records) or _sum_rows_above(turned)
-        for part, row in records[records["is_footer"]][["part", "row"]].tolist():
+        rows, footers = defaultdict(list), records[records["is_footer"]]
+        for _ in range(ROUNDS):
+            # With the innermost totals taken out, those of the next level add up.
+            while (is_total := _innermost(records)).any():
+                for part, row in records[is_total][["part", "row"]].tolist():
+                    rows[part].append(row)
+                taken_out = records["own"] * is_total[:, None, None]
+                records["above"] -= taken_out.cumsum(axis=0) - taken_out
+                records["own"][is_total], records["mark"][is_total] = 0, 0
+            records = records[::-1]  # upside down, for totals that head their rows
+            records["file"], records["above"] = -records["file"], -records["above"] - records["own"]
+        for part, row in footers[["part", "row"]].tolist():
             if row - 1 in rows.get(part, []):
                 rows[part].append(row)
-        return {part: sorted(own) for part, own in rows.items()}
-
-
-def _sum_rows_above(records: np.ndarray) -> dict[int, list[int]]:
-    """Takes out the innermost totals, so that those of the next level add up, and so on."""
-    rows: dict[int, list[int]] = {}
-    while (is_total := _innermost(records)).any():
-        for part, row in records[is_total][["part", "row"]].tolist():
-            rows.setdefault(part, []).append(row)
-        taken_out = np.cumsum(records["own"] * is_total[:, None, None], axis=0)
-        records = records[~is_total]
-        records["above"] -= taken_out[~is_total]
-    return rows
+        return {part: sorted(set(own)) for part, own in rows.items()}
 
 
 def _innermost(records: np.ndarray) -> np.ndarray:
-    """A sum starts after an earlier row with its mark, or else at the top of its file."""
+    """A sum starts after an earlier marked row, or else at the top of its file."""
     tops = records["above"][np.searchsorted(records["file"], records["file"])]
-    is_total = np.zeros(len(records), bool)
-    for mark in np.unique(records["mark"][records["mark"] > 0]):
+    is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
+    for mark in np.unique(records["mark"][with_marks]):
         places = np.flatnonzero(records["mark"] == mark)
         marked, summed = records[places], np.zeros(len(places))
-        for back in range(1, STRAYS + 2):
-            starts, follows = tops[places], marked["file"][back:] == marked["file"][:-back]
-            starts[back:][follows] = (marked["above"] + marked["own"])[:-back][follows]
+        # After the last row with this mark, or with any, or past a real row that has this one.
+        for among, back in ((places, 1), (with_marks, 1), (places, 2)):
+            at = np.searchsorted(among, places) - back
+            last = records[among[at.clip(0)]]
+            follows = (at >= 0) & (last["file"] == marked["file"])
+            starts = np.where(follows[:, None, None], last["above"] + last["own"], tops[places])
             counts = _rows_summed(marked, starts, is_marked=True)
-            is_enough = counts > (back if back > 1 else 0)  # strays alone make no total
+            is_enough = counts > (back if back > 1 else 0)  # a stray alone makes no total
             summed = np.where(is_enough & (summed == 0), counts, summed)
         # A copy of one row proves nothing. Nor does one row whose label may be a name.
         proofs = summed[summed > 1]
@@ -141,6 +141,8 @@ def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np
     count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
     # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
     is_informative = (sums**2 > (1 + ROUNDED) * squares) | (count == 1)[:, None]
+    if not is_marked:  # ten equal sales may well be followed by a sale of ten
+        is_informative &= np.any(sums**2 < (1 - EXACT) * count[:, None] * squares, axis=1)[:, None]
     error = np.where(is_informative, np.abs(sums / values - 1), np.inf)
     is_near, is_exact, filled = error < ROUNDED, error < EXACT, np.count_nonzero(values, axis=1)
     digits = np.where(values % 1 > 0, 2, np.log10(np.abs(values).clip(1)))

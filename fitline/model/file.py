@@ -85,7 +85,7 @@ class NewLevels(Struct, frozen=True):
 class Extrapolation(Struct, frozen=True):
     """Past a number's training range, an interval covers both going on and staying flat."""
 
-    trends: list[str]  # the numbers that measure time, whose effect no limit caps
+    reaches: dict[str, float]  # in training ranges: how far past its own a number moves the limits
 
 
 class ModelFile(Struct, frozen=True, kw_only=True):

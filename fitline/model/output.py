@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 OUTPUT = ("prediction", "lower", "upper")
 FAR, FAR_FOR_CURVES = 1.0, 0.1  # training ranges past an end: under `terms: plain`, and `auto`
 _FILLED = "Missing values took the training mean"
-_UNLISTED = "Levels that the model doesn't list took the pooled term, or the average effect"
+_UNLISTED = "Levels that the model doesn't list took the pooled term, or an average effect"
 _UNSEEN = "Training never saw these values together, so their prediction is a guess"
 _OUTSIDE = "Values lie far outside the training range"
 

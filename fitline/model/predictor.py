@@ -74,7 +74,7 @@ class Predictor:
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
         if self.model.extrapolation:
-            down, up = self._beyond.reach(inputs)
+            down, up = self._beyond.widening(inputs)
             below, above = below - down, above + up
         lower, upper = self._response.bounds(fit - below, fit + above)
         return np.minimum(lower, prediction), np.maximum(upper, prediction)

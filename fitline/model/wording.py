@@ -77,10 +77,11 @@ def _along_a_number(shape: Shape) -> str:
     is_inside = (start <= scale.values) & (scale.values <= end)
     bends = heights - first - slope * (scale.values - start)
     is_on_line = np.abs(bends) <= BEND * abs(last - first)
-    stretch = f"from {scale.label(start)} to {scale.label(end)}"
+    low, high = scale.label(start), scale.label(end)
     if is_on_line[is_inside].all():
-        return f"{_signed(slope)} {_per(scale)}" + ("" if is_on_line.all() else f", {stretch}")
-    words = f"{_signed(last - first)} as it goes {stretch}"
+        where = "" if is_on_line.all() else f", while it is between {low} and {high}"
+        return f"{_signed(slope)} {_per(scale)}{where}"
+    words = f"{_signed(last - first)} as it goes from {low} to {high}"
     overshoots = np.maximum(heights - max(first, last), min(first, last) - heights) * is_inside
     if overshoots[turn := overshoots.argmax()] > TURN * abs(last - first):
         words += f", by way of {_signed(heights[turn] - first)} at {scale.labels[turn]}"

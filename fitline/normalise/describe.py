@@ -57,6 +57,9 @@ def column_notes(roles: Roles, profile: Profile, missing: tuple[str, ...]) -> li
         remedy = "To use it as a number, give all its cells one unit."
         text = f'{name} has values such as "{example}". {remedy}'
         notes.append(Note(text, without_cells=f"{name} has several units. {remedy}"))
+    if roles.without_years:
+        text = f"{listed(roles.without_years)} seems to hold days whose year is missing."
+        notes.append(Note(f"{text} To use it as a date, write each year."))
     gaps = {name: counts[""] for name, counts in profile.levels.items()}
     gaps |= {name: profile.rows - n.moments[None].count for name, n in profile.numbers.items()}
     if sparse := [name for name, count in gaps.items() if profile.rows / 2 < count < profile.rows]:

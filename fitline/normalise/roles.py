@@ -1,5 +1,7 @@
 """Whether each column is a number, a category or left out."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -13,8 +15,10 @@ from fitline.names import matches, suggests_codes
 from fitline.normalise.params import NormaliseParams
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST
+from fitline.table.cells.dates import MONTHS
 from fitline.table.cells.levels import distinct_keys
 from fitline.table.cells.numbers import unit_of
+from fitline.table.late import pl
 from fitline.table.summary import Column, Summary
 
 IDENTIFIER, COUNTER = "identifier", "counts the rows, and a date says more"
@@ -31,6 +35,7 @@ class Roles:
     errors_by: Column | None = None
     left_out: dict[str, str] = field(default_factory=dict)
     quantities: dict[str, str] = field(default_factory=dict)  # text such as "5 kg", by column
+    without_years: list[str] = field(default_factory=list)  # text such as 4-Jan
 
     @property
     def numbers(self) -> list[Column]:
@@ -133,6 +138,8 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
             hashes[column.name].append(keys.hash().to_numpy()[filled])
             if room == IDENTIFIER_SAMPLE and _are_quantities(keys.filter(keys != "")[:50]):
                 roles.quantities[column.name] = keys.filter(keys != "")[0]
+            if room == IDENTIFIER_SAMPLE and _are_days(keys.filter(keys != "")):
+                roles.without_years.append(column.name)
         room -= part.rows
         if not room:
             break
@@ -141,6 +148,12 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
         singles, seen = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
         if 2 * singles > max(counts.sum(), min(seen, 20)):  # a few filled cells show nothing
             roles.left_out[name] = IDENTIFIER
+
+
+def _are_days(keys: pl.Series) -> bool:
+    day, month = "[0-3]?[0-9]", f"({'|'.join(name[:3] for name in MONTHS.lower().split())})[a-z]*"
+    patterns = rf"^({day}\.?[-/ ]{month}|{month}[-/ ]{day}|[0-3][0-9]/[0-3][0-9])$"
+    return not keys.is_empty() and keys.str.contains(patterns).all()
 
 
 def _are_quantities(keys: Iterable[str]) -> bool:

@@ -17,7 +17,7 @@ _SMALL_HOURS = 4 / 24  # a column of clock times that never passes 04:00 holds d
 _MARK_DOUBT = 'its mark may be decimal or for thousands. Set `read.decimal` to "." or ","'
 _DAY_DOUBT = "the day or the month may come first. Set `read.dates` to day-first or month-first"
 _YEAR_DOUBT = "the year may come first. If so, write it in full; if not, set `read.dates`"
-_NO_YEAR_DOUBT = "it seems to be a day whose year is missing. Write each year in full"
+_NO_YEAR_DOUBT = "the number may be a day, whose year is missing. Write each year in full"
 
 
 def decide(

@@ -19,6 +19,7 @@ HEAD = 16  # cells, which nearly always show what is worth trying on the rest
 _EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+(e-?[0-9]+)?)")
 _MAYBE_YEAR_FIRST = r"^[0-9]{2}[-/](0[1-9]|1[0-2])[-/]([0-2][0-9]|3[01])$"
 _MAYBE_SHORT_YEAR = r"^(?:[^0-9]|[0-9]{1,2}[^0-9])"
+_LIKE_A_LABEL = r"^[0-9]+([A-Za-z]|th)$"  # such as 4G, 720p or 5th
 _MONTH_AND_NUMBER = r"^[A-Za-z]+\.?[-/ ][0-9]{2}$"
 # Excel pads its dash for each decimal. With none, only thousands tell it from any padded dash.
 _ACCOUNTING_ZERO, _PADDED_DASH = "^ ?- {2,5}$", "^ ?- +$"
@@ -85,7 +86,8 @@ class _Tallier:
         values = parse_bare(self.cells, spellings[0])
         if not 0 < np.count_nonzero(np.isfinite(values.to_numpy())) == tally.filled:
             return None
-        self._count_decimals()
+        if not (values < 0).any():  # as no code is
+            self._count_decimals()
         if all(map(_EITHER_MARK.fullmatch, head)):  # so the other spelling isn't ruled out
             spellings, values = NUMBERS, self.cells.cast(pl.Int64, strict=False)
             if values.count() < tally.filled:
@@ -122,7 +124,7 @@ class _Tallier:
         numbers = without_marks(without_unit(self.cells, unit), ())
         if ((numbers == self.cells) & (self.cells != "0")).any():  # 0 needs no unit
             return None
-        if not self.cells.str.contains(" ").any():
+        if self.cells.str.contains(_LIKE_A_LABEL).all():
             self.tally.labels = set(self.cells.drop_nulls().unique().head(MOST_LABELS + 1))
         tally = _Tallier(self.part, numbers).as_text()
         return Measured(unit, tally) if tally.filled in map(tally.accepted.get, NUMBERS) else None

@@ -69,7 +69,7 @@ class Column(Struct, frozen=True):
     @property
     def as_levels(self) -> Meaning:
         """How the column is read as a category."""
-        if self.keeps_text and not self.is_date:
+        if self.problem or (self.keeps_text and not self.is_date):
             return structs.replace(self.meaning, spelling="text")
         return self.meaning
 

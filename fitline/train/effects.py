@@ -43,13 +43,13 @@ def effect_notes(
     """`absent` are the effects that a category determines."""
     notes = []
     if new_levels and absent:
-        text = f"{listed(absent)} can't be estimated beside {listed(new_levels.categories)}."
-        notes.append(Note(f"{text} Such a column is left out, but helps to predict a new level."))
+        text = f"Beside {listed(new_levels.categories)}, the rows can't tell the effect of"
+        notes.append(Note(f"{text} {listed(absent)}, which serves only to predict a new level."))
     if inference.on_few_clusters:
         text = f"Terms of {listed(inference.on_few_clusters)} rest on two clusters or fewer"
         notes.append(Note(f"{text}, so they have no p-value or bounds."))
     sets = (sorted([effect.name, *effect.cancels]) for effect in effects if effect.cancels)
     for names in dict.fromkeys(map(listed, sets)):
         text = f"The effects of {names} nearly cancel, so they are ranked by their sum."
-        notes.append(Note(f"{text} None can be read alone; consider `drop` for one."))
+        notes.append(Note(f"{text} None of them can be read alone."))
     return notes

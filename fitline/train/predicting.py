@@ -1,8 +1,8 @@
 """From the coefficients as they are reported, to what it takes to predict any new row.
 
-The two differ where terms were left out. A main effect may be left out whole, as a region is after
-its towns, and then counts only for a new level. Any other free move concerns known levels that
-were never seen together, for which the canonical weights give one answer whatever the baseline.
+The two differ where terms determine each other. A main effect may be determined whole, as a region
+is by its towns, and then counts only for a new level. Any other free move concerns known levels
+that were never seen together, for which the canonical weights give one answer for any baseline.
 """
 
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ class Predicting:
     terms: Terms
     regression: Regression
     coefficients: np.ndarray
+    free_moves: dict[int, np.ndarray]  # those of the fit with no penalty, by their column
 
     @property
     def gram(self) -> np.ndarray:
@@ -44,10 +45,12 @@ class Predicting:
     @once
     def in_use(self) -> tuple[Design, list[int]]:
         """The design and its columns, less what adds nothing, so that no column is read in vain."""
-        counts = {*self.regression.kept, *self.regression.free_moves}
+        counts = {*self.regression.kept, *self.free_moves}
         used = {e: own for e, own in self._columns.items() if not counts.isdisjoint(own)}
         if self.regression.problem.l1:
             needed = {x for e, own in used.items() if self.weights[own].any() for x in e.features}
+            moved = self._features(list(self.free_moves))
+            needed.update(moved if needed.intersection(moved) else [])
             used = {effect: own for effect, own in used.items() if needed >= set(effect.features)}
         columns = [0, *(column for own in used.values() for column in own)]
         return self.terms.design.with_effects(used), columns
@@ -61,13 +64,14 @@ class Predicting:
         return triangle(root[:, columns[::-1]])[::-1, ::-1]
 
     def combinations(self) -> Combinations | None:
-        if not self._among_known:
+        names = self._features(self._among_known)
+        if not names or not {f.name for f in self.in_use[0].features}.issuperset(names):
             return None
         units = term_units(self.terms.design)
         moves = np.linalg.qr(self._moves(self._among_known) * units[:, None])[0]
         probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
         # Such a row's fit may be off by as much as these features' effects vary.
-        names, involved = self._features(self._among_known), np.zeros(len(units))
+        involved = np.zeros(len(units))
         for effect, own in self._columns.items():
             involved[own] = self.weights[own] * any(name in names for name in effect.features)
         shares = self.gram / self.gram[0, 0]
@@ -76,12 +80,13 @@ class Predicting:
 
     def new_levels(self) -> NewLevels | None:
         """The canonical weights regress the levels' effects on the columns that they determine."""
-        determined = [c for c in self.regression.free_moves if c not in self._among_known]
-        names = set(self._features(determined)) - set(self.absent)
-        wide = [e for e in self._columns if isinstance(e, Levels) and e.feature in names]
+        determined = [c for c in self.free_moves if c not in self._among_known]
+        names = self._features(determined)
+        moved = (e for e in self.in_use[0].effects if isinstance(e, Levels) and e.feature in names)
+        wide = [effect for effect in moved if not self._is_determined(effect)]
         if not wide:
             return None
-        for_new = self._canonical(list(self.regression.free_moves), self.weights[:, None])[:, 0]
+        for_new = self._canonical(list(self.free_moves), self.weights[:, None])[:, 0]
         before, after = (
             sum(float(np.sum(e.contrasts(weights[self._columns[e]]) ** 2)) for e in wide)
             for weights in (self.weights, for_new)
@@ -101,15 +106,19 @@ class Predicting:
     @once
     def _among_known(self) -> list[int]:
         """The left-out columns of pairs, and of effects that keep other terms."""
-        kept, free = set(self.regression.kept), self.regression.free_moves
         found = []
         for effect, own in self._columns.items():
-            if isinstance(effect, Pair) or not kept.isdisjoint(own):
-                found += [column for column in own if column in free]
+            if isinstance(effect, Pair) or not self._is_determined(effect):
+                found += [column for column in own if column in self.free_moves]
         return found
 
+    def _is_determined(self, effect: AnyEffect) -> bool:
+        """Whether others determine all its terms, or all that aren't left out anyway."""
+        left_out = self.regression.left_out
+        return all(own in self.free_moves or own in left_out for own in self._columns[effect])
+
     def _moves(self, columns: list[int]) -> np.ndarray:
-        moves = [self.regression.free_moves[column] for column in columns]
+        moves = [self.free_moves[column] for column in columns]
         return np.reshape(moves, (len(columns), len(self.coefficients))).T
 
     def _canonical(self, columns: list[int], vectors: np.ndarray) -> np.ndarray:

@@ -44,6 +44,16 @@ def among_numbers(terms: Terms, left_out: Reasons) -> Reasons:
     return with_multiples(terms, left_out | _dependent(terms, columns).reasons)
 
 
+def empty_cells(terms: Terms) -> dict[int, np.ndarray]:
+    """The free moves of a searched design, in which each pair of levels has a term of its own."""
+    categories, is_filled = terms.design.categories, terms.squares.gram.diagonal() > 0
+    return {
+        column: np.eye(1, terms.design.width, column)[0]
+        for column, term in enumerate(terms.factors)
+        if sum(factor.feature in categories for factor in term) == 2 and not is_filled[column]
+    }
+
+
 def _widest_first(terms: Terms) -> list[int]:
     """The columns of the categories, then those of the numbers, and then those of the pairs."""
     design, levels = terms.design, terms.design.categories

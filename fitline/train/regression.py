@@ -13,7 +13,14 @@ from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.normalise.record import Terms
 from fitline.once import once
 from fitline.split.kinds import Kind
-from fitline.train.rank import Determined, Reasons, among_numbers, determined, with_multiples
+from fitline.train.rank import (
+    Determined,
+    Reasons,
+    among_numbers,
+    determined,
+    empty_cells,
+    with_multiples,
+)
 
 MOST_FOR_LEVERAGE = 500  # terms; beyond, an interval's triangle would outweigh all else
 
@@ -73,7 +80,7 @@ def full_rank_regression(terms: Terms, varying: Regression) -> Regression:
     if terms.prepared.searched:  # searched terms overlap by design, so only the lines are taken
         others = [c for c, term in enumerate(terms.factors) if term and not _is_linear(term)]
         left_out = varying.left_out | dict.fromkeys(others, "no line")
-        return _without(terms, kind, Determined(among_numbers(terms, left_out), {}))
+        return _without(terms, kind, Determined(among_numbers(terms, left_out), empty_cells(terms)))
     roundings = np.take(terms.prepared.roundings, [*varying.kept, -1])
     if varying.left_out or varying.problem.dependence(roundings).determined:
         return _without(terms, kind, determined(terms, varying.left_out))

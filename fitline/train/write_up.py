@@ -29,6 +29,7 @@ class Findings:
     cv_rmse: float | None
     inference: Inference
     margins: Margins | None
+    free_moves: dict[int, np.ndarray]
     sample: Inputs | None  # of the training rows, if any effect bends
     notes: list[Note]
 
@@ -47,7 +48,7 @@ def write_up(
 ) -> Trained:
     prepared, inference = terms.prepared, findings.inference
     coefficients = regression.widened(solution.coefficients)
-    predicting = Predicting(terms, regression, coefficients)
+    predicting = Predicting(terms, regression, coefficients, findings.free_moves)
     design, columns = predicting.in_use
 
     interval = None
@@ -96,7 +97,7 @@ def _effects(predicting: Predicting, findings: Findings) -> list[Strength]:
             p_value=findings.inference.joint_p_values.get(effect.name),
         )
         for effect in strengths(design, weights, predicting.gram[np.ix_(columns, columns)])
-        if effect.name not in predicting.absent
+        if effect.name not in predicting.absent or weights[groups[effect.name]].any()
     ]
     return with_landmarks(effects, design, weights, findings.sample) if findings.sample else effects
 
@@ -111,7 +112,8 @@ def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[s
 def _extrapolation(prepared: Prepared, design: Design) -> Extrapolation | None:
     if not prepared.searched:
         return None
-    return Extrapolation([n.name for n in design.numbers if n.name in prepared.searched.trends])
+    reaches = prepared.searched.reaches
+    return Extrapolation({n.name: reaches[n.name] for n in design.numbers if n.name in reaches})
 
 
 def _training(

@@ -31,6 +31,14 @@ def test_a_line_goes_on_and_its_interval_covers_staying_flat(caplog):
     assert "outside the training range: x (1 row)" in caplog.text
 
 
+def test_no_limit_caps_a_line_short_of_a_wild_value():
+    year = np.repeat(np.arange(2010, 2020), 20)
+    y = 10 * (year - 2000) + np.random.default_rng(0).normal(size=200)
+    model = fitline.fit(pl.DataFrame({"year": year, "y": y}), terms="auto")
+    later, mistyped = model.predict(pl.DataFrame({"year": [2035, 20150]}))["prediction"]
+    assert later == pytest.approx(350, abs=5) and mistyped < 300
+
+
 def test_a_plateau_stays_flat():
     assert predicted("plateau")[1]["prediction"].to_list() == pytest.approx([100] * 3, abs=2)
 

@@ -59,6 +59,10 @@ def test_codes_stay_apart_in_any_part(fit_all, levels, categorical):
     assert len(result.coefficients) == len(levels) + 1 and result.scores["train"]["rmse"] < 0.12
 
 
+def test_a_few_amounts_with_a_unit_are_numbers():
+    assert [term.name for term in fit(coded(["250ml", "500ml", "750ml"])).terms][1] == "code"
+
+
 def test_a_new_level_in_another_case_matches_the_only_one_like_it():
     model = fit(coded(["m", "M", "x"]), categorical=["code"])
     found = model.predict(pl.DataFrame({"code": ["m", "M", "X"], "x": 0}))["prediction"]
@@ -99,6 +103,7 @@ def test_a_name_alone_loses_no_number(name):
             "number the rows. For a real trend, set `curves: [No.]`",
         ),
         (coded([f"c{n}" for n in range(40)]), "pooled as (other). To keep them apart"),
+        (coded([f"{day:02}-Jan" for day in range(1, 11)]), "days whose year is missing"),
         (CASES / "accounting-zero.csv", 'set `read.missing: ["-"]`'),
     ],
 )
@@ -142,6 +147,8 @@ def test_a_day_with_no_year_is_no_month(first, step, count, is_read):
     else:
         with pytest.raises(FitlineError, match="year is missing"):
             fit(table)
+        (feature,) = fit(table, categorical=["at"], l2=1).file.encoding.features
+        assert feature.levels == sorted(table["at"])
 
 
 def test_an_hour_is_on_the_cells_own_clock(fit_all, predict):

@@ -117,6 +117,20 @@ def test_subtotals_survive_a_group_of_one_and_a_firm_named_so(fit_all):
     assert fit_all("\n".join(lines) + "\n").summary.rows == 26
 
 
+@pytest.mark.parametrize("label", ["{} Total", "Sum of {}", "All products", "合計"])
+def test_subtotals_on_top_and_a_grand_total_below(fit_all, label):
+    table, lines = pl.read_csv(CASES / "subtotals.csv"), ["region,x,y"]
+    for region in ("East", "North", "West"):
+        rows = table.filter(region=region)
+        lines.append(f"{label.format(region)},{rows['x'].sum()},{rows['y'].sum()}")
+        lines += rows.write_csv(include_header=False).splitlines()
+    assert fit_all("\n".join([*lines, "Grand Total,559,2078\n"])).summary.rows == 24
+
+
+def test_equal_sales_and_then_a_large_one(fit_all):
+    assert fit_all("x,y\n" + "1,9.99\n" * 10 + "10,99.9\n").summary.rows == 11
+
+
 def test_a_skipped_total_is_a_note_that_can_be_undone(caplog):
     table = sales(["Total", 108, 248.0])
     model = fitline.fit(table, train_fraction=1)

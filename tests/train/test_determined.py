@@ -48,6 +48,20 @@ def test_a_new_town_is_like_its_region():
     assert model.file.left_out == {"region": "determined by town"}
 
 
+@pytest.mark.parametrize("penalty", [{"l2": "auto"}, {"l2": 0.001}, {"l1": 1e-4}], ids=str)
+def test_under_a_penalty_too(penalty):
+    found = fit(case("nested"), **penalty).predict(case("nested-new"))
+    assert found["prediction"].to_list() == pytest.approx([99, 199, 300], abs=2)
+
+
+def test_explain_adds_up_with_a_pair_that_is_left_out():
+    table = case("nested")
+    model = fit(table, pairs=[["region", "x"], ["town", "x"]])
+    np.testing.assert_allclose(
+        model.explain(table).sum_horizontal(), model.predict(table)["prediction"]
+    )
+
+
 def test_a_new_store_is_predicted_from_its_size():
     random = np.random.default_rng(0)
     size, own = random.uniform(10, 90, 400).round(), random.normal(0, 3, 400)
@@ -60,9 +74,10 @@ def test_a_new_store_is_predicted_from_its_size():
     assert 0.85 < table["y"][240:].is_between(found["lower"], found["upper"]).mean() < 0.96
 
 
-def test_an_empty_cell_gets_a_warning_and_a_wide_interval(caplog):
+@pytest.mark.parametrize("params", [{}, {"l1": "auto"}, {"terms": "auto"}], ids=str)
+def test_an_empty_cell_gets_a_warning_and_a_wide_interval(caplog, params):
     table, new = case("empty-cell"), case("empty-cell-new")
-    model = fit(table, pairs=[["arm", "dose"]])
+    model = fit(table, pairs=[["arm", "dose"]], **params)
     seen = model.predict(table)
     assert "never saw" not in caplog.text
     found = model.predict(new)

@@ -18,6 +18,7 @@ from fitline.fitting.search.mains import bounded, heavy_tails, offered_mains, tr
 from fitline.fitting.search.optimism import Optimism, optimism
 from fitline.fitting.search.pairs import PairScreen, categories_of
 from fitline.fitting.search.sparsity import worth_fitting
+from fitline.params import LARGEST
 from fitline.split.keys import FOLDS
 from fitline.split.kinds import Kind
 
@@ -27,6 +28,7 @@ ROUNDS = 5  # of pairs
 HOPELESS = 1.2  # a response's squared error without pairs, as a multiple of the best one's
 RESPONSE_GAIN = 0.01  # the share of the squared error for which a harder reading is worth it
 BENT_TREND = 0.7  # the most of a straight trend's squared error that a bent one may leave
+REACH = 5.0  # training ranges past a number's own, beyond which a value is wild
 MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
 CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
 CAUTION_GAIN = 0.01  # the share of the squared error that a raise must save
@@ -37,7 +39,7 @@ class Searched(Struct, frozen=True):
 
     penalties: list[float]  # of each effect's roughness
     limits: Limits | None
-    trends: list[str]  # the features that measure time
+    reaches: dict[str, float]  # as in model.json
     optimism: Optimism
 
 
@@ -66,10 +68,17 @@ def search(
     searched = Searched(
         penalties=best.cautious_penalties[kept].tolist(),
         limits=best.task.response.limits,
-        trends=trends,
+        reaches=_reaches(chosen.numbers, sample, trends),
         optimism=optimism(best, partial(best_of, [best.task.response])),
     )
     return chosen, searched
+
+
+def _reaches(numbers: list[Number], sample: Observations, trends: list[str]) -> dict[str, float]:
+    """No limit caps time. A heavy tail's new values are often mistakes, and so is a wild one."""
+    tails = heavy_tails(numbers, sample.inputs)
+    light = {number.name: REACH for number in numbers if number.name not in tails}
+    return light | dict.fromkeys(trends, LARGEST)
 
 
 def _best(tasks: list[Task], trends: list[str]) -> Candidate:
