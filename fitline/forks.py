@@ -15,8 +15,10 @@ _IMPORTED_BY = os.getpid()
 
 def check_not_forked() -> None:
     """A fork does no harm if its parent never used Polars, so a small query is tried."""
-    is_child = os.getpid() != _IMPORTED_BY or multiprocessing.parent_process() is not None
-    if is_child and not _polars_answers(os.getpid()):
+    is_forked = os.getpid() != _IMPORTED_BY
+    if multiprocessing.parent_process():
+        is_forked |= multiprocessing.get_start_method() == "fork"
+    if is_forked and not _polars_answers(os.getpid()):
         raise FitlineError(
             "This process was forked from one that had used Polars, which would now hang. "
             'Start workers with spawn: multiprocessing.get_context("spawn").Pool().'

@@ -15,8 +15,10 @@ _LIKE_ROW_NUMBERS = (
     r"|row|record|obs|case|serial|line|#|n°|№|序号|编号"
 )
 _LIKE_CODES = r"(.*[ _.-])?(id|(zip|post|postal|pin)?code|zip5?|postal|plz|fips|sku)\.?|id[ _.-].*"
-# With one of these, a name such as `lines of code` or `n_sku` is that of an amount.
-_OF_AN_AMOUNT = {"of", "per", "in", "by", "n", "num", "count", "total", "lines", "avg", "mean"}
+# Such as `n_sku`, `lines of code` or `id_count`, but not `created_by_id`.
+_LIKE_AN_AMOUNT = (
+    r"^(n|num|count|total|lines|avg|mean) | (of|per|by|in) (code|zip|post|sku|fips|plz)| count$"
+)
 
 
 class Unquoted(str):
@@ -35,12 +37,18 @@ def words(name: str) -> str:
 
 def suggests_codes(name: str) -> bool:
     """Whether whole numbers under this name would name things, as a zip code does."""
-    is_amount = _OF_AN_AMOUNT.intersection(re.split(r"[ _.-]", words(name)))
+    is_amount = re.search(_LIKE_AN_AMOUNT, re.sub(r"[_.-]", " ", words(name)))
     return bool(re.fullmatch(_LIKE_CODES, words(name))) and not is_amount
 
 
 def suggests_row_numbers(name: str) -> bool:
     return suggests_codes(name) or bool(re.fullmatch(_LIKE_ROW_NUMBERS, words(name)))
+
+
+def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A key by which part-2 sorts before part-10."""
+    pieces = re.split("([0-9]+)", name)
+    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
 
 
 def matches(name: str, names: Sequence[str]) -> list[str]:

@@ -8,9 +8,14 @@ import re
 from msgspec import Struct
 
 
-class Note(Struct, frozen=True, order=True):
+class Note(Struct, frozen=True):
     text: str
     without_cells: str = ""  # if the text has any
+
+    @staticmethod
+    def with_places(text: str) -> "Note":
+        """A note that names files or lines, and no cell."""
+        return Note(text, public_place(text))
 
     @property
     def public(self) -> str:

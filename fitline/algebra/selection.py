@@ -5,7 +5,9 @@ import numpy as np
 from fitline.algebra.evidence import Prior
 from fitline.algebra.triangle import cholesky, inverse
 
-SHARES = np.geomspace(1e-3, 1e4, 15)[:, None]  # to try: a prior's variance over its estimate's
+RATIOS = np.geomspace(1e-3, 1e4, 15)[:, None]  # to try: a prior's variance over its estimate's
+FLAT = 1e-6  # the curvature of columns that the model explains already
+ROUNDING = 1e-12  # the least share of the RSS that a fit is taken to leave
 
 
 class Selection:
@@ -29,9 +31,9 @@ class Selection:
             return 0.0, 1.0
         curvatures, axes = np.linalg.eigh(self._gram[np.ix_(columns, columns)])
         curvatures, moments = curvatures.clip(0), self._gram[-1, columns] @ axes
-        penalties = max(curvatures[-1], 1e-6) / SHARES
+        penalties = max(curvatures[-1], FLAT) / RATIOS
         explained = np.sum(moments**2 / (curvatures + penalties), axis=1)
-        fit = -(self._rows - 1) * np.log((1 - explained / rss).clip(1e-12))
+        fit = -(self._rows - 1) * np.log((1 - explained / rss).clip(ROUNDING))
         gains = (fit - np.log1p(curvatures / penalties).sum(axis=1)) / 2
         return float(gains.max()), float(penalties[gains.argmax(), 0])
 

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 
 from fitline.effects.design import Design
-from fitline.effects.kinds import AnyEffect, Levels, Pair, spans
+from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 
 FLAT = 1e-14  # the squared size of a change to an effect that is only rounding error
 
@@ -62,7 +62,7 @@ def _by_priority(design: Design) -> Iterator[Callable[[np.ndarray], np.ndarray]]
 
 def _contrasts(design: Design, effects: list[AnyEffect], weights: np.ndarray) -> np.ndarray:
     """A main effect includes what its pairs add on average, which the baseline would shift."""
-    own = {e: weights[span] for e, span in zip(design.effects, spans(design.effects), strict=True)}
+    own = {effect: weights[at] for effect, at in columns_by_effect(design.effects).items()}
     found = {effect.features: effect.contrasts(own[effect]) for effect in effects if effect.is_main}
     for pair in own:
         if isinstance(pair, Pair):

@@ -36,7 +36,7 @@ class Design(Struct, frozen=True):
 
     @property
     def categories(self) -> dict[str, int]:
-        """How many levels each has."""
+        """The number of levels of each feature that is no number."""
         return {f.name: len(f.labels) for f in self.features if not isinstance(f, Number)}
 
     @property

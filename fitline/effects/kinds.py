@@ -220,7 +220,7 @@ class Curve(_OfOne, frozen=True):
     baseline: int | None = None
     ends: tuple[float, float] | None = None  # as far as it goes straight on past its outer knots
     memory: float | None = None  # the share of its knots over which a penalty draws it back to 0
-    run_up: int = 1  # past an outer knot, its slope is that from the knot so many further in
+    run_ups: tuple[int, int] | None = None  # past each end, it has the slope from this inner knot
 
     def terms(self) -> list[Term]:
         return [
@@ -233,9 +233,9 @@ class Curve(_OfOne, frozen=True):
         knots = np.array(self.knots)
         values = inputs[self.feature].clip(*self.ends or knots[[0, -1]])
         left = np.searchsorted(knots[1:-1], values)
-        right, last = left + 1, len(knots) - 1
-        if self.run_up > 1:
-            right[values < knots[0]], left[values > knots[last]] = self.run_up, last - self.run_up
+        right = left + 1
+        if self.run_ups:
+            right[values < knots[0]], left[values > knots[-1]] = self.run_ups
         starts = knots[left]
         along = (values - starts) / (knots[right] - starts)
         return Touched(np.stack([left, right]), np.stack([1 - along, along]))
@@ -375,6 +375,11 @@ def spans(effects: list[AnyEffect]) -> Iterator[slice]:
     start = 1
     for effect in effects:
         yield slice(start, start := start + effect.width)
+
+
+def columns_by_effect(effects: list[AnyEffect]) -> dict[AnyEffect, list[int]]:
+    placed = zip(effects, spans(effects), strict=True)
+    return {effect: list(range(span.start, span.stop)) for effect, span in placed}
 
 
 def roughness_of(effects: list[AnyEffect], penalties: Iterable[float]) -> np.ndarray:

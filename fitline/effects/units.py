@@ -66,6 +66,7 @@ class KeptExpansion:
         self.names = self._whole.names[: self._count]
 
     def of_coefficients(self, lines: np.ndarray) -> np.ndarray:
+        """Expands with the absent terms too, and then makes the free moves that take them to 0."""
         if not self._moves.size:
             return self._whole.of_coefficients(lines)
         zeros = np.zeros((self._moves.shape[1], *lines.shape[1:]))
@@ -74,6 +75,7 @@ class KeptExpansion:
         return expanded[:count] - moves[:count] @ np.linalg.solve(moves[count:], expanded[count:])
 
     def of_terms(self, lines: np.ndarray) -> np.ndarray:
+        """An absent term's line is the combination of kept ones that determines it."""
         absent = -self._moves[: self._count].T @ lines
         return self._whole.of_terms(np.concatenate([lines, absent]))[: self._count]
 

@@ -6,7 +6,7 @@ from fitline.evaluate.side import Side
 from fitline.model.file import ModelFile
 from fitline.model.notes import naming, the_few_behind
 from fitline.names import counted, listed
-from fitline.notes import Note, public_place
+from fitline.notes import Note
 from fitline.split.dataset import Dataset
 
 FLATTERY = 0.05  # of the RMSE, from which it is worth a note
@@ -45,4 +45,4 @@ def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndar
         f"the score: for example {listed(places, between='; ')}.{others} "
         "Remove the duplicates, or keep them together with `split: group`."
     )
-    return [Note(text, public_place(text))]
+    return [Note.with_places(text)]

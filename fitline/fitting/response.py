@@ -57,7 +57,8 @@ class Response:
             return means.clip(*self.limits) if self.limits else means
         low, high = self.limits
         moved_low, moved_high = self.inverse_link(self.link(np.array([[low], [high]])) + trend)
-        return means.clip(moved_low.clip(0 if low >= 0 else -np.inf, low), moved_high.clip(high))
+        floor = 0 if low >= 0 else -np.inf
+        return means.clip(moved_low.clip(floor, low), np.maximum(moved_high, high))
 
     def bounds(self, lower_fit: np.ndarray, upper_fit: np.ndarray) -> list[np.ndarray]:
         """An interval in the target's own units. Only a floor of 0 limits it."""

@@ -55,7 +55,7 @@ def open_delimited(
                 chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if after:
                     said = f"Skipped {counted(after, 'line')} below the data in {path}."
-                    notes.append(Note(said, public_place(said)))
+                    notes.append(Note.with_places(said))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size)
@@ -64,8 +64,8 @@ def open_delimited(
         if not read.encoding and not encoding.startswith("utf-8"):
             cells = re.split(r'[\r\n\t,;|"]', file.sample)
             cell = next((cell for cell in cells if not cell.isascii()), cells[0])[:40]
-            said = f"The encoding seems to be {encoding}. If it isn't, set `read.encoding`."
-            notes.append(Note(f'{said} It gives cells such as "{cell}".', said))
+            said = f"{path} seems to be in {encoding}. If it isn't, set `read.encoding`."
+            notes.append(Note(f'{said} It gives cells such as "{cell}".', public_place(said)))
 
     has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
     source = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)

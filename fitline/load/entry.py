@@ -17,7 +17,7 @@ from fitline.load.frame import SOURCE, open_frame
 from fitline.load.source import Source, Span, gathered, read_spans
 from fitline.load.totals import Totals, suspects
 from fitline.names import counted, listed
-from fitline.notes import Note, public_place
+from fitline.notes import Note
 from fitline.params import must_be
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
@@ -82,7 +82,8 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
     if not any(part.rows for part in done.parts):
         raise FitlineError(f"{title} has no rows of data.")
     if read.totals == "skip" and (totals := done.totals.found()):
-        done = one_pass(plan := _Plan(plan.as_text, totals))
+        plan = _Plan(plan.as_text, totals)
+        done = one_pass(plan)
 
     columns = _columns(done.tallies, read, source)
     # One part may look like plain numbers, while another shows that the column's text matters.
@@ -101,11 +102,11 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
 
 
 def _notes(totals: list[str], source: Source) -> list[Note]:
-    notes = list({note.public: note for note in source.notes}.values())
+    notes = list(dict.fromkeys(source.notes))
     if totals:
         text = f"Skipped {counted(len(totals), 'row')} of totals: {listed(totals, 4, '; ')}."
         text += " If they are data, set `read.totals: keep`."
-        notes.insert(0, Note(text, public_place(text)))
+        notes.insert(0, Note.with_places(text))
     if rest := notes[MOST_NOTES:]:
         notes[MOST_NOTES:] = [Note(f"Other files have {counted(len(rest), 'more such note')}.")]
     return notes

@@ -1,6 +1,5 @@
 """A file, or a folder of files as Spark, Dask, pandas or Hive mean it, as one Source."""
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,7 +12,7 @@ from fitline import names
 from fitline.errors import FitlineError
 from fitline.load.formats import open_source
 from fitline.load.source import EmptyFileError, Source, Span, Wanted
-from fitline.notes import Note, public_place
+from fitline.notes import Note
 from fitline.table.params import ReadParams
 
 _OF_A_TOOL = re.compile(
@@ -44,7 +43,7 @@ def table_files(data: Path) -> tuple[list[Path], list[Note]]:
         raise FitlineError(f"The folder {data} holds no table.")
     skipped = names.listed(str(path.relative_to(data)) for path in is_table if not is_table[path])
     text = f"Passed over in {data}: {skipped}. To read such a file, rename it or set `data` to it."
-    return files, [Note(text, public_place(text))] if skipped else []
+    return files, [Note.with_places(text)] if skipped else []
 
 
 def _walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
@@ -55,20 +54,21 @@ def _walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
                 f"{folder} is a {kind} table, whose files hold deleted rows too. "
                 "Export its current rows to Parquet."
             )
-    for path in sorted(folder.iterdir(), key=lambda path: _natural(path.name)):
-        target = Path(os.path.realpath(path)) if path.is_symlink() else None
-        if _is_passed_over(path) or (target and _is_read_anyway(target, roots)):
+    for path in sorted(folder.iterdir(), key=lambda path: names.natural_order(path.name)):
+        if _is_passed_over(path) or (path.is_symlink() and _is_read_anyway(path, roots)):
             yield path, False
         elif path.is_dir():
-            roots += [target] if target else []
-            yield from _walk(path, roots)
+            yield from _walk(path, [*roots, path.resolve()] if path.is_symlink() else roots)
         elif path.exists():
             yield path, path.is_file()
         else:
             raise FitlineError(f"{path} is a broken link. Mend it, or delete it.")
 
 
-def _is_read_anyway(target: Path, roots: list[Path]) -> bool:
+def _is_read_anyway(link: Path, roots: list[Path]) -> bool:
+    """Only one step is followed: DVC's links to two equal files end at one place in its cache."""
+    target = link.parent / link.readlink()
+    target = target.resolve() if target.is_dir() else target.parent.resolve() / target.name
     routes = [target.relative_to(root).parts for root in roots if target.is_relative_to(root)]
     is_reached = any(not any(map(_OF_A_TOOL.fullmatch, route)) for route in routes)
     return is_reached and target.exists() and not _is_passed_over(target)
@@ -77,11 +77,6 @@ def _is_read_anyway(target: Path, roots: list[Path]) -> bool:
 def _is_passed_over(path: Path) -> bool:
     is_no_table = _NO_TABLE.fullmatch(path.name) and not path.is_dir()
     return bool(is_no_table or _OF_A_TOOL.fullmatch(path.name))
-
-
-def _natural(name: str) -> tuple[list[str | int], str]:
-    pieces = re.split("([0-9]+)", name)
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(pieces)], name
 
 
 def open_table(data: Path, read: ReadParams) -> Source:
@@ -136,8 +131,6 @@ def _sources(
 
 
 def _partition(source: Source, folder: Path) -> dict[str, str | None]:
-    if "=" not in source.path:
-        return {}
     steps = (step.partition("=") for step in Path(source.path).relative_to(folder).parts[:-1])
     return {
         unquote(key): None if value == _NO_VALUE else unquote(value)

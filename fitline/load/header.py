@@ -8,7 +8,7 @@ from fitline.errors import FitlineError
 from fitline.load.sample import Body, Row, is_value, names_found, size, usual_width
 from fitline.load.source import EmptyFileError, Wanted
 from fitline.names import counted, listed, unique_names
-from fitline.notes import Note, public_place
+from fitline.notes import Note
 from fitline.table.cells.marks import MISSING, cases
 from fitline.table.params import ReadParams
 
@@ -42,8 +42,8 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
         start += 1
     skipped = sum(map(any, rows[:start])) - present
     text = f"Skipped {counted(skipped, 'line')} above the data in {source}, as a title or units."
-    text += " If they are data, set `read.header: false`."
-    notes = [Note(text, public_place(text))] if skipped else []
+    text += " If they are data, and there is no header, set `read.header: false`."
+    notes = [Note.with_places(text)] if skipped else []
     if not present:
         names = by_position(usual_width(rows[at:]), wanted, source)
         return Header(names, set(), False, at, notes, [])

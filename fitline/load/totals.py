@@ -7,6 +7,7 @@ chance, so the rows that share a mark, such as a label, are totals only if most 
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -29,7 +30,7 @@ _FLAGS = [(name, "?") for name in ("starts_a_file", "is_outermost", "is_footer",
 
 @np.errstate(over="ignore", invalid="ignore")
 def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> np.ndarray:
-    """A record of each, and a last one for the part's end. `numbers` has the numeric columns."""
+    """The rows that may be totals, and then the part's end. `numbers` has the numeric columns."""
     starts = np.searchsorted(part.lines(), part.origin.starts).clip(max=part.rows)
     feet = (np.append(starts[1:], part.rows)[:, None] - np.arange(1, FOOT_ROWS + 1)).clip(0).ravel()
     marks, has_a_name, is_footer = _marks(part, numbers, feet)
@@ -44,8 +45,8 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> np.ndarray:
     records["own"][:, :, 0], records["above"][:, :, 0] = 1, rows[:, None]
     for column, name in enumerate(part.names, 1):
         if name in numbers and part.rows:
-            values = numbers[name]
-            values = values if np.isfinite(values.sum()) else np.nan_to_num(values, True, 0, 0, 0)
+            is_known = np.isfinite(numbers[name])
+            values = numbers[name] if is_known.all() else np.where(is_known, numbers[name], 0)
             for power, powers in enumerate([values, values * values]):
                 records["own"][:-1, power, column] = powers[rows[:-1]]
                 records["above"][1:, power, column] = np.add.reduceat(powers, rows[:-1]).cumsum()
@@ -56,11 +57,11 @@ def _marks(part: Part, numbers: Mapping[str, np.ndarray], feet: np.ndarray) -> l
     """Each row's mark, or 0: a number for its label or its last blank key, and for their column."""
     blanks, labels = np.zeros((2, part.rows + 1), np.uint64)
     has_a_name, is_footer = np.zeros((2, part.rows + 1), bool)
-    for column, name in enumerate(part.names if part.rows else [], 1):
+    for column, name in enumerate(part.names, 1):
         cells = part.cells(name)
         if (name not in numbers or column == 1) and 0 < 2 * cells.null_count() < part.rows:
             blanks[cells.is_null().arg_true()] = column
-        if cells.dtype == pl.String:
+        if cells.dtype == pl.String and part.rows:
             rows = cells.str.contains(f"{_LABEL}|{_WITH_A_NAME}").arg_true()
             words = cells.gather(rows).str.to_lowercase().str.extract(f"{_LABEL}|{_WITH_A_NAME}", 0)
             labels[rows] = words.str.replace_all(r"[0-9:]", "").hash(column).to_numpy()
@@ -74,16 +75,14 @@ class Totals:
 
     def __init__(self) -> None:
         self._kept: list[np.ndarray] = []
-        self._size = 0
-        self._sums: np.ndarray | float = 0.0
+        self._size, self._sums = 0, np.zeros(1)
 
     def add(self, found: np.ndarray, continues_a_file: bool) -> None:
         found["starts_a_file"][0] &= not continues_a_file
         found["part"] = len(self._kept)
         found["above"] += self._sums
         self._sums = found["above"][-1].copy()
-        has_room = self._size < MOST_SUSPECTS
-        self._kept.append(found[:-1][found["is_outermost"][:-1] | has_room])
+        self._kept.append(found[:-1][found["is_outermost"][:-1] | (self._size < MOST_SUSPECTS)])
         self._size += self._kept[-1]["own"].size
 
     @np.errstate(all="ignore")
@@ -109,30 +108,36 @@ class Totals:
 
 
 def _innermost(records: np.ndarray) -> np.ndarray:
-    """A sum starts after an earlier marked row, or else at the top of its file."""
+    """Which suspects sum the rows above them, with no other total between."""
     tops = records["above"][np.searchsorted(records["file"], records["file"])]
     is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
     for mark in np.unique(records["mark"][with_marks]):
-        places = np.flatnonzero(records["mark"] == mark)
-        marked, summed = records[places], np.zeros(len(places))
-        # After the last row with this mark, or with any, or past a real row that has this one.
-        for among, back in ((places, 1), (with_marks, 1), (places, 2)):
-            at = np.searchsorted(among, places) - back
-            last = records[among[at.clip(0)]]
-            follows = (at >= 0) & (last["file"] == marked["file"])
-            starts = np.where(follows[:, None, None], last["above"] + last["own"], tops[places])
-            counts = _rows_summed(marked, starts, is_marked=True)
-            is_enough = counts > (back if back > 1 else 0)  # a stray alone makes no total
-            summed = np.where(is_enough & (summed == 0), counts, summed)
-        # A copy of one row proves nothing. Nor does one row whose label may be a name.
-        proofs = summed[summed > 1]
-        is_proven = proofs.sum() >= FEWEST_SUMMED and len(proofs) > marked["has_a_name"].any()
-        if is_proven and 2 * np.count_nonzero(summed) > len(marked):
-            is_total[places] = summed > 0
+        own = np.flatnonzero(records["mark"] == mark)
+        summed = partial(_rows_since, records, tops, own)
+        # A sum starts after the last row with this mark or with any, or spans a real row with it.
+        counts = np.max([summed(own, back=1), summed(with_marks, back=1)], axis=0)
+        spanning = summed(own, back=2)
+        counts = np.where((counts == 0) & (spanning > 2), spanning, counts)
+        proofs = counts[counts > 1]  # a copy of one row proves nothing
+        needed = 2 if records["has_a_name"][own].any() else 1
+        is_proven = len(proofs) >= needed and proofs.sum() >= FEWEST_SUMMED
+        if is_proven and 2 * np.count_nonzero(counts) > len(own):
+            is_total[own] = counts > 0
             return is_total
-    places = np.flatnonzero(records["is_outermost"])
-    is_total[places] = _rows_summed(records[places], tops[places], is_marked=False) >= FEWEST_SUMMED
+    own = np.flatnonzero(records["is_outermost"])
+    is_total[own] = _rows_summed(records[own], tops[own], is_marked=False) >= FEWEST_SUMMED
     return is_total
+
+
+def _rows_since(
+    records: np.ndarray, tops: np.ndarray, own: np.ndarray, among: np.ndarray, back: int
+) -> np.ndarray:
+    """How many rows each of `own` sums, from the record `back` places before it in `among`."""
+    at = np.searchsorted(among, own) - back
+    last = records[among[at.clip(0)]]
+    follows = (at >= 0) & (last["file"] == records["file"][own])
+    starts = np.where(follows[:, None, None], last["above"] + last["own"], tops[own])
+    return _rows_summed(records[own], starts, is_marked=True)
 
 
 def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np.ndarray:

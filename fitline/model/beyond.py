@@ -10,7 +10,7 @@ from fitline.effects.matrix import LinearPredictor
 from fitline.model.file import ModelFile
 
 
-class Beyond:
+class PastTheRange:
     def __init__(self, model: ModelFile, linear: LinearPredictor) -> None:
         design, self._linear = model.encoding, linear
         self._reaches = model.extrapolation.reaches if model.extrapolation else {}
@@ -46,7 +46,8 @@ class Beyond:
                 flat = replace(some, values=some.values | {name: some[name].clip(*ends)})
                 stays = self._linear(flat) - self._linear(some)
                 goes_on = stays + self._unclipped(some) - self._unclipped(flat)
-                widening[:, rows[own]] += np.sort([stays, goes_on, np.zeros(len(own))], axis=0)[::2]
+                widening[0, rows[own]] += np.minimum(stays, goes_on).clip(max=0)
+                widening[1, rows[own]] += np.maximum(stays, goes_on).clip(0)
         return widening
 
     def _outside(self, inputs: Inputs, names: list[str]) -> np.ndarray:

@@ -53,7 +53,7 @@ def adapted(feature: F, column: Column, missing: Sequence[str]) -> F:
     own, found = feature.meaning, column.meaning.spelling
     spelling = found if found in kin(own.spelling) else own.spelling
     meaning = structs.replace(own, spelling=spelling, missing=(*own.missing, *missing))
-    if column.meaning.dash_is_zero:
+    if column.meaning.dash_is_zero and not getattr(feature, "filled", 0):  # or a dash was a gap
         meaning = structs.replace(meaning, dash_is_zero=True)
     return structs.replace(feature, column=column.name, meaning=meaning)
 

@@ -13,7 +13,7 @@ from fitline.effects.matrix import BLOCK_CELLS, DesignMatrix, LinearPredictor, a
 from fitline.effects.shapes import Shape, shape
 from fitline.errors import FitlineError
 from fitline.fitting.response import HUGE
-from fitline.model.beyond import Beyond
+from fitline.model.beyond import PastTheRange
 from fitline.model.file import ModelFile
 from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
@@ -38,7 +38,7 @@ class Predictor:
         self._response = model.response
         self._linear = LinearPredictor(self.design, np.array(model.weights))
         self._matrix = DesignMatrix(self.design)
-        self._beyond = Beyond(model, self._linear)
+        self._beyond = PastTheRange(model, self._linear)
         self._unseen = UnseenRows(model, self._linear)
 
     @np.errstate(over="ignore", invalid="ignore")

@@ -6,25 +6,28 @@ from fitline.effects.design import Design
 from fitline.model.file import Strength
 
 CANCELLING = 0.25  # the spread of some effects' sum, as a share of that of the largest
+SMALLEST = 0.125  # the least spread of one of them, as such a share
+NUDGE = 1e-9  # on each variance, since under a penalty two effects may be proportional
 STRONGEST = 50  # effects, among which such sets are looked for
 
 
 def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Strength]:
     """`gram` is that of [1 X]. Effects that nearly cancel each get the importance of their sum."""
     groups = design.group_columns()
-    names, shares = list(groups), gram / gram[0, 0]
-    means = np.array([shares[0, own] @ weights[own] for own in groups.values()])
+    names, moments = list(groups), gram / gram[0, 0]
+    means = np.array([moments[0, own] @ weights[own] for own in groups.values()])
 
     def covariance(one: int, other: int) -> float:
         rows, columns = groups[names[one]], groups[names[other]]
-        product = weights[rows] @ shares[np.ix_(rows, columns)] @ weights[columns]
+        product = weights[rows] @ moments[np.ix_(rows, columns)] @ weights[columns]
         return float(product - means[one] * means[other])
 
     variances = np.array([covariance(index, index) for index in range(len(names))])
     strongest = [at for at in np.argsort(-variances)[:STRONGEST].tolist() if variances[at] > 0]
-    covariances = np.array([[covariance(one, other) for one in strongest] for other in strongest])
+    pairwise = [[covariance(one, other) for one in strongest] for other in strongest]
+    covariances = np.reshape(pairwise, (len(strongest), len(strongest)))
     partners: dict[int, list[str]] = {}
-    for places in _cancelling(covariances) if strongest else []:
+    for places in _cancelling(covariances):
         members = sorted(strongest[place] for place in places)
         variances[members] = covariances[np.ix_(places, places)].sum()
         partners |= {one: [names[at] for at in members if at != one] for one in members}
@@ -42,12 +45,12 @@ def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Str
 
 def _cancelling(covariances: np.ndarray) -> list[list[int]]:
     """Regressed on the other effects, one that they cancel has slopes of about −1 on them."""
-    precision = np.linalg.inv(covariances + 1e-9 * np.diag(covariances.diagonal()))
+    precision = np.linalg.inv(covariances + NUDGE * np.diag(covariances.diagonal()))
     found, is_free = [], np.ones(len(covariances), bool)
     for first, variance in enumerate(covariances.diagonal()):
-        is_comparable = covariances.diagonal() > CANCELLING**2 * variance / 4
-        is_member = (precision[first] > precision[first, first] / 2) & is_comparable & is_free
-        members = np.flatnonzero(is_member)
+        is_comparable = covariances.diagonal() > SMALLEST**2 * variance
+        slopes = -precision[first] / precision[first, first]  # −1 for the first itself
+        members = np.flatnonzero((slopes < -0.5) & is_comparable & is_free)
         of_sum = covariances[np.ix_(members, members)].sum()
         if is_free[first] and of_sum < CANCELLING**2 * variance:
             found.append(members.tolist())

@@ -29,8 +29,10 @@ class UnseenRows:
 
     def for_new_levels(self, inputs: Inputs, fit: np.ndarray) -> dict[str, np.ndarray]:
         """What an unknown level adds to the fit, by the columns that its category determines."""
+        if not self._new_levels:
+            return {}
         added, is_done = {}, np.zeros(inputs.rows, bool)
-        for name in self._new_levels.categories if self._new_levels else []:
+        for name in self._new_levels.categories:
             rows = np.flatnonzero(self.has_unknown_level(inputs, [name]) & ~is_done)
             added[name], is_done[rows] = np.zeros(inputs.rows), True
             added[name][rows] = self._for_new(inputs.take(rows)) - fit[rows]

@@ -63,7 +63,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     folds = condense(training, working, is_penalised=is_auto)
     statistics = Statistics(training, working, total(folds))
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
-    guesses = role_notes(roles, dataset.table.summary, params) + columns.notes
+    guesses = role_notes(roles, dataset, params) + columns.notes
     prepared = Prepared(
         design=design,
         scaler=params.scaler,

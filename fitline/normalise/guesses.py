@@ -5,7 +5,7 @@ from fitline.normalise.categories import RARE, Counted
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.roles import COUNTER, IDENTIFIER, Roles
 from fitline.notes import Note
-from fitline.table.summary import Summary
+from fitline.split.dataset import Dataset
 
 
 def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]:
@@ -21,12 +21,14 @@ def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]
         notes.append(Note(f"{text}, such as {example}. {remedy(names)}", public))
     if names := [category.name for category in categories if category.pooled]:
         text = f"Levels of {listed(names)} with under {counted(RARE, 'row')} are pooled as (other)."
+        if any(own.baseline not in (None, *own.counts) for own in categories):
+            text += " So is a level that `baseline` names, which makes (other) the baseline."
         notes.append(Note(f"{text} {remedy(names)}"))
     return notes
 
 
-def role_notes(roles: Roles, table: Summary, params: NormaliseParams) -> list[Note]:
-    notes = []
+def role_notes(roles: Roles, dataset: Dataset, params: NormaliseParams) -> list[Note]:
+    table, target, notes = dataset.table.summary, dataset.split.target, []
     guessed = [c for c in table.columns if roles.left_out.get(c.name) in (IDENTIFIER, COUNTER)]
     if names := [column.name for column in guessed if column.counts_rows]:
         remedy = f"For a real trend, set {setting('curves', [*params.curves, *names])}."
@@ -36,8 +38,10 @@ def role_notes(roles: Roles, table: Summary, params: NormaliseParams) -> list[No
         if any(column.is_quantity for column in guessed if column.name in names):
             remedy += " To use a number, name it in `curves` or `log`."
         notes.append(Note(f"Left out {listed(names)}, as it seems to identify rows. {remedy}"))
-    if names := [column.name for column in table.columns if column.meaning.dash_is_zero]:
-        missing = [*table.columns[0].meaning.missing, "-"]
+    if names := [
+        column.name for column in [*roles.features, target] if column.meaning.dash_is_zero
+    ]:
+        missing = [*target.meaning.missing, "-"]
         remedy = f"If it means missing, set {setting('read.missing', missing)}."
         notes.append(Note(f"A dash in {listed(names)} is read as an accountant's 0. {remedy}"))
     return notes

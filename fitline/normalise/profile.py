@@ -45,8 +45,13 @@ class Moments:
         spread = shifted @ shifted - len(values) * mean**2
         weight = len(values) if weights is None else weights.sum()
         weighted = mean if weights is None else weights @ shifted / weight
-        figures = values[0] + mean, spread, weight, values[0] + weighted
-        return Moments(len(values), *map(float, figures))
+        return Moments(
+            count=len(values),
+            mean=float(values[0] + mean),
+            spread=float(spread),
+            weight=float(weight),
+            weighted_mean=float(values[0] + weighted),
+        )
 
     def __add__(self, other: Moments) -> Moments:
         if not self.count or not other.count:

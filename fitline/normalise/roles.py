@@ -115,7 +115,7 @@ def _add_feature(roles: Roles, column: Column, is_code: bool) -> None:
 
 
 def with_exact_levels(column: Column) -> Column:
-    """Letter case then tells levels apart, and each time of day is one, and not each hour."""
+    """The column with a level for each letter case, and for each time of day and not each hour."""
     spelling = "text" if column.meaning.spelling == "time" else column.meaning.spelling
     meaning = structs.replace(column.meaning, spelling=spelling, exact=True)
     return structs.replace(column, meaning=meaning)

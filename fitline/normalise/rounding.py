@@ -38,8 +38,11 @@ def term_roundings(design: Design, errors: Mapping[str, float], rows: int) -> li
     A power has none: it is computed from the rounded value, so rounding hides no dependence of it.
     """
     plain = {number.name: errors.get(number.name, 0) for number in design.numbers if not number.log}
-    lines = (term[0] if len(term) == 1 else None for term in [*design.terms(), ()])
-    return [plain.get(x.feature, 0) * rows**0.5 if x and x.centre is not None else 0 for x in lines]
+    norms = [0.0] * (design.width + 1)
+    for column, term in enumerate(design.terms()):
+        if len(term) == 1 and term[0].centre is not None:
+            norms[column] = plain.get(term[0].feature, 0) * rows**0.5
+    return norms
 
 
 def _last_place(sizes: np.ndarray) -> float:

@@ -41,12 +41,12 @@ def _without_traceback(kind: type[BaseException], error: BaseException, trace: A
     from traceback import extract_tb
 
     script = Path(extract_tb(trace)[-1].filename if trace else "")
-    is_ours = isinstance(error, ImportError) and (error.name or "").startswith("fitline.")
+    is_ours = isinstance(error, ImportError) and (error.name or "").startswith("fitline")
     if is_ours and script.parent.name == "stages":
         print(
             f"error: stages/{script.name} was written for another version of fitline. "
-            "Run `fitline upgrade`: it replaces the file, or if you have edited it, shows what to "
-            "bring over.",
+            "`fitline upgrade` replaces it, but keeps a file that you have edited: "
+            "then bring over the difference that it shows.",
             file=sys.stderr,
         )
     elif not issubclass(kind, KeyboardInterrupt):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Set
 
 from fitline import names
-from fitline.table.cells.dates import are_days, first_year
+from fitline.table.cells.dates import first_year, lack_years
 from fitline.table.cells.messages import bad_cell
 from fitline.table.params import ReadParams
 from fitline.table.part import Cell
@@ -36,7 +36,7 @@ def decide(
         for name, spellings in fits.items()
         if len(spellings) == 1 and not numbers[name].first_rejected(spellings[0])
     }
-    columns = []
+    columns: list[Column] = []
     for name, tally in numbers.items():
         measured = tallies[name].quantity
         spelling = _choose(fits[name], tally.ambiguous, proven, known.get(name), separator)
@@ -49,11 +49,11 @@ def decide(
             own_clock=any(zone[0] in "+-" for zone in tally.zones),
             dash_is_zero=tally.has_accounting_zero,
         )
-        problem = _problem(name, tally, meaning)
+        problem = _problem(name, tally, meaning, is_first_column=not columns)
         if not problem and spelling is None:
             doubt = _MARK_DOUBT if "point" in fits[name] else _DAY_DOUBT
             problem = _doubt(name, tally.ambiguous, doubt)
-        if meaning.spelling in DATES and name not in known and are_days(tally.named_months):
+        if meaning.spelling in DATES and name not in known and lack_years(tally.named_months):
             problem = _doubt(name, tally.first, _NO_YEAR_DOUBT)
         if not problem and not read.dates and name not in known:
             problem = _doubt(name, tally.year_first, _YEAR_DOUBT)
@@ -118,12 +118,11 @@ def _choose(
     return "point" if has_point and not seems_european else None
 
 
-def _problem(name: str, tally: Tally, meaning: Meaning) -> str | None:
+def _problem(name: str, tally: Tally, meaning: Meaning, is_first_column: bool) -> str | None:
     if meaning.spelling == "text":
         return None
     if cell := tally.first_rejected(meaning.spelling):
-        strays = tally.filled - tally.accepted[meaning.spelling]
-        return bad_cell(name, cell, meaning, heads_the_column=cell == tally.first and strays <= 2)
+        return bad_cell(name, cell, meaning, is_top_left=is_first_column and cell == tally.first)
     units = set(tally.units)
     if meaning.spelling in NUMBERS and (len(units - {""}) > 1 or units == {"", "%"}):
         one, other = (tally.units[unit] for unit in sorted(units)[-2:])

@@ -16,13 +16,14 @@ from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, Spelling
 from fitline.table.tally import MOST_LABELS, Measured, Tally
 
 HEAD = 16  # cells, which nearly always show what is worth trying on the rest
+CODE_DECIMALS = 4  # the most that a code such as 8471.3000 has
 _EITHER_MARK = re.compile(r"[-+]?([1-9][0-9]{0,2}[.,][0-9]{3}|[0-9]+(e-?[0-9]+)?)")
 _MAYBE_YEAR_FIRST = r"^[0-9]{2}[-/](0[1-9]|1[0-2])[-/]([0-2][0-9]|3[01])$"
 _MAYBE_SHORT_YEAR = r"^(?:[^0-9]|[0-9]{1,2}[^0-9])"
-_LIKE_A_LABEL = r"^[0-9]+([A-Za-z]|th)$"  # such as 4G, 720p or 5th
+_LIKE_A_LABEL = r"^([0-9][a-z]|[0-9]+([A-Zp]|th))$"  # such as 4G, 720p or 5th, but not 250g
 _MONTH_AND_NUMBER = r"^[A-Za-z]+\.?[-/ ][0-9]{2}$"
 # Excel pads its dash for each decimal. With none, only thousands tell it from any padded dash.
-_ACCOUNTING_ZERO, _PADDED_DASH = "^ ?- {2,5}$", "^ ?- +$"
+_ACCOUNTING_ZERO, _PADDED_DASH = "^ ?[-–] {2,5}$", "^ ?[-–] +$"
 _PADDED_THOUSANDS = "^ ?[0-9,]+,[0-9]{3} $"
 _CODE = r"^0[0-9]+$|^[0-9]{16,}$"  # digits that a float would not give back
 
@@ -133,7 +134,7 @@ class _Tallier:
         text = self.cells.str
         decimals = (text.len_bytes() - text.find(".", literal=True) - 1).fill_null(0)
         counts = decimals.filter(self.cells.is_not_null()).to_numpy()
-        padded = decimals.filter(text.ends_with("0") & (decimals < 5)).to_numpy()  # codes are short
+        padded = decimals.filter(text.ends_with("0") & (decimals <= CODE_DECIMALS)).to_numpy()
         self.tally.fewest_decimals, self.tally.padded_decimals = counts.min(), padded.max(initial=0)
 
     def _count_numbers(self) -> None:

@@ -25,7 +25,7 @@ class Tally:
     year_first: Cell | None = None  # of dates such as 24-03-01, if the last number varies most
     has_padding: bool = False  # or other digits that a float would not give back
     has_fractions: bool = False
-    fewest_decimals: int = 99
+    fewest_decimals: float = float("inf")
     padded_decimals: int = 0  # the most of any cell that ends in 0
     has_accounting_zero: bool = False
     labels: set[str] = field(default_factory=set)  # some of the cells that are like 4G

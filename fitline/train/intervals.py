@@ -41,7 +41,7 @@ def prediction_margins(
     """
     problem, calibration, coverage = solution.problem, diagnostics.calibration, params.coverage
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
-    if calibration and calibration.samples and is_near and not problem.is_exact:
+    if calibration and calibration.samples and is_near and (optimism or not problem.is_exact):
         fits, residuals = np.hstack(calibration.samples)
         residuals *= optimism.residual if optimism else 1
         if params.errors != "classical" and (bins := binned_quantiles(fits, residuals, coverage)):

@@ -12,7 +12,7 @@ import numpy as np
 from fitline.algebra.triangle import triangle
 from fitline.effects.canonical import canonical, term_units
 from fitline.effects.design import Design
-from fitline.effects.kinds import AnyEffect, Levels, Pair, spans
+from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
 from fitline.once import once
@@ -20,8 +20,8 @@ from fitline.train.regression import Regression
 
 
 @dataclass(frozen=True)
-class Predicting:
-    """Its arrays have a place for each column of [1 X]. What it returns has those in use."""
+class ForNewRows:
+    """The parts of a model that predict. `weights` covers all of [1 X], and the rest `in_use`."""
 
     terms: Terms
     regression: Regression
@@ -50,7 +50,8 @@ class Predicting:
         if self.regression.problem.l1:
             needed = {x for e, own in used.items() if self.weights[own].any() for x in e.features}
             moved = self._features(list(self.free_moves))
-            needed.update(moved if needed.intersection(moved) else [])
+            if needed.intersection(moved):  # a new level may need all that determine each other
+                needed.update(moved)
             used = {effect: own for effect, own in used.items() if needed >= set(effect.features)}
         columns = [0, *(column for own in used.values() for column in own)]
         return self.terms.design.with_effects(used), columns
@@ -69,13 +70,14 @@ class Predicting:
             return None
         units = term_units(self.terms.design)
         moves = np.linalg.qr(self._moves(self._among_known) * units[:, None])[0]
+        # A row that any free move changes is changed by a random mix of them, but for a fluke.
         probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
         # Such a row's fit may be off by as much as these features' effects vary.
         involved = np.zeros(len(units))
         for effect, own in self._columns.items():
             involved[own] = self.weights[own] * any(name in names for name in effect.features)
-        shares = self.gram / self.gram[0, 0]
-        variance = float(involved @ shares @ involved - (shares[0] @ involved) ** 2)
+        moments = self.gram / self.gram[0, 0]
+        variance = float(involved @ moments @ involved - (moments[0] @ involved) ** 2)
         return Combinations(names, probe[self.in_use[1]].tolist(), max(variance, 0))
 
     def new_levels(self) -> NewLevels | None:
@@ -99,9 +101,7 @@ class Predicting:
 
     @once
     def _columns(self) -> dict[AnyEffect, list[int]]:
-        effects = self.terms.design.effects
-        placed = zip(effects, spans(effects), strict=True)
-        return {effect: list(range(span.start, span.stop)) for effect, span in placed}
+        return columns_by_effect(self.terms.design.effects)
 
     @once
     def _among_known(self) -> list[int]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitline.algebra.rank import dependence
-from fitline.effects.kinds import AnyEffect, Term, spans
+from fitline.effects.kinds import AnyEffect, Term, columns_by_effect
 from fitline.effects.units import key, less_one
 from fitline.names import listed
 from fitline.normalise.record import Terms
@@ -58,12 +58,12 @@ def _widest_first(terms: Terms) -> list[int]:
     """The columns of the categories, then those of the numbers, and then those of the pairs."""
     design, levels = terms.design, terms.design.categories
 
-    def priority(placed: tuple[AnyEffect, slice]) -> tuple[int, int, list[str]]:
-        names = sorted(placed[0].features)
+    def priority(effect: AnyEffect) -> tuple[int, int, list[str]]:
+        names = sorted(effect.features)
         return len(names), -levels.get(names[0], 0), names
 
-    ordered = sorted(zip(design.effects, spans(design.effects), strict=True), key=priority)
-    return [column for _, span in ordered for column in range(span.start, span.stop)]
+    columns = columns_by_effect(design.effects)
+    return [column for effect in sorted(columns, key=priority) for column in columns[effect]]
 
 
 def _dependent(terms: Terms, columns: list[int]) -> Determined:
@@ -93,8 +93,10 @@ def _cause(terms: Terms, column: int) -> str:
 
 def with_multiples(terms: Terms, reasons: Reasons) -> Reasons:
     """Adds each product of numbers that has a factor which is left out, as it is determined too."""
+    if not reasons:
+        return {}
     left_out, gone = dict(reasons), dict[Term, str]()
-    for column, term in enumerate(terms.factors if reasons else []):
+    for column, term in enumerate(terms.factors):
         if all(factor.centre is not None for factor in term):
             if divisor := next((gone[rest] for rest, _ in less_one(term) if rest in gone), None):
                 left_out.setdefault(column, f"a multiple of {divisor}")

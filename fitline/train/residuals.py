@@ -125,7 +125,9 @@ def _examine(
     clusters_of: ClustersOf | None,
 ) -> Diagnostics:
     problem, matrix = regression.problem, DesignMatrix(terms.design)
-    found = _wanted(training, terms, regression, solution, errors, clusters_of is not None)
+    found = _empty_diagnostics(
+        training, terms, regression, solution, errors, clusters_of is not None
+    )
     model = _FittedModel(
         matrix=matrix,
         response=terms.response,
@@ -145,7 +147,7 @@ def _examine(
     return found
 
 
-def _wanted(
+def _empty_diagnostics(
     training: TrainingSet,
     terms: Terms,
     regression: Regression,
@@ -153,7 +155,7 @@ def _wanted(
     errors: Errors,
     has_clusters: bool,
 ) -> Diagnostics:
-    """The empty accumulators."""
+    """The accumulators that this fit has a use for, with nothing in them yet."""
     problem, design, split = regression.problem, terms.design, training.dataset.split
     freedom, is_sparse = problem.rows - problem.used_freedom, DesignMatrix(design).is_sparse
     leverage = robust = clusters = shares = influence = calibration = None
@@ -174,7 +176,14 @@ def _wanted(
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain else Sample(problem.rows)
     return Diagnostics(
-        robust, clusters, shares, influence, calibration, unweighted, sample, leverage
+        robust=robust,
+        clusters=clusters,
+        shares=shares,
+        influence=influence,
+        calibration=calibration,
+        unweighted=unweighted,
+        sample=sample,
+        leverage=leverage,
     )
 
 

@@ -18,7 +18,7 @@ from fitline.split.dataset import Dataset
 from fitline.train.effects import effect_notes, with_landmarks
 from fitline.train.inference import Inference
 from fitline.train.intervals import Margins
-from fitline.train.predicting import Predicting
+from fitline.train.predicting import ForNewRows
 from fitline.train.regression import Regression
 from fitline.train.solvers import Solution
 
@@ -48,13 +48,15 @@ def write_up(
 ) -> Trained:
     prepared, inference = terms.prepared, findings.inference
     coefficients = regression.widened(solution.coefficients)
-    predicting = Predicting(terms, regression, coefficients, findings.free_moves)
+    predicting = ForNewRows(terms, regression, coefficients, findings.free_moves)
     design, columns = predicting.in_use
 
     interval = None
     if margins := findings.margins:
         root = None if margins.root is None else to_rows(predicting.root(margins.root))
-        interval = Interval(margins.coverage, margins.kind, *margins.bins, root, True)
+        interval = Interval(
+            margins.coverage, margins.kind, *margins.bins, root, averages_levels=True
+        )
     left_out = _left_out(terms, regression, predicting.absent)
     if regression.problem.l1:
         unused = (name for name in terms.design.columns if name not in design.columns)
@@ -87,7 +89,7 @@ def write_up(
     return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name, own_notes)
 
 
-def _effects(predicting: Predicting, findings: Findings) -> list[Strength]:
+def _effects(predicting: ForNewRows, findings: Findings) -> list[Strength]:
     design, columns = predicting.in_use
     weights, groups = predicting.weights[columns], design.group_columns()
     effects = [

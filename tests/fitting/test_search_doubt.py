@@ -12,11 +12,22 @@ from tests.helpers import CASES
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "runs"), [("100 × 60, one matters", 4), ("8 × 3, one matters", 50)]
+    ("name", "runs"),
+    [
+        ("100 × 60, one matters", 4),
+        ("500 × 100, ten matter", 2),
+        ("8 × 3, one matters", 50),
+    ],
 )
 def test_its_intervals_and_cv_rmse_hold_on_few_rows(name, runs):
     coverage, cv_over_true, over_lasso = searched_figures(*FEW_ROWS[name], runs)
     assert coverage >= 0.85 and 0.85 < cv_over_true < 1.15 and over_lasso < 1.15
+
+
+@pytest.mark.slow
+def test_cv_rmse_allows_for_the_rows_that_a_fold_lacks():
+    _, cv_over_true, _ = searched_figures(rows=40, columns=24, matter=24, runs=12)
+    assert 0.85 < cv_over_true < 1.15
 
 
 def predicted(name, **params):

@@ -60,7 +60,7 @@ def test_codes_stay_apart_in_any_part(fit_all, levels, categorical):
 
 
 def test_a_few_amounts_with_a_unit_are_numbers():
-    assert [term.name for term in fit(coded(["250ml", "500ml", "750ml"])).terms][1] == "code"
+    assert [term.name for term in fit(coded(["250g", "500g", "750g"])).terms][1] == "code"
 
 
 def test_a_new_level_in_another_case_matches_the_only_one_like_it():
@@ -80,6 +80,11 @@ def test_a_declared_category_is_one(tmp_path):
     for model in models:
         assert (model.predict(table)["prediction"] - table["y"]).std() < 0.12
     assert fit(of_pandas, target="code").target == "code"
+
+
+@pytest.mark.parametrize("name", ["created_by_id", "country_of_origin_code", "zip code"])
+def test_a_name_may_make_codes_of_whole_numbers(name):
+    assert fit(coded([1, 2, 3, 4], name)).metrics["train"]["rmse"] < 0.12
 
 
 @pytest.mark.parametrize("name", ["n_sku", "income by zip", "zip_population", "invoice_no"])

@@ -56,9 +56,11 @@ def test_only_what_tools_write_is_passed_over_and_it_is_named(fit_all, folder):
     for name in ("_SUCCESS", "README.md", "cars.new.csv.bak"):
         shutil.copy(folder / "license.csv", folder / name)
     (folder / "a-latest.csv").symlink_to("cars.new.csv")
+    (folder / "outside.csv").symlink_to(CASES / "folder/license.csv")
+    (folder / "z.csv").symlink_to("outside.csv")
     result = fit_all(folder)
-    assert result.summary.rows == 40
-    assert "README.md, _SUCCESS, a-latest.csv, cars.new.csv.bak." in result.model["notes"][0]
+    assert result.summary.rows == 50
+    assert "README.md, _SUCCESS, a-latest.csv, cars.new.csv.bak, z.csv." in result.model["notes"][0]
 
 
 def test_a_broken_link_is_an_error(fit_all, folder):

@@ -153,7 +153,13 @@ def test_a_levels_only_row_has_the_residual_variance():
 
 
 @pytest.mark.parametrize(
-    "rows", ["noise grows with x²", "40 groups", "a trend, noise autocorrelated"]
+    "rows",
+    [
+        "noise grows with x²",
+        "40 groups",
+        "2 of 40 clusters treated",
+        "a trend, noise autocorrelated",
+    ],
 )
 @pytest.mark.slow
 def test_auto_seldom_finds_an_effect_that_is_not_there(rows):

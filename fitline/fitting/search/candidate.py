@@ -11,7 +11,7 @@ from fitline.algebra.evidence import Posterior, Prior, maximise_evidence
 from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares, total
 from fitline.effects.design import Design
-from fitline.effects.kinds import AnyEffect, roughness_of, spans
+from fitline.effects.kinds import AnyEffect, Ends, roughness_of, spans
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.fitting.condense import WorkingRows, grams
 from fitline.fitting.response import Response
@@ -32,10 +32,15 @@ class Task:
     response: Response
     design: Design
     folds: int  # that the sample has
+    tails: Ends  # where the heavy ones start
 
     @property
     def fold_rows(self) -> list[int]:
         return self.sample.fold_rows[: self.folds]
+
+    def with_response(self, response: Response) -> "Task":
+        design = structs.replace(self.design, target=response.target)
+        return replace(self, response=response, design=design)
 
     def fit(self, added: list[AnyEffect], like: "Candidate | None" = None) -> "Candidate":
         """The search for penalties starts from those of `like`."""

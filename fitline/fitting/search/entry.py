@@ -5,7 +5,7 @@ from functools import partial
 from itertools import compress
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from fitline.algebra.squares import total
 from fitline.effects.design import Design
@@ -54,36 +54,29 @@ def search(
     """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
 
     def best_of(responses: list[Response], rows: Observations, folds: int) -> Candidate:
-        tasks = [
-            Task(rows, kind, response, structs.replace(design, target=response.target), folds)
-            for response in responses
-        ]
-        return _best(tasks, trends)
+        tails = heavy_tails([n for n in design.numbers if n.name not in trends], rows.inputs)
+        task = Task(rows, kind, responses[0], design, folds, tails)
+        return _best([task.with_response(response) for response in responses])
 
     best = best_of([response_of(target).limited(*seen) for target in targets], sample, FOLDS)
     # A flat category had to stay until now, as it might have had a part in a pair.
     effects, categories = best.design.effects, categories_of(best.design).values()
     kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
     chosen = best.design.with_effects(compress(effects, kept))
+    # No limit caps time. In a heavy tail a new extreme is often a mistake, as is any wild value.
+    light = [number.name for number in chosen.numbers if number.name not in best.task.tails]
     searched = Searched(
         penalties=best.cautious_penalties[kept].tolist(),
         limits=best.task.response.limits,
-        reaches=_reaches(chosen.numbers, sample, trends),
+        reaches={name: LARGEST if name in trends else REACH for name in light},
         optimism=optimism(best, partial(best_of, [best.task.response])),
     )
     return chosen, searched
 
 
-def _reaches(numbers: list[Number], sample: Observations, trends: list[str]) -> dict[str, float]:
-    """No limit caps time. A heavy tail's new values are often mistakes, and so is a wild one."""
-    tails = heavy_tails(numbers, sample.inputs)
-    light = {number.name: REACH for number in numbers if number.name not in tails}
-    return light | dict.fromkeys(trends, LARGEST)
-
-
-def _best(tasks: list[Task], trends: list[str]) -> Candidate:
-    """There is a task for each response."""
-    shortlists = [_without_pairs(task, trends) for task in tasks]
+def _best(tasks: list[Task]) -> Candidate:
+    """The best candidate for any of these tasks, which differ in their response."""
+    shortlists = [_without_pairs(task) for task in tasks]
     least = np.array([min(c.held_out_sse.sum() for c in shortlist) for shortlist in shortlists])
     categories = categories_of(bounded(tasks[0].design, {}))
     hopeful = compress(shortlists, least <= HOPELESS * least.min())
@@ -94,11 +87,11 @@ def _best(tasks: list[Task], trends: list[str]) -> Candidate:
     return best
 
 
-def _without_pairs(task: Task, trends: list[str]) -> list[Candidate]:
+def _without_pairs(task: Task) -> list[Candidate]:
     """The given effects alone, and with further main effects."""
     if not task.kind.trials(task.fold_rows) or not task.design.effects:
         return [_clipped(task, {}).fit([])]
-    with_mains = _with_mains(task, trends)
+    with_mains = _with_mains(task)
     given = _clipped(with_mains[0].task, {}).fit([])
     return [_cautious(given), _with_bent_trend(_simplest_good([*map(_cautious, with_mains)]))]
 
@@ -107,10 +100,9 @@ def _clipped(task: Task, ends: Ends) -> Task:
     return replace(task, design=bounded(task.design, ends))
 
 
-def _with_mains(task: Task, trends: list[str]) -> list[Candidate]:
+def _with_mains(task: Task) -> list[Candidate]:
     """A candidate whose lines go on, and one whose lines are clipped at any heavy tails."""
-    design, inputs = task.design, task.sample.inputs
-    tails = heavy_tails([number for number in design.numbers if number.name not in trends], inputs)
+    design, inputs, tails = task.design, task.sample.inputs, task.tails
     task = _clipped(task, tails)
     offered = offered_mains(design, inputs, task.kind, tails, _room(task.design.width))
     whole, folds = task.condensed(offered)

@@ -14,7 +14,7 @@ from fitline.split.kinds import Kind
 
 TAIL = 0.01  # the share of rows at each end of a number, which are too few to be trusted
 HEAVY = 1.5  # a tail's length past the 10% or 90% point, as a multiple of the gap between those
-RUN_UP = 0.2  # the share of a curve's knots that give the slope at which it goes on
+RUN_UP = 0.2  # the least share of a curve's knots and of its length that gives its last slope
 FEWEST_KNOTS, MOST_KNOTS = 6, 48
 KNOTS_FOR_1000_ROWS = 24  # they grow with the cube root of the rows
 TREND_KNOTS = 4  # so few that they follow no season
@@ -48,7 +48,14 @@ def going_on(number: Number, at: np.ndarray, tails: Ends, **shape: Any) -> Curve
     """A curve that goes on as it ends. In a heavy tail it is flat, and leaves that to the line."""
     low, high = tails.get(number.name, ENDLESS)
     ends = float(at[0]) if low > -LARGEST else low, float(at[-1]) if high < LARGEST else high
-    return curve(number, at, ends=ends, run_up=max(round(RUN_UP * (len(at) - 1)), 1), **shape)
+    run_ups = _run_up(at), len(at) - 1 - _run_up(-at[::-1])
+    return curve(number, at, ends=ends, run_ups=run_ups, **shape)
+
+
+def _run_up(at: np.ndarray) -> int:
+    """The first knot that is far enough from the start: two close ones would give any slope."""
+    by_distance = np.searchsorted(at, at[0] + RUN_UP * (at[-1] - at[0]))
+    return max(round(RUN_UP * (len(at) - 1)), int(by_distance), 1)
 
 
 def may_bend(design: Design, kind: Kind) -> list[Number]:

@@ -13,7 +13,7 @@ from fitline.fitting.search.candidate import Candidate
 
 ENOUGH_ROWS = 500  # held out, so a large table is searched again only once
 FEWEST_FOLDS = 3  # for a search of their own
-MOST_LEARNING = 0.5  # the least share of a squared error that more rows are taken to leave
+LEAST_ERROR_SHARE = 0.5  # of a fold's squared error, that the model with all rows is taken to have
 
 
 class Optimism(Struct, frozen=True):
@@ -27,7 +27,7 @@ def optimism(best: Candidate, search: Callable[[Observations, int], Candidate]) 
     """Searches again without each fold in turn. `search` takes the rows and how many folds."""
     sample, rows = best.task.sample, 0
     arranged = best.task.kind.trials(sample.fold_rows)
-    (seen, unseen), shortfalls = np.zeros((2, 2)), []
+    seen, unseen, shortfalls = np.zeros(2), np.zeros(2), []
     for (folds, held_out), fit in reversed([*zip(arranged, best.fold_fits, strict=True)]):
         if rows >= ENOUGH_ROWS or len(folds) < FEWEST_FOLDS:
             break
@@ -42,7 +42,7 @@ def optimism(best: Candidate, search: Callable[[Observations, int], Candidate]) 
         return Optimism()
     squared, absolute = np.maximum(unseen / seen, 1).tolist()
     # The model has more rows than a fold's has, which counts where terms are many and rows few.
-    learning = float(np.clip(np.mean(shortfalls), MOST_LEARNING, 1))
+    learning = float(np.clip(np.mean(shortfalls), LEAST_ERROR_SHARE, 1))
     return Optimism((squared * learning) ** 0.5, absolute)
 
 

@@ -15,7 +15,7 @@ from fitline.effects.design import Design
 from fitline.effects.features import Number
 from fitline.effects.kinds import Axis, Levels, Pair
 from fitline.fitting.search.candidate import Candidate
-from fitline.fitting.search.mains import TAIL, going_on, heavy_tails, may_bend
+from fitline.fitting.search.mains import TAIL, going_on, may_bend
 
 STRONGEST = 25  # features, whose pairs are screened
 PAIRS_A_ROUND = 5
@@ -41,7 +41,7 @@ class _Binned:
 class PairScreen:
     def __init__(self, start: Candidate, categories: dict[str, Levels]) -> None:
         self._inputs = start.task.sample.inputs
-        self._tails = heavy_tails(start.design.numbers, self._inputs)
+        self._tails = start.task.tails
         sources: dict[str, Number | Levels] = {
             number.name: number for number in may_bend(start.design, start.task.kind)
         }

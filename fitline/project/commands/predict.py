@@ -32,7 +32,8 @@ def run(
     if out:
         check_apart(out, data, model)
     own = [*OUTPUT, *Predictor(loaded).explained] if explain else OUTPUT
-    (files, notes), remarks, header = table_files(data), Remarks(), None
+    files, notes = table_files(data)
+    remarks, header = Remarks(), None
     with _output(out) as output:
         for source in open_each(data, files, read, wanted_by(loaded)):
             kept = [names.find(name, source.names, "--keep") for name in keep]

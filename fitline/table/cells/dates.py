@@ -106,8 +106,8 @@ def first_year(years: Set[int]) -> int:
     return latest + (first - last + 1) // 2 - 100
 
 
-def are_days(named_months: Set[tuple[int, int]]) -> bool:
-    """Whether cells such as Jan-04 hold a day. Their numbers then vary more than years would."""
+def lack_years(named_months: Set[tuple[int, int]]) -> bool:
+    """Whether cells such as Jan-04 hold a day, which varies over twice as much as the month."""
     numbers, months = zip(*named_months or [(0, 0)], strict=True)
     counted_on = [12 * number + month for number, month in named_months]
     if min(numbers) < 1 or max(numbers) > 31 or max(counted_on) - min(counted_on) < len(counted_on):

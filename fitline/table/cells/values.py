@@ -21,7 +21,7 @@ def parse(cells: pl.Series, meaning: Meaning) -> pl.Series:
     if cells.dtype != pl.String or spelling == "text":
         return cells
     if spelling in NUMBERS:
-        cells = cells.str.replace(r"^\s*-\s*$", "0") if meaning.dash_is_zero else cells
+        cells = cells.str.replace(r"^\s*[-–]\s*$", "0") if meaning.dash_is_zero else cells
         return parse_numbers(without_unit(cells, meaning.unit), spelling)
     if spelling in DATES:
         return parse_dates(cells, meaning)
