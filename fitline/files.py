@@ -60,4 +60,4 @@ def read_json(path: Path, kind: type[Record]) -> Record:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
     except (FileNotFoundError, msgspec.DecodeError):
-        raise FitlineError(f"{path} is missing or damaged. Run `dvc repro`.") from None
+        raise FitlineError(f"{path} is missing or unreadable. Run `dvc repro --force`.") from None

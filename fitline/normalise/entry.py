@@ -99,4 +99,5 @@ def _with_effects(
     order = split.kind.by if split.kind.forecasts else None
     columns = training.dataset.table.summary.columns
     trends = [own.name for own in columns if own.is_date or own.counts_rows or own == order]
-    return search(design, sample, split.kind, list(dict.fromkeys(targets)), seen, trends)
+    targets = list(dict.fromkeys(targets))
+    return search(design, sample, split.kind, targets, seen, trends, training.rows)

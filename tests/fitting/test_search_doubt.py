@@ -1,5 +1,7 @@
 """terms: auto is honest about rows that it hasn't seen, and about those past its range."""
 
+from unittest import mock
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,7 +9,8 @@ import pytest
 import fitline
 from benchmarks.doubt import FEW_ROWS, searched_figures
 from benchmarks.situations import wild_cells
-from tests.helpers import CASES
+from fitline.fitting.search.pairs import PairScreen
+from tests.helpers import CASES, numeric_table
 
 
 @pytest.mark.slow
@@ -28,6 +31,13 @@ def test_its_intervals_and_cv_rmse_hold_on_few_rows(name, runs):
 def test_cv_rmse_allows_for_the_rows_that_a_fold_lacks():
     _, cv_over_true, _ = searched_figures(rows=40, columns=24, matter=24, runs=12)
     assert 0.85 < cv_over_true < 1.15
+
+
+def test_with_most_rows_outside_its_sample_it_searches_once(monkeypatch):
+    monkeypatch.setattr("fitline.fitting.rows.MOST_SAMPLED_ROWS", 150)
+    with mock.patch("fitline.fitting.search.entry.PairScreen", side_effect=PairScreen) as screen:
+        fitline.fit(numeric_table(rows=400), terms="auto")
+    assert screen.call_count == 1
 
 
 def predicted(name, **params):

@@ -50,6 +50,7 @@ def search(
     targets: list[Number],
     seen: Limits,
     trends: list[str],
+    training_rows: int,
 ) -> tuple[Design, Searched]:
     """`targets` are the forms of the target to try, simplest first. `seen` is its range."""
 
@@ -69,7 +70,7 @@ def search(
         penalties=best.cautious_penalties[kept].tolist(),
         limits=best.task.response.limits,
         reaches={name: LARGEST if name in trends else REACH for name in light},
-        optimism=optimism(best, partial(best_of, [best.task.response])),
+        optimism=optimism(best, partial(best_of, [best.task.response]), training_rows),
     )
     return chosen, searched
 

@@ -23,9 +23,13 @@ class Optimism(Struct, frozen=True):
     residual: float = 1.0  # the mean size, in those of the fit
 
 
-def optimism(best: Candidate, search: Callable[[Observations, int], Candidate]) -> Optimism:
+def optimism(
+    best: Candidate, search: Callable[[Observations, int], Candidate], training_rows: int
+) -> Optimism:
     """Searches again without each fold in turn. `search` takes the rows and how many folds."""
     sample, rows = best.task.sample, 0
+    if 2 * sample.inputs.rows <= training_rows:  # the folds are mostly rows that it never saw
+        return Optimism()
     arranged = best.task.kind.trials(sample.fold_rows)
     seen, unseen, shortfalls = np.zeros(2), np.zeros(2), []
     for (folds, held_out), fit in reversed([*zip(arranged, best.fold_fits, strict=True)]):
