@@ -182,3 +182,8 @@ def test_zero_with_a_unit_is_zero():
     model = fit(CASES / "survey-labels.csv", target="tv", read={"missing": missing})
     assert model.file.training.rows == 90
     assert model.file.encoding.target.centre == pytest.approx(1.70, abs=0.005)
+
+
+def test_every_third_day_with_no_year():
+    with pytest.raises(FitlineError, match=r'"Jan-01".*year is missing'):
+        fit(CASES / "month-and-day.csv")
