@@ -18,6 +18,8 @@ FOOT_ROWS = 4  # a total may be followed by an average and a source
 FEWEST_SUMMED = 5  # rows
 MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
 ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
+MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in all
+FEWEST_PER_TOTAL = 3  # rows for each of a block's, as one level may well sell as much as the rest
 ROUNDED, EXACT = 1e-3, 1e-6
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
 _TOTAL = r"(sub-?)?(totaa?l[set]?|summ?[ae]?|gesamt|ergebnis|(over)?all|итого)|[合总総小][计計]"
@@ -126,6 +128,21 @@ def _innermost(records: np.ndarray) -> np.ndarray:
             return is_total
     own = np.flatnonzero(records["is_outermost"])
     is_total[own] = _rows_summed(records[own], tops[own], is_marked=False) >= FEWEST_SUMMED
+    return is_total if is_total.any() else _in_blocks(records, tops)
+
+
+def _in_blocks(records: np.ndarray, tops: np.ndarray) -> np.ndarray:
+    """Which suspects are in a run of marked rows, at a file's edge, that sums the rows above."""
+    is_total, is_marked = np.zeros(len(records), bool), records["mark"] > 0
+    is_adjacent = (np.diff(records["above"][:, 0, 0]) == 1) & (np.diff(records["file"]) == 0)
+    runs = np.append(0, ~(is_adjacent & is_marked[1:] & is_marked[:-1])).cumsum()
+    own = np.flatnonzero(np.isin(runs, runs[is_marked & records["is_outermost"]]))
+    _, firsts, sizes = np.unique(runs[own], return_index=True, return_counts=True)
+    blocks, summed = records[own[firsts]], np.zeros(len(firsts))
+    for groupings in range(1, MOST_GROUPINGS + 1):  # each sums every row once
+        blocks["own"] = np.add.reduceat(records["own"][own], firsts) / groupings
+        summed += _rows_summed(blocks, tops[own[firsts]], is_marked=False, fewest_signs=3)
+    is_total[own] = np.repeat((sizes > 1) & (summed >= FEWEST_PER_TOTAL * sizes), sizes)
     return is_total
 
 
@@ -140,8 +157,10 @@ def _rows_since(
     return _rows_summed(records[own], starts, is_marked=True)
 
 
-def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np.ndarray:
-    """How many rows each suspect sums from its start, or 0. It takes two signs of a total."""
+def _rows_summed(
+    records: np.ndarray, starts: np.ndarray, is_marked: bool, fewest_signs: int = 2
+) -> np.ndarray:
+    """How many rows each suspect sums from its start, or 0 with too few signs of a total."""
     between, values = records["above"] - starts, records["own"][:, 0, 1:]
     count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
     # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
@@ -157,4 +176,5 @@ def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np
         is_exact.sum(axis=1) == filled,
         np.sum(digits * is_exact, axis=1) >= MANY_DIGITS,
     ]
-    return count * (np.sum(signs, axis=0) >= 2) * (np.sum(digits * is_near, axis=1) >= SOME_DIGITS)
+    has_digits = np.sum(digits * is_near, axis=1) >= SOME_DIGITS
+    return count * (np.sum(signs, axis=0) >= fewest_signs) * has_digits

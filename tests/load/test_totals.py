@@ -127,6 +127,47 @@ def test_subtotals_on_top_and_a_grand_total_below(fit_all, label):
     assert fit_all("\n".join([*lines, "Grand Total,559,2078\n"])).summary.rows == 24
 
 
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("label", ["Total", None])
+@pytest.mark.parametrize("on_top", [False, True])
+@pytest.mark.parametrize(
+    "groupings", [[["region"]], [["region"], []], [[], ["region", "shop"], ["region"]]]
+)
+@settings(max_examples=4)
+@given(seed=st.integers(0, 999))
+def test_totals_that_are_gathered_in_a_block_are_skipped(run, label, on_top, groupings, seed):
+    random = np.random.default_rng(seed)
+    keys = {name: random.choice(list("abc"), 90) for name in ("region", "shop", "product")}
+    table = pl.DataFrame(keys | {name: random.uniform(1, 50, 90).round(2) for name in "xy"})
+    sums = pl.col("x", "y").sum()
+    totals = [table.group_by(by).agg(sums) if by else table.select(sums) for by in groupings]
+    block = pl.concat([table.clear(), *totals], how="diagonal")
+    block = block.with_columns(product=pl.lit(label, pl.String))
+    whole = pl.concat([block, table] if on_top else [table, block])
+    assert run(whole, stages=["load"]).summary.rows == 90
+
+
+def milk_and_then(name, quantities):
+    """Twelve rows of milk, which sell eight in all."""
+    sold = [("Milk", n) for n in [1, 1, 1, 1, 2, 2] + [0] * 6] + [(name, n) for n in quantities]
+    table = pl.DataFrame(sold, ["product", "n"], orient="row")
+    return table.with_columns(price=2500, y=2500 * pl.col("n"))
+
+
+def test_a_block_of_totals_sums_every_column():
+    assert load(milk_and_then("All", [2] * 4), ReadParams(), Memory()).summary.rows == 16
+
+
+def test_a_block_of_totals_is_much_shorter_than_its_rows():
+    table = milk_and_then("All", [1] * 8).drop("price")
+    assert load(table, ReadParams(), Memory()).summary.rows == 20
+
+
+def test_a_block_of_totals_has_a_mark():
+    table = milk_and_then("Tea", [2] * 4).drop("price")
+    assert load(table, ReadParams(), Memory()).summary.rows == 16
+
+
 def test_equal_sales_and_then_a_large_one(fit_all):
     assert fit_all("x,y\n" + "1,9.99\n" * 10 + "10,99.9\n").summary.rows == 11
 
