@@ -17,6 +17,7 @@ from fitline.table.part import Part
 FOOT_ROWS = 4  # a total may be followed by an average and a source
 FEWEST_SUMMED = 5  # rows
 MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
+FIRST_TRIED = 1_000  # rows of a mark: if none adds up, it is just a common gap or name
 ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
 MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in all
 FEWEST_PER_TOTAL = 3  # rows for each of a block's, as one level may well sell as much as the rest
@@ -115,11 +116,10 @@ def _innermost(records: np.ndarray) -> np.ndarray:
     is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
     for mark in np.unique(records["mark"][with_marks]):
         own = np.flatnonzero(records["mark"] == mark)
-        summed = partial(_rows_since, records, tops, own)
-        # A sum starts after the last row with this mark or with any, or spans a real row with it.
-        counts = np.max([summed(own, back=1), summed(with_marks, back=1)], axis=0)
-        spanning = summed(own, back=2)
-        counts = np.where((counts == 0) & (spanning > 2), spanning, counts)
+        summed = partial(_rows_of_marked, records, tops, own, with_marks)
+        if not summed(own[:FIRST_TRIED]).any():
+            continue
+        counts = summed(own)
         proofs = counts[counts > 1]  # a copy of one row proves nothing
         needed = 2 if records["has_a_name"][own].any() else 1
         is_proven = len(proofs) >= needed and proofs.sum() >= FEWEST_SUMMED
@@ -144,6 +144,17 @@ def _in_blocks(records: np.ndarray, tops: np.ndarray) -> np.ndarray:
         summed += _rows_summed(blocks, tops[own[firsts]], is_marked=False, fewest_signs=3)
     is_total[own] = np.repeat((sizes > 1) & (summed >= FEWEST_PER_TOTAL * sizes), sizes)
     return is_total
+
+
+def _rows_of_marked(
+    records: np.ndarray, tops: np.ndarray, alike: np.ndarray, marked: np.ndarray, own: np.ndarray
+) -> np.ndarray:
+    """How many rows each of `own` sums. The suspects in `alike` have the same mark."""
+    summed = partial(_rows_since, records, tops, own)
+    # A sum starts after the last row with this mark or with any, or spans a real row with it.
+    counts = np.max([summed(alike, back=1), summed(marked, back=1)], axis=0)
+    spanning = summed(alike, back=2)
+    return np.where((counts == 0) & (spanning > 2), spanning, counts)
 
 
 def _rows_since(
