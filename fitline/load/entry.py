@@ -114,7 +114,7 @@ def _notes(totals: list[str], source: Source) -> list[Note]:
 
 def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
     done = _Pass({name: Tally() for name in source.names})
-    work = partial(_load_part, source.names, read, store, plan)
+    work = partial(_load_part, source.names, source.separator, read, store, plan)
     parts = enumerate(gathered(source.spans(source.names)))
     for loaded in map_parts(work, parts, "reading", store.shared([source.path])):
         done.add(loaded)
@@ -122,7 +122,12 @@ def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _P
 
 
 def _load_part(
-    names: list[str], read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
+    names: list[str],
+    separator: str | None,
+    read: ReadParams,
+    store: Store,
+    plan: _Plan,
+    item: tuple[int, list[Span]],
 ) -> _Loaded:
     index, spans = item
     # The first part is read as text, which shows codes such as 250.1 beside 250.10.
@@ -136,7 +141,7 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if meaning := _as_numbers(tallies[name]):
+        if meaning := _as_numbers(tallies[name], separator):
             numbers[name] = floats(values, meaning)
     typed = part.with_columns(kept)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
@@ -160,10 +165,11 @@ def _without_empty_rows(part: Part) -> Part:
     return part.filter(~empty)
 
 
-def _as_numbers(tally: Tally) -> Meaning | None:
+def _as_numbers(tally: Tally, separator: str | None) -> Meaning | None:
     """The meaning that this part alone suggests, if it mostly holds numbers."""
     unit, tally = tally.measured or ("", tally)
-    spelling = max(NUMBERS, key=lambda spelling: tally.accepted[spelling])
+    likeliest_first = NUMBERS[::-1] if separator == ";" else NUMBERS  # for a tie, as over 1.234
+    spelling = max(likeliest_first, key=lambda spelling: tally.accepted[spelling])
     return Meaning(spelling, unit=unit) if 2 * tally.accepted[spelling] > tally.filled else None
 
 

@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from fitline.table.cells.marks import without_marks
 from fitline.table.part import Part
 
 FOOT_ROWS = 4  # a total may be followed by an average and a source
@@ -62,6 +63,8 @@ def _marks(part: Part, numbers: Mapping[str, np.ndarray], feet: np.ndarray) -> l
     has_a_name, is_footer = np.zeros((2, part.rows + 1), bool)
     for column, name in enumerate(part.names, 1):
         cells = part.cells(name)
+        if cells.dtype == pl.String:
+            cells = without_marks(cells, ())  # a blank may be quoted, padded or spelt NULL
         if (name not in numbers or column == 1) and 0 < 2 * cells.null_count() < part.rows:
             blanks[cells.is_null().arg_true()] = column
         if cells.dtype == pl.String and part.rows:

@@ -147,6 +147,23 @@ def test_totals_that_are_gathered_in_a_block_are_skipped(run, label, on_top, gro
     assert run(whole, stages=["load"]).summary.rows == 90
 
 
+@pytest.mark.parametrize(
+    ("line", "blank", "thousands"),
+    [
+        ('"{}","{}","{}"', "", ","),
+        ("{}, {}, {}", "", ""),
+        ("{},{},{}", "NULL", ""),
+        ("{};{};{}", "", "."),
+    ],
+)
+def test_totals_are_found_however_the_file_was_saved(fit_all, line, blank, thousands):
+    rows = [("ab"[n % 2], 200 + n, 500 + n * n) for n in range(12)]
+    totals = [(blank, 1230, 3220), (blank, 1236, 3286)]
+    spelt = [(key, *(f"{n:,}".replace(",", thousands) for n in own)) for key, *own in rows + totals]
+    lines = [line.format(*cells) for cells in [("shop", "x", "y"), *spelt]]
+    assert fit_all("\n".join(lines) + "\n").summary.rows == 12
+
+
 def milk_and_then(name, quantities):
     """Twelve rows of milk, which sell eight in all."""
     sold = [("Milk", n) for n in [1, 1, 1, 1, 2, 2] + [0] * 6] + [(name, n) for n in quantities]
