@@ -29,7 +29,7 @@ bench-quick: .venv/.dev
 
 # Lock the newest versions that pyproject.toml allows.
 constraints:
-	uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --no-header --no-annotate \
+	uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.15 --no-header --no-annotate \
 		--all-extras --group dev pyproject.toml > constraints.new
 	sed 's/ ;.*//' constraints.new > constraints.txt && rm constraints.new
 

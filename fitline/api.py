@@ -6,7 +6,7 @@ from functools import partial
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -19,8 +19,9 @@ from fitline.model.output import Applied, Remarks, applied, wanted_by
 from fitline.model.summary import overview, terms_frame
 from fitline.table import frames
 from fitline.table.params import ReadParams
+lazy from fitline.pipeline import Settings, run_in_memory
+lazy from fitline.project.revisions import model_at
 
-Frame = TypeVar("Frame")
 _log = logging.getLogger("fitline")
 
 
@@ -32,12 +33,8 @@ class Model:
         self.metrics = metrics or {}
 
     @classmethod
-    def load(
-        cls, path: str | PathLike[str] = "model/model.json", rev: str | None = None
-    ) -> "Model":
+    def load(cls, path: str | PathLike[str] = "model/model.json", rev: str | None = None) -> Model:
         """`rev` is a git revision or a DVC experiment. A project's model comes with its metrics."""
-        from fitline.project.revisions import model_at
-
         return cls(*model_at(Path(path), rev))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -56,11 +53,11 @@ class Model:
         """Those that a table needs for prediction."""
         return self.file.encoding.columns
 
-    def predict(self, table: Frame) -> Frame:
+    def predict[Frame](self, table: Frame) -> Frame:
         """A Polars or pandas frame, like `table`, with `prediction`, `lower` and `upper`."""
         return self._apply(table, bounds=True, effects=False)
 
-    def explain(self, table: Frame) -> Frame:
+    def explain[Frame](self, table: Frame) -> Frame:
         """`(base)`, and what each effect adds. A row sums to its prediction, or its log."""
         return self._apply(table, bounds=False, effects=True)
 
@@ -69,7 +66,7 @@ class Model:
         check_not_forked()
         return terms_frame(self.file)
 
-    def _apply(self, table: Frame, bounds: bool, effects: bool) -> Frame:
+    def _apply[Frame](self, table: Frame, bounds: bool, effects: bool) -> Frame:
         check_not_forked()
         source = open_frame(table, wanted_by(self.file))
         work = partial(Applied.__call__, bounds=bounds, effects=effects)
@@ -92,8 +89,6 @@ def fit(table: Any, **params: Any) -> Model:
     logs what the stages would print on the logger "fitline". `solver` may be a function like that
     of stages/descent.py.
     """
-    from fitline.pipeline import Settings, run_in_memory
-
     check_not_forked()
     loop = params["solver"] if callable(params.get("solver")) else None
     settings = Settings.from_keywords(params | {"solver": "loop"} if loop else params)

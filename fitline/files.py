@@ -5,13 +5,10 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from fitline.errors import FitlineError
-
-Record = TypeVar("Record")
 
 
 @contextmanager
@@ -56,8 +53,8 @@ def to_json_rows(rows: Sequence[object]) -> bytes:
     return b"[\n" + b",\n".join(msgspec.json.encode(row) for row in rows) + b"\n]\n"
 
 
-def read_json(path: Path, kind: type[Record]) -> Record:
+def read_json[Record](path: Path, kind: type[Record]) -> Record:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind)
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         raise FitlineError(f"{path} is missing or unreadable. Run `dvc repro --force`.") from None

@@ -13,7 +13,7 @@ class Note(Struct, frozen=True):
     without_cells: str = ""  # if the text has any
 
     @staticmethod
-    def with_places(text: str) -> "Note":
+    def with_places(text: str) -> Note:
         """A note that names files or lines, and no cell."""
         return Note(text, public_place(text))
 

@@ -1,15 +1,13 @@
 """The types that params have, and checking values against them. Each stage lists its own keys."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
 from fitline import names
 from fitline.errors import FitlineError
-
-Params = TypeVar("Params", bound=Struct)
 
 
 def must_be(description: str, depth: int | None = None) -> Meta:
@@ -33,7 +31,9 @@ Names = Annotated[list[str], must_be("a list such as [a, b]", depth=1)]
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
-def convert(values: Mapping[str, Any], kind: type[Params], prefix: str = "") -> Params:
+def convert[Params: Struct](
+    values: Mapping[str, Any], kind: type[Params], prefix: str = ""
+) -> Params:
     """The keys of `kind`, from typed text or Python's values. An absent key takes its default."""
     converted: dict[str, Any] = {}
     for info in msgspec.structs.fields(kind):
@@ -56,7 +56,7 @@ def flattened(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _section(name: str, values: object, kind: type[Params]) -> Params:
+def _section[Params: Struct](name: str, values: object, kind: type[Params]) -> Params:
     known = kind.__struct_fields__
     if not isinstance(values, dict):
         raise FitlineError(f"{name} must hold keys, such as `{name}.{known[0]}`.")

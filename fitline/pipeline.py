@@ -26,12 +26,12 @@ class Settings:
     train: train.TrainParams
 
     @staticmethod
-    def of(values: Mapping[str, Any]) -> "Settings":
+    def of(values: Mapping[str, Any]) -> Settings:
         kinds: list[Any] = [field.type for field in fields(Settings)]
         return Settings(*(convert(values, kind) for kind in kinds))
 
     @staticmethod
-    def from_keywords(params: Mapping[str, Any]) -> "Settings":
+    def from_keywords(params: Mapping[str, Any]) -> Settings:
         """Takes the params of `fitline.fit`: `read` is a dict, or its keys come as read.dates."""
         if "data" in params:
             raise FitlineError("data: give the table as the first argument.")

@@ -27,7 +27,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - name: Install
         run: python -m pip install -c constraints.txt -e .
       - name: Reproduce

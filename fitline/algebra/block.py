@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Products:
     with_dense: np.ndarray  # every column by the dense ones
     sparse: Any = 0
 
-    def __add__(self, other: "Products") -> "Products":
+    def __add__(self, other: Products) -> Products:
         with_dense = self.with_dense + other.with_dense
         return Products(self.dense_places, with_dense, self.sparse + other.sparse)
 
@@ -34,21 +35,21 @@ class Products:
 class Dense:
     columns: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Dense":
+    def take(self, rows: np.ndarray) -> Dense:
         return Dense(self.columns[:, rows])
 
-    def scaled(self, factors: np.ndarray) -> "Dense":
+    def scaled(self, factors: np.ndarray) -> Dense:
         """This block with each row multiplied by its factor."""
         return self if (factors == 1).all() else Dense(self.columns * factors)
 
     def times(self, vector: np.ndarray) -> np.ndarray:
         return vector @ self.columns
 
-    def mapped(self, matrix: np.ndarray) -> "Dense":
+    def mapped(self, matrix: np.ndarray) -> Dense:
         """The block whose rows are matrix·x."""
         return Dense(matrix @ self.columns)
 
-    def squared(self) -> "Dense":
+    def squared(self) -> Dense:
         return Dense(self.columns**2)
 
     def products(self) -> Products:
@@ -68,11 +69,11 @@ class Sparse:
     entry_places: np.ndarray  # these two have an array for each entry that a row may fill
     entry_values: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Sparse":
+    def take(self, rows: np.ndarray) -> Sparse:
         arrays = self.dense_columns, self.entry_places, self.entry_values
         return Sparse(self.width, self.dense_places, *(array[:, rows] for array in arrays))
 
-    def scaled(self, factors: np.ndarray) -> "Sparse":
+    def scaled(self, factors: np.ndarray) -> Sparse:
         dense, entries = self.dense_columns * factors, self.entry_values * factors
         return replace(self, dense_columns=dense, entry_values=entries)
 
@@ -90,7 +91,7 @@ class Sparse:
         of_dense = matrix[:, self.dense_places] @ self.dense_columns
         return Dense(of_dense + (self._entries() @ matrix.T).T)
 
-    def squared(self) -> "Sparse":
+    def squared(self) -> Sparse:
         return replace(self, dense_columns=self.dense_columns**2, entry_values=self.entry_values**2)
 
     def products(self) -> Products:
@@ -116,8 +117,6 @@ class Sparse:
         return total
 
     def _entries(self) -> Any:
-        from scipy.sparse import csr_array
-
         each, rows = self.entry_places.shape
         starts = np.arange(0, each * rows + 1, each, dtype=np.int32)
         values, places = self.entry_values.T.ravel(), self.entry_places.T.ravel()

@@ -1,6 +1,7 @@
 """The least-squares problem that every solver is given."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import Dependence, dependence, is_rounding_error
 from fitline.algebra.squares import Gram, Squares
 from fitline.algebra.triangle import inverse, solve, widened
-from fitline.once import once
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Problem:
     roughness: np.ndarray | None = None  # P, which adds cᵀPc to the RSS of the coefficients c
 
     @staticmethod
-    def of_roughness(squares: Squares, rows: int, roughness: np.ndarray) -> "Problem":
+    def of_roughness(squares: Squares, rows: int, roughness: np.ndarray) -> Problem:
         """A problem with an intercept and no other penalty, in which scaling plays no part."""
         zeros = np.zeros(len(roughness))
         return Problem(squares, rows, True, zeros, zeros + 1, zeros, 0.0, roughness=roughness)
@@ -51,7 +51,7 @@ class Problem:
     def is_penalised(self) -> bool:
         return bool(self.l1 or self.l2) or self.roughness is not None
 
-    def select(self, kept: list[int]) -> "Problem":
+    def select(self, kept: list[int]) -> Problem:
         columns = [*kept, self.size]
         return replace(
             self,
@@ -74,7 +74,7 @@ class Problem:
         scaled = self.scaled_triangle()
         return bowl(scaled[:, :-1], scaled[:, -1])
 
-    @once
+    @cached_property
     def penalised(self) -> Squares:
         squares = self.squares
         if self.roughness is not None:
@@ -85,14 +85,14 @@ class Problem:
         diagonal[self.terms] = self.rows * self.l2 * self.scales[self.terms] ** 2
         return squares.penalised(diagonal)
 
-    @once
+    @cached_property
     def optimum(self) -> np.ndarray:
         if self.l1:
             return self.from_slopes(lasso(*self.correlations(), self.l1))
         triangle = self.penalised.triangle
         return solve(triangle[:-1, :-1], triangle[:-1, -1])
 
-    @once
+    @cached_property
     def root(self) -> np.ndarray:
         """The lower triangle L with LᵀL = (XᵀX + penalty)⁻¹, over the terms that have a weight."""
         if not self.l1:
@@ -116,7 +116,7 @@ class Problem:
     def unpenalised_root(self) -> np.ndarray:
         return inverse(self.squares.triangle[:-1, :-1]).T if self.is_penalised else self.root
 
-    @once
+    @cached_property
     def used_freedom(self) -> float:
         """The number of coefficients, in which a penalised one counts as a fraction."""
         if not self.is_penalised:

@@ -5,6 +5,7 @@ sparse rows, but loses digits where columns nearly determine each other.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,6 @@ import numpy as np
 from fitline.algebra.block import Block
 from fitline.algebra.rank import ROUNDING
 from fitline.algebra.triangle import cholesky, inverse, triangle
-from fitline.once import once
 
 MOST_INFLATION = 1e5  # of a variance; a Gram matrix then still gives ten digits
 
@@ -25,14 +25,14 @@ class Triangle:
     matrix: np.ndarray
 
     @staticmethod
-    def of(block: Block) -> "Triangle":
+    def of(block: Block) -> Triangle:
         return Triangle(triangle(block.columns.T))
 
     @property
     def triangle(self) -> np.ndarray:
         return self.matrix
 
-    @once
+    @cached_property
     def gram(self) -> np.ndarray:
         return self.matrix.T @ self.matrix
 
@@ -41,14 +41,14 @@ class Triangle:
         """The total weight of its rows."""
         return float(self.matrix[0, 0] ** 2)
 
-    def __add__(self, other: Self) -> "Triangle":
+    def __add__(self, other: Self) -> Triangle:
         return Triangle(triangle(self.matrix, other.matrix))
 
-    def select(self, columns: list[int]) -> "Triangle":
+    def select(self, columns: list[int]) -> Triangle:
         is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Triangle(triangle(self.matrix[:, columns]))
 
-    def penalised(self, diagonal: np.ndarray) -> "Triangle":
+    def penalised(self, diagonal: np.ndarray) -> Triangle:
         """Ridge as extra rows, each pulling one weight towards 0."""
         return self + Triangle(np.diag(np.sqrt(diagonal)))
 
@@ -68,7 +68,7 @@ class Gram:
 
     matrix: np.ndarray
 
-    @once
+    @cached_property
     def triangle(self) -> np.ndarray:
         return cholesky(self.matrix)
 
@@ -80,14 +80,14 @@ class Gram:
     def weight(self) -> float:
         return float(self.matrix[0, 0])
 
-    def __add__(self, other: Self) -> "Gram":
+    def __add__(self, other: Self) -> Gram:
         return Gram(self.matrix + other.matrix)
 
-    def select(self, columns: list[int]) -> "Gram":
+    def select(self, columns: list[int]) -> Gram:
         is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Gram(self.matrix[np.ix_(columns, columns)])
 
-    def penalised(self, diagonal: np.ndarray) -> "Gram":
+    def penalised(self, diagonal: np.ndarray) -> Gram:
         return self + Gram(np.diag(diagonal))
 
     def norm(self, vector: np.ndarray) -> float:

@@ -1,15 +1,13 @@
 """A date's weekday, month and hour."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 import numpy as np
+lazy import polars as pl
 
 from fitline.effects.reading import number_values
 from fitline.table.cells.dates import MONTHS
 from fitline.table.cells.values import wall_times
-from fitline.table.late import pl
 from fitline.table.part import Part
 from fitline.table.summary import Meaning
 

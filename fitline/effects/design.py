@@ -62,7 +62,7 @@ class Design(Struct, frozen=True):
         groups = self.groups().items()
         return {name: [c for index in some for c in columns[index]] for name, some in groups}
 
-    def with_effects(self, effects: Iterable[AnyEffect]) -> "Design":
+    def with_effects(self, effects: Iterable[AnyEffect]) -> Design:
         """This design with these effects, and with just the features that they need."""
         effects = list(effects)
         needed = {name for effect in effects for name in effect.features}

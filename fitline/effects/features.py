@@ -1,7 +1,5 @@
 """How each column is read, as learnt from the training rows: as numbers, or as codes of levels."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

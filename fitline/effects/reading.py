@@ -1,11 +1,10 @@
 """A column as a model reads it: as numbers, or as places among the levels that it knows."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+lazy import polars as pl
 
 from fitline.errors import FitlineError
 from fitline.table.cells.levels import distinct_keys, level_keys
@@ -13,7 +12,6 @@ from fitline.table.cells.marks import without_marks
 from fitline.table.cells.messages import bad_cell
 from fitline.table.cells.numbers import without_unit
 from fitline.table.cells.values import floats, is_plain, parse, values_of
-from fitline.table.late import pl
 from fitline.table.part import Cell, Part
 from fitline.table.summary import DATES, Meaning
 

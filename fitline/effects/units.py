@@ -96,7 +96,7 @@ def _divisors(term: Term) -> list[tuple[Term, float]]:
     divisors = []
     for powers in product(*(range(power + 1) for power in centred.values())):
         kept = dict(zip(centred, powers, strict=True))
-        ways = math.prod(map(math.comb, centred.values(), powers))
+        ways = math.prod(map(math.comb, centred.values(), powers, strict=True))
         share = ways * math.prod((f.centre or 0) ** (centred[f] - kept[f]) for f in centred)
         divisors.append((fixed + tuple(Counter(kept).elements()), share))
     return divisors[:-1]  # the last is the term itself

@@ -2,17 +2,17 @@
 
 import io
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from fitline.evaluate.drawing import BLUE, ORANGE, drawing
 from fitline.evaluate.entry import Evaluation
 from fitline.evaluate.side import Side
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 MOST_POINTS = 2_000
 
@@ -65,14 +65,11 @@ def _residuals(side: Side, target: str) -> bytes:
     return _png(axes)
 
 
-def _dots(axes: "Axes", x: np.ndarray, y: np.ndarray, shape: str, colour: str, label: str) -> None:
+def _dots(axes: Axes, x: np.ndarray, y: np.ndarray, shape: str, colour: str, label: str) -> None:
     axes.plot(x, y, shape, color=colour, markersize=4.5 if len(x) < 600 else 2.5, label=label)
 
 
-def _axes(side: Side, title: str, label: str) -> "Axes":
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
-
+def _axes(side: Side, title: str, label: str) -> Axes:
     # Fixed margins and places: working them out would draw each figure several times.
     axes = Figure((9, 4.8), dpi=100).add_axes((0.1, 0.11, 0.88, 0.78))
     sampled = f" ({MOST_POINTS:,} of {side.rows:,} shown)" if side.rows > MOST_POINTS else ""
@@ -90,11 +87,9 @@ def _axes(side: Side, title: str, label: str) -> "Axes":
     return axes
 
 
-def _png(axes: "Axes") -> bytes:
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
+def _png(axes: Axes) -> bytes:
     axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
     buffer = io.BytesIO()
-    canvas = FigureCanvasAgg(cast("Figure", axes.figure))
+    canvas = FigureCanvasAgg(cast(Figure, axes.figure))
     canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()

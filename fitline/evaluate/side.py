@@ -34,7 +34,7 @@ class Side:
     samples: list[np.ndarray] = field(default_factory=list)
     worst: list[OddRow] = field(default_factory=list)
 
-    def __add__(self, other: "Side") -> "Side":
+    def __add__(self, other: Side) -> Side:
         if not self.rows or not other.rows:
             return self if self.rows else other
         weight, shift = self.weight + other.weight, other.mean - self.mean

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,8 +15,6 @@ from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS, TEST, ranks, sampled
 from fitline.table.cells.values import values_of
 from fitline.table.passes import map_parts
-
-Result = TypeVar("Result")
 
 MOST_SAMPLED_ROWS = 50_000
 MOST_SAMPLED_CELLS = 20_000_000
@@ -50,17 +47,17 @@ class Observations:
     def fold_rows(self) -> list[int]:
         return np.bincount(self.folds, minlength=FOLDS).tolist()
 
-    def take(self, rows: np.ndarray | slice) -> "Observations":
+    def take(self, rows: np.ndarray | slice) -> Observations:
         vectors = self.actual[rows], self.weights[rows], self.folds[rows], self.positions[rows]
         return Observations(self.inputs.take(rows), *vectors)
 
-    def by_fold(self) -> list["Observations"]:
+    def by_fold(self) -> list[Observations]:
         """The rows of each fold that has any."""
         edges = np.searchsorted(self.folds, np.arange(FOLDS + 1, dtype=self.folds.dtype))
         return [self.take(slice(start, end)) for start, end in pairwise(edges) if start < end]
 
-    def map_folds(
-        self, function: Callable[["Observations"], Result], label: str
+    def map_folds[Result](
+        self, function: Callable[[Observations], Result], label: str
     ) -> Iterator[tuple[int, Result]]:
         """Each fold's number, with the result for its rows."""
         return map_parts(lambda rows: (rows.fold, function(rows)), self.by_fold(), label)
@@ -95,7 +92,7 @@ class TrainingSet:
     rows: int
     mean_weight: float
 
-    def map(
+    def map[Result](
         self, function: Callable[[TrainingPart], Result], label: str, columns: Sequence[str] = ()
     ) -> Iterator[Result]:
         """`columns` are any that the function needs beside the design's."""
@@ -103,7 +100,7 @@ class TrainingSet:
         needed = [*self.design.training_columns, *columns]
         return self.dataset.map(lambda rows: function(part_of(rows)), label, needed)
 
-    def map_folds(
+    def map_folds[Result](
         self, function: Callable[[Observations], Result], label: str
     ) -> Iterator[tuple[int, Result]]:
         """A fold's number and a result, for each fold of each part."""

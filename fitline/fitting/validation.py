@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import NamedTuple, TypeVar
+from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +15,8 @@ from fitline.effects.design import Design
 from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import Response
 from fitline.fitting.rows import Observations, TrainingRows
-from fitline.once import once
 from fitline.split.kinds import Kind
 from fitline.table.passes import map_parts
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class CrossValidation:
     kept: list[int]  # the columns of [1 X] that take part
     free_moves: Sequence[np.ndarray] = ()  # that the columns left out allow
 
-    @once
+    @cached_property
     def trials(self) -> list[Trial]:
         """The trials that the kind of split arranges: none with too few rows or groups."""
         folds = [fold.select([*self.kept, self._width]) for fold in self.folds]
@@ -72,7 +69,7 @@ class CrossValidation:
             for training, held_out in self.kind.trials(self.fold_rows)
         ]
 
-    def map(self, function: Callable[[Trial], Result]) -> list[Result]:
+    def map[Result](self, function: Callable[[Trial], Result]) -> list[Result]:
         return list(map_parts(function, self.trials, "validating"))
 
     def fits(self, problem: Problem, with_root: bool = False) -> list[FoldFit]:

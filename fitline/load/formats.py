@@ -6,6 +6,7 @@ from fitline.load.delimited import open_delimited
 from fitline.load.parquet import open_parquet
 from fitline.load.source import Source, Wanted
 from fitline.table.params import ReadParams
+lazy from fitline.load.excel import open_excel
 
 
 def open_source(
@@ -17,7 +18,5 @@ def open_source(
     if magic == b"PAR1":
         return open_parquet(path)
     if magic in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        from fitline.load.excel import open_excel
-
         return open_excel(path, read, wanted)
     return open_delimited(path, read, wanted, like, gzipped=magic.startswith(b"\x1f\x8b"))

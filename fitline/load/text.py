@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+lazy import chardet
 
 from fitline.errors import FitlineError
 
@@ -72,8 +73,6 @@ class TextFile:
             ) from None
 
     def _detect(self, block: bytes) -> str:
-        import chardet
-
         legacy = [name for name in self.usual if not name.startswith("utf")] or _LEGACY
         found = chardet.detect(
             block,

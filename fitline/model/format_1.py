@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from fitline.algebra.triangle import from_rows, inverse, to_rows, widened
 from fitline.effects.design import Design
@@ -62,8 +63,6 @@ def migrate(old: Json) -> ModelFile:
 def _estimate(old: Json, freedom: int, quotes_a_cell: bool) -> Estimate:
     lower = upper = None
     if old["std_error"] is not None:
-        from scipy.special import stdtrit
-
         margin = float(stdtrit(freedom, 0.975)) * old["std_error"]
         lower, upper = old["coefficient"] - margin, old["coefficient"] + margin
     return Estimate(**old, lower=lower, upper=upper, quotes_a_cell=quotes_a_cell)

@@ -1,7 +1,6 @@
 """Finding a model's columns in another table, and how that table spells them."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,8 +18,6 @@ from fitline.table.examine import examine
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.summary import Column, Meaning, kin
-
-F = TypeVar("F", bound=Feature)
 
 
 def match_columns(needed: Sequence[str], present: Sequence[str], source: str) -> dict[str, str]:
@@ -48,7 +45,7 @@ def predictor_of(
     return Predictor(structs.replace(model, encoding=design))
 
 
-def adapted(feature: F, column: Column, missing: Sequence[str]) -> F:
+def adapted[F: Feature](feature: F, column: Column, missing: Sequence[str]) -> F:
     """It keeps its type, unit, zone and century. Only its spelling is the table's."""
     own, found = feature.meaning, column.meaning.spelling
     spelling = found if found in kin(own.spelling) else own.spelling

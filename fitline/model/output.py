@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from operator import add
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -20,7 +19,6 @@ from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 
-Result = TypeVar("Result")
 OUTPUT = ("prediction", "lower", "upper")
 FAR, FAR_FOR_CURVES = 1.0, 0.1  # training ranges past an end: under `terms: plain`, and `auto`
 _FILLED = "Missing values took the training mean"
@@ -41,8 +39,8 @@ class Remarks:
     rss: float = 0.0
     covered: int = 0
 
-    def __add__(self, other: "Remarks") -> "Remarks":
-        return Remarks(*map(add, vars(self).values(), vars(other).values()))
+    def __add__(self, other: Remarks) -> Remarks:
+        return Remarks(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
     def warnings(self) -> list[str]:
         kinds = [(_FILLED, self.filled), (_UNLISTED, self.unlisted)]
@@ -117,7 +115,7 @@ def wanted_by(model: ModelFile) -> Wanted:
     return Wanted(design.columns, model.target, design.positions, design.encodings)
 
 
-def applied(
+def applied[Result](
     model: ModelFile, source: Source, read: ReadParams, work: Callable[[Applied, Part], Result]
 ) -> Iterator[Result]:
     """The work on each part, in order. The first part shows how the table is spelt."""

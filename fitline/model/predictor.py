@@ -1,6 +1,7 @@
 """Predictions and intervals for some rows: the one way that a model is applied."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 
 import numpy as np
@@ -17,7 +18,6 @@ from fitline.model.beyond import PastTheRange
 from fitline.model.file import ModelFile
 from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
-from fitline.once import once
 from fitline.table.part import Part
 
 BASE, LIMIT = "(base)", "(limit)"
@@ -122,12 +122,12 @@ class Predictor:
                 leverages[rows] = np.sum((self._root @ columns) ** 2, axis=0)
         return leverages
 
-    @once
+    @cached_property
     def _root(self) -> np.ndarray | None:
         interval = self.model.interval
         return from_rows(interval.inverse) if interval and interval.inverse else None
 
-    @once
+    @cached_property
     def _leverage(self) -> Leverage:
         assert self._root is not None
         return Leverage(self._root, self._matrix.is_sparse)

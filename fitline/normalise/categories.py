@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
+lazy import polars as pl
 
 from fitline import names
 from fitline.effects.calendar import PERIODS, Period
@@ -13,7 +14,6 @@ from fitline.effects.reading import UNKNOWN, level_codes
 from fitline.errors import FitlineError
 from fitline.normalise.roles import with_exact_levels
 from fitline.table.cells.levels import level_keys
-from fitline.table.late import pl
 from fitline.table.summary import Column
 
 RARE = 5  # a level with fewer training rows

@@ -1,13 +1,12 @@
 """The first pass over the training rows: the mean of each number, the counts of each level."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial, reduce
 
 import numpy as np
+lazy import polars as pl
 
 from fitline.effects.calendar import PERIODS, period_places
 from fitline.effects.features import Number, no_logarithm
@@ -19,7 +18,6 @@ from fitline.normalise.rounding import rounding_error
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import FOLDS
 from fitline.table.cells.levels import distinct_keys, levels
-from fitline.table.late import pl
 from fitline.table.summary import Column
 
 MOST_COUNTED = 10_000  # levels of one column, which is far more than can get terms

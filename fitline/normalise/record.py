@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
@@ -14,7 +15,6 @@ from fitline.fitting.response import Response, response_of
 from fitline.fitting.rows import TrainingSet
 from fitline.fitting.search.entry import Searched
 from fitline.notes import Note
-from fitline.once import once
 from fitline.split.dataset import Dataset
 from fitline.table.summary import Column
 
@@ -51,16 +51,16 @@ class Terms:
         searched = self.prepared.searched
         return response_of(self.design.target, searched.limits if searched else None)
 
-    @once
+    @cached_property
     def squares(self) -> Squares:
         return total(self.folds)
 
-    @once
+    @cached_property
     def factors(self) -> list[Term]:
         """Those of each column of [1 X]."""
         return self.design.terms()
 
-    @once
+    @cached_property
     def names(self) -> list[str]:
         return Expansion(self.factors).names
 
@@ -78,7 +78,7 @@ class Terms:
         return file.getvalue()
 
     @staticmethod
-    def from_bytes(prepared: Prepared, content: bytes) -> "Terms":
+    def from_bytes(prepared: Prepared, content: bytes) -> Terms:
         file, width = io.BytesIO(content), len(prepared.scales)
         folds: list[Squares] = []
         for _ in prepared.fold_rows:

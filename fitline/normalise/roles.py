@@ -1,12 +1,11 @@
 """Whether each column is a number, a category or left out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 from msgspec import structs
+lazy import polars as pl
 
 from fitline.effects.calendar import PERIODS, Period
 from fitline.errors import FitlineError
@@ -18,7 +17,6 @@ from fitline.split.keys import TEST
 from fitline.table.cells.dates import MONTHS
 from fitline.table.cells.levels import distinct_keys
 from fitline.table.cells.numbers import unit_of
-from fitline.table.late import pl
 from fitline.table.summary import Column, Summary
 
 IDENTIFIER, COUNTER = "identifier", "counts the rows, and a date says more"
@@ -146,7 +144,7 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
     for name, found in hashes.items():
         counts = np.unique(np.concatenate(found), return_counts=True)[1]
         singles, seen = np.count_nonzero(counts == 1), IDENTIFIER_SAMPLE - room
-        if 2 * singles > max(counts.sum(), min(seen, 20)):  # a few filled cells show nothing
+        if 2 * singles > max(int(counts.sum()), min(seen, 20)):  # a few filled cells show nothing
             roles.left_out[name] = IDENTIFIER
 
 

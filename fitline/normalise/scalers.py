@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,6 @@ from fitline.effects.design import Design
 from fitline.effects.units import key, less_one
 from fitline.fitting.condense import WorkingRows
 from fitline.fitting.rows import TrainingPart, TrainingSet
-from fitline.once import once
 
 
 class Extremes(NamedTuple):
@@ -36,7 +35,7 @@ class Statistics:
         self.noises = _noises(design, norms, whole.resolution)
         self.sd = np.where(spreads > self.noises, spreads / np.sqrt(rows), 0)
 
-    @once
+    @cached_property
     def extremes(self) -> Extremes:
         """They take a pass of their own, which most scalers are spared."""
         work = partial(_extremes_part, self._working, self.zero)

@@ -13,6 +13,7 @@ from fitline.model import summary
 from fitline.model.predictor import Predictor
 from fitline.model.wording import figure, in_words, strongest
 from fitline.split import Dataset
+lazy from fitline.page import charts, effect_charts
 
 MOST_MAINS, MOST_PAIRS, MOST_BARS = 60, 6, 20
 
@@ -29,8 +30,6 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     side, kind = evaluation.shown, dataset.split.kind
     points, unit = side.sample(MOST_POINTS), model.encoding.target.label
     with drawing():
-        from fitline.page import charts, effect_charts
-
         figures = charts.errors(points, model.target)
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)

@@ -3,6 +3,9 @@
 import subprocess
 from pathlib import Path
 
+lazy from dvc.config import NoRemoteError
+lazy from dvc.repo import Repo
+
 from fitline.errors import FitlineError
 from fitline.project.yaml_files import parse_yaml
 
@@ -55,9 +58,6 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
     digests = {output["path"]: output.get("md5") for output in outputs}
     if not (digest := digests.get(path.as_posix())):
         return None
-    from dvc.config import NoRemoteError
-    from dvc.repo import Repo
-
     with Repo(str(project)) as repo:
         cached = Path(repo.cache.local.oid_to_path(digest))
         if cached.is_file():
@@ -65,7 +65,7 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
         try:
             remote = repo.cloud.get_remote_odb()
             return bytes(remote.fs.cat_file(remote.oid_to_path(digest)))
-        except (NoRemoteError, FileNotFoundError):
+        except NoRemoteError, FileNotFoundError:
             return None
         except Exception as error:  # each kind of remote fails in its own way
             raise RemoteError(

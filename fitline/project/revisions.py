@@ -35,7 +35,7 @@ def metrics_of(read: Reader) -> dict[str, Any]:
     try:
         trained = json.loads(read(paths.TRAIN_METRICS) or "{}")
         return trained | json.loads(read(paths.EVALUATE_METRICS) or "{}")
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise FitlineError(f"{paths.TRAIN_METRICS.parent} holds a damaged file.") from None
 
 

@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
+from msgspec import Struct
+
 from fitline.errors import FitlineError
 from fitline.files import read_json as read
 from fitline.files import staged, to_json, to_json_rows, write_all
-from fitline.params import Params, convert
+from fitline.params import convert
 from fitline.project import paths
 from fitline.project.declared import check_project
 from fitline.project.process import exit_on_mistake
@@ -31,7 +33,7 @@ def run(stage: Callable[[], Iterable[str]]) -> None:
         print(*lines, sep="\n")
 
 
-def params(kind: type[Params]) -> Params:
+def params[Params: Struct](kind: type[Params]) -> Params:
     return convert(read_yaml(paths.PARAMS), kind)
 
 

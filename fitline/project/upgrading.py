@@ -30,6 +30,7 @@ _DIGESTS = {
     "c7fa717bb68c4666",  # stages/split.py
     "1235320263454236",  # stages/train.py
     # 0.2.0
+    "123822e8a89588d5",  # .github/workflows/review.yml
     "89df07d59a49328c",  # dvc.yaml
     "a365d11660239d0f",  # stages/train.py
 }

@@ -24,11 +24,11 @@ class Differences:
     dd: float
 
     @staticmethod
-    def of(n: np.ndarray, d: np.ndarray) -> "Differences":
+    def of(n: np.ndarray, d: np.ndarray) -> Differences:
         return Differences(len(n), *(float(np.sum(term)) for term in (n, d, n * n, n * d, d * d)))
 
-    def __add__(self, other: "Differences") -> "Differences":
-        return Differences(*map(add, vars(self).values(), vars(other).values()))
+    def __add__(self, other: Differences) -> Differences:
+        return Differences(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct, structs
 
 from fitline.errors import FitlineError
-from fitline.once import once
 from fitline.split.keys import labels
 from fitline.split.kinds import AnyKind
 from fitline.table.cells.levels import level_ids
@@ -19,8 +18,6 @@ from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import Column, StoredPart
-
-Result = TypeVar("Result")
 
 
 class Split(Struct, frozen=True):
@@ -58,7 +55,7 @@ class Rows:
         self.split, self.place = split, place
         self._store, self._columns = store, columns
 
-    @once
+    @cached_property
     def part(self) -> Part:
         split = self.split
         own = [column.name for column in (split.target, split.weight, split.kind.by) if column]
@@ -66,20 +63,20 @@ class Rows:
         part = _covered(part, split)
         return part.take(np.arange(self.place.rows)) if part.rows > self.place.rows else part
 
-    @once
+    @cached_property
     def target(self) -> np.ndarray:
         return values_of(self.part, self.split.target.name, self.split.target.meaning)
 
-    @once
+    @cached_property
     def positions(self) -> np.ndarray:
         return np.arange(self.place.start, self.place.start + self.place.rows, dtype=np.uint64)
 
-    @once
+    @cached_property
     def keys(self) -> np.ndarray:
         kind = self.split.kind
         return kind.keys(self.positions, self.part if kind.by else None)
 
-    @once
+    @cached_property
     def labels(self) -> np.ndarray:
         """Each row's fold, or TEST."""
         return labels(self.keys, self.split.kind.cuts)
@@ -111,7 +108,7 @@ class Dataset:
         """One after another, in this thread."""
         return map(self._reader(columns), self._places())
 
-    def map(
+    def map[Result](
         self, function: Callable[[Rows], Result], label: str, columns: Sequence[str] = ()
     ) -> Iterator[Result]:
         parts = self.table.summary.parts

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
+lazy import polars as pl
 
 from fitline.errors import FitlineError
-from fitline.table.late import pl
 from fitline.version import __version__
 
 PATIENCE_SECONDS = 5
@@ -35,7 +35,7 @@ def workers(address: str, shared: Sequence[Path]) -> Iterator[tuple[Callable[...
     with dask.config.set(_SETTINGS):
         try:
             client = Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise FitlineError(
                 f"No Dask scheduler answers at {address}. Start it, {_OPT_OUT}"
             ) from None

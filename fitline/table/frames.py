@@ -39,7 +39,7 @@ def column(table: Any, index: int) -> pl.Series:
         return _from_numpy(cells.to_numpy())
     try:
         places, distinct = cells.factorize()  # a missing value has the place -1, the last
-    except (TypeError, NotImplementedError):  # lists and the like, as objects or in Arrow
+    except TypeError, NotImplementedError:  # lists and the like, as objects or in Arrow
         places, distinct = cells.astype(object).map(str, na_action="ignore").factorize()
     return from_objects([*distinct.tolist(), None]).gather(places)
 

@@ -1,15 +1,14 @@
 """Reading rows where a Parquet file has them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+lazy import polars as pl
+
 from fitline.errors import FitlineError
 from fitline.table.cells.typed import simplified
-from fitline.table.late import pl
 from fitline.table.part import Part
 from fitline.table.summary import StoredPart
 

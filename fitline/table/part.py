@@ -1,14 +1,14 @@
 """Some rows of a table, in memory, which know where they came from."""
 
-from __future__ import annotations
+from __future__ import annotations  # or the fields of a class would import Polars
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
+lazy import polars as pl
 
-from fitline.table.late import pl
 from fitline.table.summary import Origin
 
 LINE = ""  # no column of a user's has this name

@@ -1,14 +1,12 @@
 """One part on disk: finite numbers with no gaps as NumPy's arrays, and other columns as Arrow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+lazy import polars as pl
 
 from fitline.table.cells.typed import simplified
-from fitline.table.late import pl
 from fitline.table.part import LINE, Part
 from fitline.table.summary import StoredPart
 

@@ -13,21 +13,22 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
+lazy from tqdm import tqdm
+
+lazy from fitline.table import cluster
 
 _lock = threading.Lock()
 _limits = ExitStack()
 _users = 0
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Start = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]  # gives a way to wait
 
 QUIET_SECONDS = 2
 
 
-def map_parts(
+def map_parts[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     label: str,
@@ -35,12 +36,7 @@ def map_parts(
 ) -> Iterator[Result]:
     """`shared` names the paths that a cluster's workers must see. With none, threads do the job."""
     address = os.environ.get("DASK_SCHEDULER_ADDRESS")
-    if address and shared:
-        from fitline.table import cluster
-
-        workers = cluster.workers(address, shared)
-    else:
-        workers = _threads()
+    workers = cluster.workers(address, shared) if address and shared else _threads()
     with workers as (start, count):
         results = _in_order(start, function, items, ahead=count + 1)
         total = len(items) if isinstance(items, Sequence) else None
@@ -49,13 +45,12 @@ def map_parts(
 
 @contextmanager
 def _threads() -> Iterator[tuple[Start, int]]:
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    count = int(os.environ.get("POLARS_MAX_THREADS", cores))
+    count = int(os.environ.get("POLARS_MAX_THREADS", os.process_cpu_count() or 1))
     with one_blas_thread(), ThreadPoolExecutor(count) as pool:
         yield lambda function, item: pool.submit(function, item).result, count
 
 
-def _in_order(
+def _in_order[Item, Result](
     start: Start, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
 ) -> Iterator[Result]:
     running: deque[Callable[[], Result]] = deque()
@@ -67,13 +62,11 @@ def _in_order(
         yield running.popleft()()
 
 
-def with_progress(
+def with_progress[Result](
     results: Iterator[Result], label: str, unit: str, total: int | None = None
 ) -> Iterable[Result]:
     if not sys.stderr.isatty():
         return results
-    from tqdm import tqdm
-
     return tqdm(results, label, total, leave=False, unit=unit, delay=QUIET_SECONDS)
 
 

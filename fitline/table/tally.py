@@ -33,14 +33,14 @@ class Tally:
     named_months: set[tuple[int, int]] = field(default_factory=set)  # Mar-24 is (24, 3)
     zones: dict[str, None] = field(default_factory=dict)  # those that cells name, in order
     most_days: float = 0  # in any cell that could be a duration
-    measured: "Measured | None" = None
+    measured: Measured | None = None
     counter: tuple[float, float] | None = None  # the first and last value, if they count up by one
 
     def first_rejected(self, spelling: Spelling) -> Cell | None:
         return self.rejected.get(spelling) if self.accepted[spelling] else self.first
 
     @property
-    def quantity(self) -> "Measured | None":
+    def quantity(self) -> Measured | None:
         """A few codes that recur, such as 3G, 4G and 5G, are no numbers with a unit."""
         return None if 0 < len(self.labels) <= min(MOST_LABELS, self.filled / 2) else self.measured
 
@@ -50,7 +50,7 @@ class Tally:
         has_twins = self.has_fractions and self.fewest_decimals < self.padded_decimals
         return self.has_padding or has_twins or self.has_accounting_zero or len(self.zones) > 1
 
-    def __add__(self, later: "Tally") -> "Tally":
+    def __add__(self, later: Tally) -> Tally:
         if not self.rows or not later.rows:
             return self if self.rows else later
         accepted = self.accepted + later.accepted

@@ -6,6 +6,7 @@ that were never seen together, for which the canonical weights give one answer f
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from fitline.effects.design import Design
 from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
-from fitline.once import once
 from fitline.train.regression import Regression
 
 
@@ -32,17 +32,17 @@ class ForNewRows:
     def gram(self) -> np.ndarray:
         return self.terms.squares.gram[:-1, :-1]
 
-    @once
+    @cached_property
     def weights(self) -> np.ndarray:
         return self._canonical(self._among_known, self.coefficients[:, None])[:, 0]
 
-    @once
+    @cached_property
     def absent(self) -> list[str]:
         """The names of the effects that are left out whole."""
         kept, groups = set(self.regression.kept), self.terms.design.group_columns()
         return [name for name, columns in groups.items() if kept.isdisjoint(columns)]
 
-    @once
+    @cached_property
     def in_use(self) -> tuple[Design, list[int]]:
         """The design and its columns, less what adds nothing, so that no column is read in vain."""
         counts = {*self.regression.kept, *self.free_moves}
@@ -99,11 +99,11 @@ class ForNewRows:
         categories = [effect.feature for effect in sorted(wide, key=lambda e: -len(e.labels))]
         return NewLevels(categories, for_new[self.in_use[1]].tolist(), max(variance - after, 0))
 
-    @once
+    @cached_property
     def _columns(self) -> dict[AnyEffect, list[int]]:
         return columns_by_effect(self.terms.design.effects)
 
-    @once
+    @cached_property
     def _among_known(self) -> list[int]:
         """The left-out columns of pairs, and of effects that keep other terms."""
         found = []

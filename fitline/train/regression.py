@@ -1,6 +1,7 @@
 """From the condensed folds to a least-squares problem on the terms that the rows can estimate."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from fitline.fitting.response import Response
 from fitline.fitting.rows import TrainingSet
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.normalise.record import Terms
-from fitline.once import once
 from fitline.split.kinds import Kind
 from fitline.train.rank import (
     Determined,
@@ -46,7 +46,7 @@ class Regression:
         problem = self.problem
         return problem.size <= MOST_FOR_LEVERAGE and not problem.l1 and problem.roughness is None
 
-    @once
+    @cached_property
     def fold_fits(self) -> list[FoldFit]:
         return self.validation.fits(self.problem, with_root=self.intervals_use_leverage)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from fitline.algebra.descent import Descent
 from fitline.algebra.problem import Problem
 from fitline.errors import FitlineError
-from fitline.once import once
 from fitline.train.params import TrainParams
 
 Ending = Literal["tolerance", "max_itr", "divergence", "loop"]  # what has stopped a descent
@@ -33,7 +33,7 @@ class Solution:
     descent: Descent | None  # plain descent on the problem, whether or not it was used
     path: Trajectory | None
 
-    @once
+    @cached_property
     def converged(self) -> bool:
         """On badly scaled terms a small gradient can still be far from the bottom."""
         has_settled = self.path is None or self.path.ending in ("tolerance", "loop")
@@ -43,7 +43,7 @@ class Solution:
     def has_diverged(self) -> bool:
         return self.path is not None and self.path.ending == "divergence"
 
-    @once
+    @cached_property
     def rss(self) -> float:
         return self.problem.rss(self.coefficients)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from msgspec import structs
@@ -17,7 +18,6 @@ from fitline.fitting.condense import WorkingRows, grams
 from fitline.fitting.response import Response
 from fitline.fitting.rows import Observations, mean_corrected
 from fitline.fitting.validation import CrossValidation, FoldFit
-from fitline.once import once
 from fitline.split.kinds import Kind
 
 FLAT = 0.1  # degrees of freedom, below which a penalty has left nothing of an effect
@@ -38,11 +38,11 @@ class Task:
     def fold_rows(self) -> list[int]:
         return self.sample.fold_rows[: self.folds]
 
-    def with_response(self, response: Response) -> "Task":
+    def with_response(self, response: Response) -> Task:
         design = structs.replace(self.design, target=response.target)
         return replace(self, response=response, design=design)
 
-    def fit(self, added: list[AnyEffect], like: "Candidate | None" = None) -> "Candidate":
+    def fit(self, added: list[AnyEffect], like: Candidate | None = None) -> Candidate:
         """The search for penalties starts from those of `like`."""
         return fitted(self, *self.condensed(added), like)
 
@@ -50,7 +50,7 @@ class Task:
         design = structs.replace(self.design, effects=self.design.effects + added)
         return design, grams(self.sample, WorkingRows(DesignMatrix(design), self.response))
 
-    def keeping(self, effects: list[AnyEffect]) -> "Task":
+    def keeping(self, effects: list[AnyEffect]) -> Task:
         """This task with only those of its effects that are among these."""
         kept = [effect for effect in self.design.effects if effect in effects]
         return replace(self, design=structs.replace(self.design, effects=kept))
@@ -74,14 +74,14 @@ class Candidate:
         added = zip(self.design.effects[given:], self.freedoms[given:], strict=True)
         return [effect for effect, freedom in added if freedom > FLAT]
 
-    def pruned(self) -> "Candidate":
+    def pruned(self) -> Candidate:
         """This candidate, fitted again without the additions that are flat."""
         kept = self.task.design.effects + self.useful_additions
         if kept == self.design.effects:
             return self
         return fitted(self.task, *narrowed(self.design, self.folds, kept), self)
 
-    def more_cautious(self, family: str, factor: float) -> "Candidate":
+    def more_cautious(self, family: str, factor: float) -> Candidate:
         raised = factor * self.caution.get(family, 1)
         return replace(self, caution={**self.caution, family: raised})
 
@@ -89,7 +89,7 @@ class Candidate:
     def cautious_penalties(self) -> np.ndarray:
         return self.penalties * [self.caution.get(e.family, 1) for e in self.design.effects]
 
-    @once
+    @cached_property
     def predictor(self) -> LinearPredictor:
         return LinearPredictor(self.design, self.posterior.coefficients)
 
@@ -97,15 +97,15 @@ class Candidate:
     def cautious_predictor(self) -> LinearPredictor:
         return LinearPredictor(self.design, self._problem.optimum)
 
-    @once
+    @cached_property
     def response(self) -> Response:
         return mean_corrected(self.task.response, self.task.sample, self.predictor)
 
-    @once
+    @cached_property
     def fold_fits(self) -> list[FoldFit]:
         return self._validation.fits(self._problem)
 
-    @once
+    @cached_property
     def held_out_sse(self) -> np.ndarray:
         """Each held-out fold's sum of squared errors, in the target's own units."""
         return self._validation.held_out_sse(self.fold_fits, self.task.sample, self.response)
@@ -115,7 +115,7 @@ class Candidate:
         roughness = roughness_of(self.design.effects, self.cautious_penalties)
         return Problem.of_roughness(total(self.folds), self.task.sample.inputs.rows, roughness)
 
-    @once
+    @cached_property
     def _validation(self) -> CrossValidation:
         task, columns = self.task, list(range(self.design.width))
         return CrossValidation(self.design, self.folds, task.fold_rows, task.kind, columns)

@@ -119,8 +119,8 @@ def _scores(candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
 def _gain(one: _Binned, other: _Binned, weights: np.ndarray, scores: np.ndarray) -> float:
     """The most log evidence that a constant for each cell gains, on any grid and prior."""
     cells, size = one.bins * other.count + other.bins, one.count * other.count
-    grid = np.stack([np.bincount(cells, weights, size), np.bincount(cells, scores, size)])
-    grid, best = grid.reshape(2, one.count, other.count), 0.0
+    by_cell = np.stack([np.bincount(cells, weights, size), np.bincount(cells, scores, size)])
+    grid, best = by_cell.reshape(2, one.count, other.count), 0.0
     for _ in range(GRIDS):
         rows, sums = grid.reshape(2, -1)
         fit = sums**2 * _CELL_VARIANCES / (1 + rows * _CELL_VARIANCES)

@@ -10,6 +10,9 @@ from fitline.project import paths, stage
 from fitline.project.commands.predict import check_apart
 from fitline.project.revisions import check_fresh, model_at
 from fitline.project.yaml_files import read_yaml
+lazy from fitline.evaluate import evaluate
+lazy from fitline.page import render_page
+lazy from fitline.split import Dataset, Split
 
 
 def run(model: Path, out: Path | None) -> None:
@@ -30,10 +33,6 @@ def run(model: Path, out: Path | None) -> None:
 
 
 def _page(model: ModelFile) -> str:
-    from fitline.evaluate import evaluate
-    from fitline.page import render_page
-    from fitline.split import Dataset, Split
-
     check_fresh()
     dataset = Dataset(stage.read_table(), stage.read(paths.SPLIT, Split))
     return render_page(dataset, evaluate(dataset, model))

@@ -1,13 +1,12 @@
 """Dates and times of day as people write them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Set
 from datetime import timedelta
 from itertools import pairwise
 
-from fitline.table.late import pl
+lazy import polars as pl
+
 from fitline.table.summary import USUAL_FIRST_YEAR, Meaning, Spelling
 
 MONTHS = "January February March April May June July August September October November December"

@@ -1,10 +1,9 @@
 """Lengths of time as people and programs write them: 33:40:00, 1 days 02:00:00, PT52M."""
 
-from __future__ import annotations
-
 import re
 
-from fitline.table.late import pl
+lazy import polars as pl
+
 from fitline.table.summary import Spelling
 
 _AMOUNT = r"-?[0-9]+(?:\.[0-9]+)?"

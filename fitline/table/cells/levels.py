@@ -1,12 +1,10 @@
 """A column as the levels of a category."""
 
-from __future__ import annotations
-
 import numpy as np
+lazy import polars as pl
 
 from fitline.table.cells.marks import FLAGS, without_marks
 from fitline.table.cells.values import as_text, floats, parse, wall_times
-from fitline.table.late import pl
 from fitline.table.summary import Meaning
 
 

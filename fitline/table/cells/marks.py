@@ -1,11 +1,9 @@
 """Words with a fixed meaning: those for a missing number, and for yes and no."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from fitline.table.late import pl
+lazy import polars as pl
 
 
 def cases(words: Iterable[str]) -> set[str]:

@@ -1,9 +1,9 @@
 """The message on a cell that isn't of its column's type."""
 
 from msgspec import structs
+lazy import polars as pl
 
 from fitline.table.cells.values import parse
-from fitline.table.late import pl
 from fitline.table.part import Cell
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning, kin
 

@@ -1,12 +1,10 @@
 """Numbers as people write them: 1234.5, 1.234,5, $1,234.50, (12), 12 %, 23.4 kmpl."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
+lazy import polars as pl
 
-from fitline.table.late import pl
 from fitline.table.summary import Spelling
 
 SYMBOL = (

@@ -1,16 +1,15 @@
 """Cells that come with a type, from Parquet, a workbook or a frame."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+lazy import polars as pl
+
 from fitline.table.cells.dates import MONTHS, offset_of
 from fitline.table.cells.marks import MISSING
 from fitline.table.cells.numbers import is_number
-from fitline.table.late import pl
 
 _WEEK_ENDS = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"]
 # pandas stores a period as a count of these.

@@ -1,14 +1,12 @@
 """A column's values, whether it comes as text or already typed."""
 
-from __future__ import annotations
-
 import numpy as np
+lazy import polars as pl
 
 from fitline.table.cells.dates import parse_dates, parse_hours, to_utc, to_wall
 from fitline.table.cells.durations import parse_durations
 from fitline.table.cells.marks import FLAGS, numeric_codes
 from fitline.table.cells.numbers import parse_numbers, without_unit
-from fitline.table.late import pl
 from fitline.table.part import Part
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning
 
