@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+
+# First used inside `drawing`, which must be the one to import Matplotlib.
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
 lazy from matplotlib.figure import Figure

@@ -1,7 +1,7 @@
 """From the user's table to stored parts and a summary."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -26,7 +26,7 @@ from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
-from fitline.table.summary import NUMBERS, Column, Meaning, StoredPart, Summary
+from fitline.table.summary import NUMBERS, Column, Meaning, Spelling, StoredPart, Summary
 from fitline.table.tally import Tally
 
 MOST_NOTES = 8  # each file of a folder may have its own
@@ -42,6 +42,7 @@ class _Plan:
     """What one pass has shown that the next must do otherwise. Few tables need a second."""
 
     as_text: set[str]
+    spellings: dict[str, Spelling]  # for a part whose numbers, such as 1.234, fit both
     skipped: dict[int, list[int]] = field(default_factory=dict)  # rows, by part
 
 
@@ -77,19 +78,26 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         source, title = open_table(Path(data), read), str(data)
     else:
         source, title = open_frame(data), SOURCE
-    one_pass, plan = partial(_one_pass, source, read, store), _Plan(source.categories)
+    one_pass = partial(_one_pass, source, read, store)
+    usual: Spelling = "comma" if source.separator == ";" else "point"
+    plan = _Plan(source.categories, dict.fromkeys(source.names, usual))
     done = one_pass(plan)
     if not any(part.rows for part in done.parts):
         raise FitlineError(f"{title} has no rows of data.")
-    if read.totals == "skip" and (totals := done.totals.found()):
-        plan = _Plan(plan.as_text, totals)
-        done = one_pass(plan)
-
     columns = _columns(done.tallies, read, source)
+    if read.totals == "skip":
+        if misread := _spelt_otherwise(usual, columns, done.tallies):
+            plan = replace(plan, spellings=plan.spellings | misread)
+            done = one_pass(plan)
+        if totals := done.totals.found():
+            plan = replace(plan, skipped=totals)
+            done = one_pass(plan)
+            columns = _columns(done.tallies, read, source)
+
     # One part may look like plain numbers, while another shows that the column's text matters.
     as_text = {column.name for column in columns if column.keeps_text or not column.is_numeric}
     if as_text & done.parsed:
-        done = one_pass(_Plan(as_text, plan.skipped))
+        done = one_pass(replace(plan, as_text=as_text))
     summary = Summary(
         title,
         [c for c in columns if c.problem or not c.empty or (source.has_header and not c.unnamed)],
@@ -99,6 +107,15 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         _notes(done.skipped, source),
     )
     return Table(summary, store)
+
+
+def _spelt_otherwise(
+    usual: Spelling, columns: list[Column], tallies: dict[str, Tally]
+) -> dict[str, Spelling]:
+    """The columns whose sums are wrong, since a part in doubt took the usual spelling."""
+    doubted = (c for c in columns if tallies[c.name].ambiguous and not c.problem)
+    spellings = {column.name: column.meaning.spelling for column in doubted}
+    return {name: own for name, own in spellings.items() if own in NUMBERS and own != usual}
 
 
 def _notes(totals: list[str], source: Source) -> list[Note]:
@@ -114,7 +131,7 @@ def _notes(totals: list[str], source: Source) -> list[Note]:
 
 def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
     done = _Pass({name: Tally() for name in source.names})
-    work = partial(_load_part, source.names, source.separator, read, store, plan)
+    work = partial(_load_part, source.names, read, store, plan)
     parts = enumerate(gathered(source.spans(source.names)))
     for loaded in map_parts(work, parts, "reading", store.shared([source.path])):
         done.add(loaded)
@@ -122,12 +139,7 @@ def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _P
 
 
 def _load_part(
-    names: list[str],
-    separator: str | None,
-    read: ReadParams,
-    store: Store,
-    plan: _Plan,
-    item: tuple[int, list[Span]],
+    names: list[str], read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
 ) -> _Loaded:
     index, spans = item
     # The first part is read as text, which shows codes such as 250.1 beside 250.10.
@@ -141,7 +153,7 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if meaning := _as_numbers(tallies[name], separator):
+        if meaning := _as_numbers(tallies[name], plan.spellings[name]):
             numbers[name] = floats(values, meaning)
     typed = part.with_columns(kept)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
@@ -165,11 +177,10 @@ def _without_empty_rows(part: Part) -> Part:
     return part.filter(~empty)
 
 
-def _as_numbers(tally: Tally, separator: str | None) -> Meaning | None:
+def _as_numbers(tally: Tally, in_doubt: Spelling) -> Meaning | None:
     """The meaning that this part alone suggests, if it mostly holds numbers."""
     unit, tally = tally.measured or ("", tally)
-    likeliest_first = NUMBERS[::-1] if separator == ";" else NUMBERS  # for a tie, as over 1.234
-    spelling = max(likeliest_first, key=lambda spelling: tally.accepted[spelling])
+    spelling = max([in_doubt, *NUMBERS], key=lambda spelling: tally.accepted[spelling])
     return Meaning(spelling, unit=unit) if 2 * tally.accepted[spelling] > tally.filled else None
 
 

@@ -12,18 +12,18 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from fitline.table.cells.marks import without_marks
 from fitline.table.part import Part
 
 FOOT_ROWS = 4  # a total may be followed by an average and a source
 FEWEST_SUMMED = 5  # rows
 MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
-FIRST_TRIED = 1_000  # rows of a mark: if none adds up, it is just a common gap or name
+SAMPLED = 1_000  # rows of a common mark: if none of them adds up, the rest aren't tried
 ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
 MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in all
-FEWEST_PER_TOTAL = 3  # rows for each of a block's, as one level may well sell as much as the rest
-ROUNDED, EXACT = 1e-3, 1e-6
+FEWEST_STEPS = 10_000  # in one of a block's sums, such as cents, to rule out chance
+ROUNDED, NEARLY_EXACT, EXACT = 1e-3, 1e-5, 1e-6
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
+_BLANKS = ["", "NULL", "null", "\\N"]  # as databases write them; None or NA may be a real level
 _TOTAL = r"(sub-?)?(totaa?l[set]?|summ?[ae]?|gesamt|ergebnis|(over)?all|итого)|[合总総小][计計]"
 _LABEL = rf"(?i)^[\W\d]*((grand |sub )?({_TOTAL})|\w+summe|gesamt\w+)[\W\d]*$"
 _WITH_A_NAME = rf"(?i)^\s*({_TOTAL})\s|\s({_TOTAL}):?\s*$"  # East Total, but also Total Fuels
@@ -64,7 +64,8 @@ def _marks(part: Part, numbers: Mapping[str, np.ndarray], feet: np.ndarray) -> l
     for column, name in enumerate(part.names, 1):
         cells = part.cells(name)
         if cells.dtype == pl.String:
-            cells = without_marks(cells, ())  # a blank may be quoted, padded or spelt NULL
+            cells = cells.str.strip_chars()
+            cells = cells.set(cells.is_in(_BLANKS), None)
         if (name not in numbers or column == 1) and 0 < 2 * cells.null_count() < part.rows:
             blanks[cells.is_null().arg_true()] = column
         if cells.dtype == pl.String and part.rows:
@@ -120,7 +121,7 @@ def _innermost(records: np.ndarray) -> np.ndarray:
     for mark in np.unique(records["mark"][with_marks]):
         own = np.flatnonzero(records["mark"] == mark)
         summed = partial(_rows_of_marked, records, tops, own, with_marks)
-        if not summed(own[:FIRST_TRIED]).any():
+        if len(own) > SAMPLED and not summed(np.random.default_rng(0).choice(own, SAMPLED)).any():
             continue
         counts = summed(own)
         proofs = counts[counts > 1]  # a copy of one row proves nothing
@@ -136,27 +137,42 @@ def _innermost(records: np.ndarray) -> np.ndarray:
 
 def _in_blocks(records: np.ndarray, tops: np.ndarray) -> np.ndarray:
     """Which suspects are in a run of marked rows, at a file's edge, that sums the rows above."""
-    is_total, is_marked = np.zeros(len(records), bool), records["mark"] > 0
-    is_adjacent = (np.diff(records["above"][:, 0, 0]) == 1) & (np.diff(records["file"]) == 0)
-    runs = np.append(0, ~(is_adjacent & is_marked[1:] & is_marked[:-1])).cumsum()
-    own = np.flatnonzero(np.isin(runs, runs[is_marked & records["is_outermost"]]))
-    _, firsts, sizes = np.unique(runs[own], return_index=True, return_counts=True)
-    blocks, summed = records[own[firsts]], np.zeros(len(firsts))
-    for groupings in range(1, MOST_GROUPINGS + 1):  # each sums every row once
-        blocks["own"] = np.add.reduceat(records["own"][own], firsts) / groupings
-        summed += _rows_summed(blocks, tops[own[firsts]], is_marked=False, fewest_signs=3)
-    is_total[own] = np.repeat((sizes > 1) & (summed >= FEWEST_PER_TOTAL * sizes), sizes)
+    own, runs = _runs_at_edges(records)
+    _, firsts, sizes = np.unique(runs, return_index=True, return_counts=True)
+    values, above = records["own"][own, 0, 1:], (records["above"] - tops)[own[firsts], 0]
+    rows_above, sums_above, sums = above[:, 0], above[:, 1:], np.add.reduceat(values, firsts)
+    groupings = (sums / sums_above).round().clip(1, MOST_GROUPINGS)  # each sums every row once
+    agrees = np.abs(sums / (groupings * sums_above) - 1) < NEARLY_EXACT
+    # Round prices add up by chance, so a sum is measured in the step that its values share.
+    steps = np.gcd.reduceat((100 * values).round().astype(np.int64), firsts) / 100
+    is_proven = np.any(agrees & (np.abs(sums_above) >= FEWEST_STEPS * steps), axis=1)
+    is_block = is_proven & (2 * agrees.sum(axis=1) >= np.count_nonzero(sums, axis=1))
+    is_total = np.zeros(len(records), bool)
+    is_total[own] = np.repeat(is_block & (sizes > 1) & (rows_above > 2 * sizes), sizes)
     return is_total
 
 
+def _runs_at_edges(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The suspects in runs of marked rows that reach a file's edge, and a number for each run."""
+    is_marked = records["mark"] > 0
+    is_adjacent = (np.diff(records["above"][:, 0, 0]) == 1) & (np.diff(records["file"]) == 0)
+    runs = np.append(0, ~(is_adjacent & is_marked[1:] & is_marked[:-1])).cumsum()
+    own = np.flatnonzero(np.isin(runs, runs[is_marked & records["is_outermost"]]))
+    return own, runs[own]
+
+
 def _rows_of_marked(
-    records: np.ndarray, tops: np.ndarray, alike: np.ndarray, marked: np.ndarray, own: np.ndarray
+    records: np.ndarray,
+    tops: np.ndarray,
+    same_mark: np.ndarray,
+    any_mark: np.ndarray,
+    tried: np.ndarray,
 ) -> np.ndarray:
-    """How many rows each of `own` sums. The suspects in `alike` have the same mark."""
-    summed = partial(_rows_since, records, tops, own)
+    """How many rows each of the `tried` suspects sums."""
+    summed = partial(_rows_since, records, tops, tried)
     # A sum starts after the last row with this mark or with any, or spans a real row with it.
-    counts = np.max([summed(alike, back=1), summed(marked, back=1)], axis=0)
-    spanning = summed(alike, back=2)
+    counts = np.max([summed(same_mark, back=1), summed(any_mark, back=1)], axis=0)
+    spanning = summed(same_mark, back=2)
     return np.where((counts == 0) & (spanning > 2), spanning, counts)
 
 
@@ -171,10 +187,8 @@ def _rows_since(
     return _rows_summed(records[own], starts, is_marked=True)
 
 
-def _rows_summed(
-    records: np.ndarray, starts: np.ndarray, is_marked: bool, fewest_signs: int = 2
-) -> np.ndarray:
-    """How many rows each suspect sums from its start, or 0 with too few signs of a total."""
+def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np.ndarray:
+    """How many rows each suspect sums from its start, or 0. It takes two signs of a total."""
     between, values = records["above"] - starts, records["own"][:, 0, 1:]
     count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
     # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
@@ -190,5 +204,4 @@ def _rows_summed(
         is_exact.sum(axis=1) == filled,
         np.sum(digits * is_exact, axis=1) >= MANY_DIGITS,
     ]
-    has_digits = np.sum(digits * is_near, axis=1) >= SOME_DIGITS
-    return count * (np.sum(signs, axis=0) >= fewest_signs) * has_digits
+    return count * (np.sum(signs, axis=0) >= 2) * (np.sum(digits * is_near, axis=1) >= SOME_DIGITS)

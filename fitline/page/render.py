@@ -13,6 +13,8 @@ from fitline.model import summary
 from fitline.model.predictor import Predictor
 from fitline.model.wording import figure, in_words, strongest
 from fitline.split import Dataset
+
+# First used inside `drawing`, which must be the one to import Matplotlib.
 lazy from fitline.page import charts, effect_charts
 
 MOST_MAINS, MOST_PAIRS, MOST_BARS = 60, 6, 20

@@ -157,32 +157,70 @@ def test_totals_that_are_gathered_in_a_block_are_skipped(run, label, on_top, gro
     ],
 )
 def test_totals_are_found_however_the_file_was_saved(fit_all, line, blank, thousands):
-    rows = [("ab"[n % 2], 200 + n, 500 + n * n) for n in range(12)]
-    totals = [(blank, 1230, 3220), (blank, 1236, 3286)]
+    rows = [("a", 200, 801), *(("ab"[n % 2], 200 + n, 800 + n * n) for n in range(1, 13))]
+    totals = [(blank, 1442, 5965), (blank, 1236, 5086)]
     spelt = [(key, *(f"{n:,}".replace(",", thousands) for n in own)) for key, *own in rows + totals]
     lines = [line.format(*cells) for cells in [("shop", "x", "y"), *spelt]]
-    assert fit_all("\n".join(lines) + "\n").summary.rows == 12
+    assert fit_all("\n".join(lines) + "\n").summary.rows == 13
 
 
-def milk_and_then(name, quantities):
-    """Twelve rows of milk, which sell eight in all."""
-    sold = [("Milk", n) for n in [1, 1, 1, 1, 2, 2] + [0] * 6] + [(name, n) for n in quantities]
-    table = pl.DataFrame(sold, ["product", "n"], orient="row")
-    return table.with_columns(price=2500, y=2500 * pl.col("n"))
+@pytest.mark.parametrize("level", ["None", "NA", "-"])
+def test_a_level_that_looks_missing_hides_no_subtotal(fit_all, level):
+    lines = ["region,extra,x,y"]
+    for region in "abc":
+        lines += [f"{region},{[level, 'p', 'q'][n % 3]},{200 + n},{500 + n * n}" for n in range(12)]
+        lines.append(",,2466,6506")
+    assert fit_all("\n".join(lines) + "\n").summary.rows == 36
 
 
-def test_a_block_of_totals_sums_every_column():
-    assert load(milk_and_then("All", [2] * 4), ReadParams(), Memory()).summary.rows == 16
+@pytest.mark.usefixtures("small_parts")
+def test_three_decimals_beside_semicolons_keep_no_total(run):
+    table = np.random.default_rng(0).integers(1_000, 100_000, (400, 2)) / 1000
+    rows = [*(("a", *row) for row in table), ("Total", *table.sum(axis=0))]
+    content = "shop;x;y\n" + "".join(f"{shop};{x:.3f};{y:.3f}\n" for shop, x, y in rows)
+    assert run(content, stages=["load"]).summary.rows == 400
 
 
-def test_a_block_of_totals_is_much_shorter_than_its_rows():
-    table = milk_and_then("All", [1] * 8).drop("price")
-    assert load(table, ReadParams(), Memory()).summary.rows == 20
+def test_subtotals_are_found_among_thousands_of_gaps():
+    """The first 1,100 rows with a blank key are real, but most such rows are totals."""
+    gaps = [[key, 100.5 + n] for n in range(1100) for key in ("a", "b", None)]
+    groups = [["a", 100.25], ["b", 200.5], [None, 300.75]] * 1500
+    table = pl.DataFrame(gaps + groups, ["shop", "y"], orient="row")
+    assert load(table, ReadParams(), Memory()).summary.rows == table.height - 1500
 
 
-def test_a_block_of_totals_has_a_mark():
-    table = milk_and_then("Tea", [2] * 4).drop("price")
-    assert load(table, ReadParams(), Memory()).summary.rows == 16
+def rows_kept(table):
+    return load(table, ReadParams(), Memory()).summary.rows
+
+
+def ending_in(name, amounts):
+    """Twelve sales, which come to 1,234.56, and then some more rows."""
+    rows = [("ab"[n % 2], 100.0 + n) for n in range(11)] + [("b", 79.56)]
+    return pl.DataFrame(rows + [(name, y) for y in amounts], ["shop", "y"], orient="row")
+
+
+def test_a_block_may_have_a_column_that_is_no_sum():
+    assert rows_kept(ending_in("All", [630.01, 604.55]).with_row_index()) == 12
+
+
+def test_a_block_sums_half_of_its_columns():
+    table = ending_in("All", [630.01, 604.55])
+    assert rows_kept(table.with_columns(year=2024, price=3)) == 14
+
+
+def test_a_block_is_much_shorter_than_its_rows():
+    assert rows_kept(ending_in("All", [150] * 7 + [184.55, 0.01])) == 21
+
+
+def test_a_block_has_a_mark():
+    assert rows_kept(ending_in("c", [400, 400, 400.01, 34.55])) == 16
+
+
+@given(price=st.sampled_from([1, 3.49, 250, 10_000]), groupings=st.integers(1, 3))
+def test_round_prices_that_add_up_are_no_block(price, groupings):
+    sold = [1, 2, 3, 2] * 4 + [groupings * n for n in (4, 19, 4, 5)]
+    table = pl.DataFrame({"plan": [*"abcd" * 4, *["All"] * 4], "y": np.multiply(sold, price)})
+    assert rows_kept(table) == 20
 
 
 def test_equal_sales_and_then_a_large_one(fit_all):
