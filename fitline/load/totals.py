@@ -20,6 +20,7 @@ MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
 SAMPLED = 1_000  # rows of a common mark: if none of them adds up, the rest aren't tried
 ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
 MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in all
+ROWS_PER_TOTAL = 2  # a block sums more than this many rows for each of its own
 FEWEST_STEPS = 10_000  # in one of a block's sums, such as cents, to rule out chance
 ROUNDED, NEARLY_EXACT, EXACT = 1e-3, 1e-5, 1e-6
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
@@ -148,7 +149,7 @@ def _in_blocks(records: np.ndarray, tops: np.ndarray) -> np.ndarray:
     is_proven = np.any(agrees & (np.abs(sums_above) >= FEWEST_STEPS * steps), axis=1)
     is_block = is_proven & (2 * agrees.sum(axis=1) >= np.count_nonzero(sums, axis=1))
     is_total = np.zeros(len(records), bool)
-    is_total[own] = np.repeat(is_block & (sizes > 1) & (rows_above > 2 * sizes), sizes)
+    is_total[own] = np.repeat(is_block & (sizes > 1) & (rows_above > ROWS_PER_TOTAL * sizes), sizes)
     return is_total
 
 

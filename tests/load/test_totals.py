@@ -15,6 +15,10 @@ from fitline.table.store import Memory
 from tests.helpers import CASES
 
 
+def rows_kept(table):
+    return load(table, ReadParams(), Memory()).summary.rows
+
+
 def with_totals(seed, label, on_top=False):
     """Shops within regions, each with its subtotal. A price doesn't add up."""
     random, lines, data = np.random.default_rng(seed), [], []
@@ -82,7 +86,7 @@ def test_sorted_rows_with_many_repeats_are_never_skipped(runs, quantities, by_qu
     table = pl.DataFrame(
         rows, ["product", "n", "price", "y"], orient="row", infer_schema_length=None
     )
-    assert load(table, ReadParams(), Memory()).summary.rows == len(rows)
+    assert rows_kept(table) == len(rows)
 
 
 def test_groceries(fit_all):
@@ -96,7 +100,7 @@ def sales(*middle):
 
 @pytest.mark.parametrize(("label", "rows"), [("Total", 16), ("Total Care", 17), ("All-Bran", 17)])
 def test_a_word_inside_a_name_is_no_label(label, rows):
-    assert load(sales([label, 108, 248.0]), ReadParams(), Memory()).summary.rows == rows
+    assert rows_kept(sales([label, 108, 248.0])) == rows
 
 
 def test_a_row_is_not_the_total_of_one_row(fit_all):
@@ -186,11 +190,7 @@ def test_subtotals_are_found_among_thousands_of_gaps():
     gaps = [[key, 100.5 + n] for n in range(1100) for key in ("a", "b", None)]
     groups = [["a", 100.25], ["b", 200.5], [None, 300.75]] * 1500
     table = pl.DataFrame(gaps + groups, ["shop", "y"], orient="row")
-    assert load(table, ReadParams(), Memory()).summary.rows == table.height - 1500
-
-
-def rows_kept(table):
-    return load(table, ReadParams(), Memory()).summary.rows
+    assert rows_kept(table) == table.height - 1500
 
 
 def ending_in(name, amounts):
