@@ -9,7 +9,7 @@ from fitline.algebra.descent import Bowl, bowl
 from fitline.algebra.lasso import lasso
 from fitline.algebra.rank import Dependence, dependence, is_rounding_error
 from fitline.algebra.squares import Gram, Squares
-from fitline.algebra.triangle import inverse, solve, widened
+from fitline.algebra.triangle import cholesky, inverse, lower_triangle, solve, widened
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,9 @@ class Problem:
 
     Arrays follow the columns of `squares`: the ones (given an intercept), the terms, the target.
     Coefficients belong to the centred terms, and weights to the scaled ones.
+
+    For the penalty, each baseline has a term and a weight too, or it would be the level that all
+    others shrink towards. That term is a combination of the others, which take over its weight.
     """
 
     squares: Squares
@@ -27,6 +30,7 @@ class Problem:
     scales: np.ndarray
     noises: np.ndarray  # how far rounding may have moved each column
     target_variance: float
+    baselines: np.ndarray  # a column for each: that combination, with a line for each coefficient
     l2: float = 0.0
     l1: float = 0.0
     roughness: np.ndarray | None = None  # P, which adds cᵀPc to the RSS of the coefficients c
@@ -35,7 +39,17 @@ class Problem:
     def of_roughness(squares: Squares, rows: int, roughness: np.ndarray) -> Problem:
         """A problem with an intercept and no other penalty, in which scaling plays no part."""
         zeros = np.zeros(len(roughness))
-        return Problem(squares, rows, True, zeros, zeros + 1, zeros, 0.0, roughness=roughness)
+        return Problem(
+            squares=squares,
+            rows=rows,
+            intercept=True,
+            offsets=zeros,
+            scales=zeros + 1,
+            noises=zeros,
+            target_variance=0.0,
+            baselines=np.zeros((len(roughness) - 1, 0)),
+            roughness=roughness,
+        )
 
     @property
     def size(self) -> int:
@@ -59,6 +73,7 @@ class Problem:
             offsets=self.offsets[columns],
             scales=self.scales[columns],
             noises=self.noises[columns],
+            baselines=self.baselines[kept],
             roughness=None if self.roughness is None else self.roughness[np.ix_(columns, columns)],
         )
 
@@ -81,14 +96,20 @@ class Problem:
             squares = Gram(squares.gram + self.roughness)
         if not self.l2:
             return squares
-        diagonal = np.zeros(self.size + 1)
-        diagonal[self.terms] = self.rows * self.l2 * self.scales[self.terms] ** 2
-        return squares.penalised(diagonal)
+        # Of all the ways to share the weights with the baselines, the penalty is the least one's.
+        baselines, scales = self.baselines[self.terms], self.scales[self.terms]
+        inner = np.eye(baselines.shape[1]) + baselines.T @ baselines
+        of_weights = np.eye(len(scales)) - baselines @ np.linalg.solve(inner, baselines.T)
+        penalty = np.zeros((self.size + 1, self.size + 1))
+        penalty[self.terms, self.terms] = (
+            self.rows * self.l2 * of_weights * np.outer(scales, scales)
+        )
+        return squares.penalised(penalty)
 
     @cached_property
     def optimum(self) -> np.ndarray:
         if self.l1:
-            return self.from_slopes(lasso(*self.correlations(), self.l1))
+            return self.from_slopes(self._lasso_weights)
         triangle = self.penalised.triangle
         return solve(triangle[:-1, :-1], triangle[:-1, -1])
 
@@ -97,9 +118,18 @@ class Problem:
         """The lower triangle L with LᵀL = (XᵀX + penalty)⁻¹, over the terms that have a weight."""
         if not self.l1:
             return inverse(self.penalised.triangle[:-1, :-1]).T
-        active = np.flatnonzero((self.optimum != 0) | (np.arange(self.size) < self.terms.start))
-        ridge = replace(self.select(active.tolist()), l1=0, l2=self.l2 or 1e-12)
-        return widened(ridge.root, active.tolist(), self.size)
+        active, gram = np.flatnonzero(self._lasso_weights), self.correlations()[0]
+        of_weights = np.zeros((len(gram), len(active)))
+        of_weights[active] = inverse(cholesky(gram[np.ix_(active, active)]))
+        slopes = self._without_baselines(of_weights).T / self.scales[self.terms]
+        if self.intercept:  # it is the target's mean, less what the slopes give at the terms' means
+            slopes = np.column_stack([-slopes @ self._means[1:-1], slopes])
+            slopes = np.vstack([np.eye(1, self.size), slopes])
+        return lower_triangle(slopes) / np.sqrt(self.rows)
+
+    @cached_property
+    def _lasso_weights(self) -> np.ndarray:
+        return lasso(*self.correlations(), self.l1)
 
     def dependence(self, roundings: np.ndarray | float = 0) -> Dependence:
         return dependence(self.squares.triangle[:-1, :-1], self.noises + roundings)
@@ -123,21 +153,37 @@ class Problem:
             return self.size
         return float(np.sum((self.root @ self.squares.gram[:-1, :-1]) * self.root))
 
+    def with_baselines(self, lines: np.ndarray) -> np.ndarray:
+        """Adds a line for each baseline to an array that has one for each scaled term."""
+        return np.concatenate([lines, self.baselines[self.terms].T @ lines])
+
+    def _without_baselines(self, weights: np.ndarray) -> np.ndarray:
+        """Weights of the terms alone, which give the same fit."""
+        of_terms, of_baselines = np.split(weights, [self.size - self.terms.start])
+        return of_terms + self.baselines[self.terms] @ of_baselines
+
     def correlations(self) -> tuple[np.ndarray, np.ndarray]:
-        """XᵀX/n with the penalty, and Xᵀy/n, of scaled columns with the intercept taken out."""
-        gram, first = self.penalised.gram, self.terms.start
+        """XᵀX/n with the penalty, and Xᵀy/n, of the centred and scaled terms and baselines."""
+        gram, first = self.squares.gram, self.terms.start
+        if self.roughness is not None:
+            gram = gram + self.roughness
         if self.intercept:
             gram = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:] / gram[0, 0])
         gram = gram / (self.rows * np.outer(self.scales[first:], self.scales[first:]))
-        return gram[:-1, :-1], gram[:-1, -1]
+        of_terms = self.with_baselines(self.with_baselines(gram[:-1, :-1]).T)
+        of_terms[np.diag_indices_from(of_terms)] += self.l2
+        return of_terms, self.with_baselines(gram[:-1, -1])
 
     def from_slopes(self, weights: np.ndarray) -> np.ndarray:
-        """The coefficients for these weights of the terms, with the intercept that suits them."""
-        slopes = weights * self.scales[-1] / self.scales[self.terms]
+        """The coefficients, with the best intercept, for weights of the terms and baselines."""
+        slopes = self._without_baselines(weights) * self.scales[-1] / self.scales[self.terms]
         if not self.intercept:
             return slopes
-        means = self.squares.matrix[0] / self.squares.matrix[0, 0]
-        return np.append(means[-1] - means[1:-1] @ slopes, slopes)
+        return np.append(self._means[-1] - self._means[1:-1] @ slopes, slopes)
+
+    @property
+    def _means(self) -> np.ndarray:
+        return self.squares.matrix[0] / self.squares.matrix[0, 0]
 
     def unscaled(self, weights: np.ndarray) -> np.ndarray:
         coefficients = weights * self.scales[-1] / self.scales[:-1]

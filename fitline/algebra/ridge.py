@@ -26,7 +26,7 @@ class RidgePath:
         scaled = problem.squares.triangle[first:, first:] / problem.scales[first:]
         scaled /= np.sqrt(problem.rows)
         self._total = float(np.sum(scaled[:, -1] ** 2))
-        self._bowl = bowl(scaled[:, :-1], scaled[:, -1], least)
+        self._bowl = bowl(problem.with_baselines(scaled[:, :-1].T).T, scaled[:, -1], least)
 
     def coefficients(self, l2: float) -> np.ndarray:
         axes, curvature, moments = self._bowl

@@ -48,9 +48,9 @@ class Triangle:
         is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Triangle(triangle(self.matrix[:, columns]))
 
-    def penalised(self, diagonal: np.ndarray) -> Triangle:
-        """Ridge as extra rows, each pulling one weight towards 0."""
-        return self + Triangle(np.diag(np.sqrt(diagonal)))
+    def penalised(self, penalty: np.ndarray) -> Triangle:
+        """Ridge as extra rows, which pull the weights towards 0."""
+        return self + Triangle(cholesky(penalty))
 
     def norm(self, vector: np.ndarray) -> float:
         """|[1 X y]·vector|²"""
@@ -59,6 +59,10 @@ class Triangle:
     def spreads(self) -> np.ndarray:
         """Each column's root sum of squares about its mean."""
         return np.linalg.norm(self.matrix[1:], axis=0)
+
+    def spreads_of(self, combinations: np.ndarray) -> np.ndarray:
+        """The spread of each column of [1 X y]·combinations."""
+        return np.linalg.norm(self.matrix[1:] @ combinations, axis=0)
 
 
 @dataclass(frozen=True)
@@ -87,8 +91,8 @@ class Gram:
         is_all = columns == list(range(len(self.matrix)))
         return self if is_all else Gram(self.matrix[np.ix_(columns, columns)])
 
-    def penalised(self, diagonal: np.ndarray) -> Gram:
-        return self + Gram(np.diag(diagonal))
+    def penalised(self, penalty: np.ndarray) -> Gram:
+        return self + Gram(penalty)
 
     def norm(self, vector: np.ndarray) -> float:
         return max(float(vector @ self.matrix @ vector), 0.0)
@@ -96,6 +100,11 @@ class Gram:
     def spreads(self) -> np.ndarray:
         means = self.matrix[0] / self.matrix[0, 0]
         return np.sqrt(np.maximum(self.matrix.diagonal() - self.matrix[0] * means, 0))
+
+    def spreads_of(self, combinations: np.ndarray) -> np.ndarray:
+        products = self.matrix @ combinations
+        squares = np.sum(combinations * products, axis=0)
+        return np.sqrt(np.maximum(squares - products[0] ** 2 / self.weight, 0))
 
     def is_accurate(self) -> bool:
         filled = self.select(np.flatnonzero(self.matrix.diagonal()).tolist())

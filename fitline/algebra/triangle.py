@@ -18,6 +18,11 @@ def triangle(*blocks: np.ndarray) -> np.ndarray:
     return np.pad(factor, ((0, rows.shape[1] - len(factor)), (0, 0)))
 
 
+def lower_triangle(rows: np.ndarray) -> np.ndarray:
+    """The square lower triangle L with LᵀL = rowsᵀ·rows."""
+    return triangle(rows[:, ::-1])[::-1, ::-1]
+
+
 def _shortened(block: np.ndarray) -> np.ndarray:
     """A tall block as the stacked triangles of its slices.
 

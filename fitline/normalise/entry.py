@@ -63,13 +63,15 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     folds = condense(training, working, is_penalised=is_auto)
     statistics = Statistics(training, working, total(folds))
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
+    width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
     prepared = Prepared(
         design=design,
         scaler=params.scaler,
-        offsets=offsets.tolist(),
-        scales=scales.tolist(),
-        noises=statistics.noises.tolist(),
+        offsets=offsets[:width].tolist(),
+        scales=scales[:width].tolist(),
+        baseline_scales=scales[width:].tolist(),
+        noises=statistics.noises[:width].tolist(),
         roundings=term_roundings(design, found.roundings, found.rows),
         fold_rows=found.fold_rows.tolist(),
         are_grams=isinstance(folds[0], Gram),

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitline.algebra.rank import ROUNDING
 from fitline.algebra.squares import Squares
+from fitline.effects.baselines import baseline_terms
 from fitline.effects.design import Design
 from fitline.effects.units import key, less_one
 from fitline.fitting.condense import WorkingRows
@@ -22,32 +23,39 @@ class Extremes(NamedTuple):
 
 
 class Statistics:
-    """Figures of each column of [1 X y] in training. Locations count from its centre."""
+    """Figures of each column of [1 X y] in training, and then of each of the baselines' terms.
+
+    Locations count from a column's centre.
+    """
 
     def __init__(self, training: TrainingSet, working: WorkingRows, whole: Squares) -> None:
         self._training, self._working = training, working
         design, rows = training.design, training.rows
+        self._baselines = baselines = baseline_terms(design)
         centres = [term[0].centre or 0 if len(term) == 1 else 0 for term in design.terms()]
-        self.zero = -np.array([*centres, design.target.centre])
-        self.mean = whole.matrix[0] / whole.matrix[0, 0]
-        spreads = whole.spreads()
-        norms = np.hypot(spreads, self.mean * np.sqrt(rows))
-        self.noises = _noises(design, norms, whole.resolution)
+        self.zero = -np.array([*centres, design.target.centre, *np.zeros(baselines.shape[1])])
+        means, spreads = whole.matrix[0] / whole.matrix[0, 0], whole.spreads()
+        noises = _noises(design, np.hypot(spreads, means * np.sqrt(rows)), whole.resolution)
+        self.mean = np.append(means, means @ baselines)
+        self.noises = np.append(noises, noises @ np.abs(baselines))
+        spreads = np.append(spreads, whole.spreads_of(baselines))
         self.sd = np.where(spreads > self.noises, spreads / np.sqrt(rows), 0)
 
     @cached_property
     def extremes(self) -> Extremes:
         """They take a pass of their own, which most scalers are spared."""
-        work = partial(_extremes_part, self._working, self.zero)
+        work = partial(_extremes_part, self._working, self._baselines, self.zero)
         low, high, sizes = np.stack(list(self._training.map(work, "scaling")), axis=1)
         return Extremes(low.min(axis=0), high.max(axis=0), sizes.sum(axis=0) / self._training.rows)
 
 
-def _extremes_part(working: WorkingRows, zero: np.ndarray, part: TrainingPart) -> np.ndarray:
+def _extremes_part(
+    working: WorkingRows, baselines: np.ndarray, zero: np.ndarray, part: TrainingPart
+) -> np.ndarray:
     rows = part.observations()
     low, high, sizes = np.full((3, len(zero)), [[np.inf], [-np.inf], [0.0]])
     for block in working.blocks(replace(rows, weights=np.ones_like(rows.weights))):
-        columns = block.columns
+        columns = np.vstack([block.columns, baselines.T @ block.columns])
         low, high = np.minimum(low, columns.min(axis=1)), np.maximum(high, columns.max(axis=1))
         sizes += np.abs(columns - zero[:, None]).sum(axis=1)
     return np.stack([low, high, sizes])

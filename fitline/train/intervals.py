@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 from fitline.algebra.conformal import Bins, binned_quantiles
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
-from fitline.algebra.triangle import triangle
+from fitline.algebra.triangle import lower_triangle
 from fitline.fitting.search.optimism import Optimism
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
@@ -88,5 +88,4 @@ def _by_evidence(problem: Problem, solution: Solution) -> tuple[float, np.ndarra
     likeliest = replace(problem, l2=min(penalties, key=path.surprise))
     variance = path.noise_variance(likeliest.l2)
     distance = (solution.coefficients - likeliest.optimum) / np.sqrt(variance)
-    stacked = np.vstack([likeliest.root, distance])
-    return variance, triangle(stacked[:, ::-1])[::-1, ::-1]
+    return variance, lower_triangle(np.vstack([likeliest.root, distance]))

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fitline.algebra.triangle import triangle
+from fitline.algebra.triangle import lower_triangle
 from fitline.effects.canonical import canonical, term_units
 from fitline.effects.design import Design
 from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
@@ -62,7 +62,7 @@ class ForNewRows:
         root = self._canonical(self._among_known, self.regression.widened(root).T).T
         if not self._among_known:
             return root[np.ix_(columns, columns)]
-        return triangle(root[:, columns[::-1]])[::-1, ::-1]
+        return lower_triangle(root[:, columns])
 
     def combinations(self) -> Combinations | None:
         names = self._features(self._among_known)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.problem import Problem
+from fitline.effects.baselines import baseline_terms
 from fitline.effects.kinds import Term, roughness_of
 from fitline.errors import FitlineError
 from fitline.fitting.response import Response
@@ -106,7 +107,18 @@ def _without(terms: Terms, kind: Kind, found: Determined) -> Regression:
         scales=np.take(prepared.scales, columns),
         noises=np.take(prepared.noises, columns),
         target_variance=float(spread**2 / rows) if spread > prepared.noises[-1] else 0.0,
+        baselines=_scaled_baselines(terms)[kept],
     )
     moves = list(found.free_moves.values())
     validation = CrossValidation(design, terms.folds, prepared.fold_rows, kind, kept, moves)
     return Regression(problem, validation, left_out, found.free_moves)
+
+
+def _scaled_baselines(terms: Terms) -> np.ndarray:
+    """Each baseline's scaled term, as a combination of the scaled columns of [1 X y]."""
+    prepared = terms.prepared
+    scaled = baseline_terms(terms.design) * np.c_[prepared.scales] / prepared.baseline_scales
+    # With two levels, it may be the mirror image of the other, which would halve the ridge penalty.
+    sizes = np.abs(scaled[1:])
+    is_mirror = (np.count_nonzero(sizes, axis=0) == 1) & np.isclose(sizes.sum(axis=0), 1)
+    return scaled[:, ~is_mirror]

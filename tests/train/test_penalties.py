@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
-from sklearn.linear_model import ElasticNet
+from sklearn.linear_model import ElasticNet, Ridge
 
 import fitline
 from fitline import FitlineError
@@ -12,6 +12,7 @@ from tests.helpers import (
     boston,
     numeric_table,
 )
+from tests.plain_loop import scale
 
 
 def test_auto_picks_a_penalty_that_no_neighbour_beats(run):
@@ -68,6 +69,42 @@ def test_the_lasso_and_the_elastic_net_equal_scikit_learns(l1, l2, rows):
         name for name, weight in zip(table.columns, expected, strict=False) if weight
     ]
     assert model.predict(table[model.columns or ["MEDV"]]).height == rows
+
+
+def shops(seed=0, rows=200):
+    random = np.random.default_rng(seed)
+    shop, day = random.choice(5, rows, p=[0.4, 0.3, 0.1, 0.1, 0.1]), random.integers(3, size=rows)
+    x, noise = random.normal(size=(2, rows))
+    y = 3 * (shop == 0) + (day == 1) + (1 + (shop == 2)) * x + noise
+    return pl.DataFrame({"shop": shop.astype(str), "day": day.astype(str), "x": x, "y": y})
+
+
+@pytest.mark.parametrize("scaler", ["standard", "minmax", "mean", "none"])
+@pytest.mark.parametrize(
+    ("l1", "l2", "solver"),
+    [(0, 0.3, "gd"), (0, 0.3, "exact"), (0.05, 0, "exact"), (0.02, 0.1, "gd")],
+)
+def test_a_penalty_gives_the_baseline_a_term_like_any_level(l1, l2, solver, scaler):
+    table, categories = shops(), ["shop", "day"]
+    shop, day = (table[name].to_dummies().to_numpy() for name in categories)
+    x = table[["x"]].to_numpy()
+    columns = np.hstack([shop, day, x, shop * (x - x.mean()), table[["y"]]])
+    sizes = np.array([scale(column.tolist(), scaler)[2] for column in columns.T])
+    scaled, target = (columns / sizes)[:, :-1], (columns / sizes)[:, -1]
+    net = ElasticNet(l1 + l2, l1_ratio=l1 / (l1 + l2), tol=1e-13, max_iter=10**6)
+    peer = net if l1 else Ridge(l2 * table.height)
+    params = {"l1": l1, "l2": l2, "solver": solver, "scaler": scaler, "pairs": [["shop", "x"]]}
+    descent = {"lr": "auto", "max_itr": None, "tolerance": 1e-12}
+    model = fitline.fit(table, categorical=categories, train_fraction=1, **params, **descent)
+    expected = peer.fit(scaled, target).predict(scaled) * sizes[-1]
+    np.testing.assert_allclose(model.predict(table)["prediction"], expected, atol=1e-6)
+
+
+def test_two_levels_are_penalised_like_a_column_of_0_and_1():
+    table = shops().select((pl.col("shop") == "0").alias("first"), "x", "y")
+    as_number = table.cast({"first": int})
+    found, expected = (fitline.fit(own, l2=0.5).predict(own) for own in (table, as_number))
+    np.testing.assert_allclose(found, expected)
 
 
 def test_l1_auto_finds_the_few_columns_that_matter():

@@ -1,0 +1,40 @@
+"""The terms that the baselines would have, so that a penalty can treat them like any level."""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from fitline.effects.design import Design
+from fitline.effects.kinds import AnyEffect, Levels, Pair, Term, columns_by_effect
+from fitline.effects.units import key
+
+Sum = list[tuple[Term, int]]  # terms, each with its sign
+
+
+def baseline_terms(design: Design) -> np.ndarray:
+    """A column for each such term: the combination of the columns of [1 X y] that gives it."""
+    places = {key(term): place for place, term in enumerate(design.terms())}
+    sums = [own for effect in design.effects for own in _without_terms(effect)]
+    matrix = np.zeros((design.width + 1, len(sums)))
+    for column, own in enumerate(sums):
+        for term, sign in own:
+            matrix[places[key(term)], column] = sign
+    if not design.intercept:  # the ones are then the sum of the widest category's levels
+        for effect, columns in columns_by_effect(design.effects).items():
+            if isinstance(effect, Levels) and effect.baseline is None:
+                matrix[columns] += matrix[0]
+                matrix[0] = 0
+    return matrix
+
+
+def _without_terms(effect: AnyEffect) -> Iterator[Sum]:
+    """A baseline is 1 less the other levels. In a pair, it meets each node of the other effect."""
+    if isinstance(effect, Levels) and effect.baseline is not None:
+        yield [((), 1), *((term, -1) for term in effect.terms())]
+    if isinstance(effect, Pair):
+        first, second = list(_without_terms(effect.first)), list(_without_terms(effect.second))
+        firsts = [[(term, 1)] for term in effect.first.terms()]
+        seconds = [[(term, 1)] for term in effect.second.terms()]
+        for one, other in [*product(first, seconds + second), *product(firsts, second)]:
+            yield [(a + b, sign_a * sign_b) for (a, sign_a), (b, sign_b) in product(one, other)]
