@@ -6,7 +6,7 @@ the widest first, and last the numbers'. So a town keeps only what its region do
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -53,21 +53,21 @@ def _by_priority(design: Design) -> Iterator[Callable[[np.ndarray], np.ndarray]]
     numbers: list[AnyEffect] = []
     for effect in sorted(design.effects, key=priority):
         if isinstance(effect, Pair | Levels):
-            yield partial(_contrasts, design, [effect])
+            yield partial(contrasts_of, design, [effect])
         else:
             numbers.append(effect)
     if numbers:
-        yield partial(_contrasts, design, numbers)
+        yield partial(contrasts_of, design, numbers)
 
 
-def _contrasts(design: Design, effects: list[AnyEffect], weights: np.ndarray) -> np.ndarray:
+def contrasts_of(design: Design, effects: Sequence[AnyEffect], weights: np.ndarray) -> np.ndarray:
     """A main effect includes what its pairs add on average, which the baseline would shift."""
     own = {effect: weights[at] for effect, at in columns_by_effect(design.effects).items()}
     found = {effect.features: effect.contrasts(own[effect]) for effect in effects if effect.is_main}
     for pair in own:
         if isinstance(pair, Pair):
-            for feature, marginal in pair.marginals(own[pair]).items():
-                if (feature,) in found:
-                    found[feature,] = found[feature,] + marginal
+            for axis, marginal in pair.marginals(own[pair]).items():
+                if axis.features in found:
+                    found[axis.features] = found[axis.features] + axis.contrasts(marginal)
     others = [effect.contrasts(own[effect]) for effect in effects if not effect.is_main]
     return np.vstack([*found.values(), *others])

@@ -78,10 +78,6 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         values = table[nodes] * amounts
         return values[0] if len(values) == 1 else values.sum(axis=0)
 
-    def doubt(self, inputs: Inputs, table: np.ndarray) -> np.ndarray | float:
-        """The variance that each row's contribution has beyond that of the weights."""
-        return 0.0
-
     def contrasts(self, weights: np.ndarray) -> np.ndarray:
         """Along the first axis, figures that measure its size whatever the baseline."""
         return weights
@@ -200,10 +196,6 @@ class Levels(_OfOne, frozen=True):
 
     def average(self, weights: np.ndarray) -> np.ndarray:
         return self.table(weights)[-1]
-
-    def doubt(self, inputs: Inputs, table: np.ndarray) -> np.ndarray | float:
-        is_unknown = inputs[self.feature] == len(self.labels)
-        return is_unknown * (np.array(self.shares) @ (table[:-1] - table[-1]) ** 2)
 
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, baseline=None)
@@ -339,12 +331,12 @@ class Pair(Effect, frozen=True):
     def contrasts(self, weights: np.ndarray) -> np.ndarray:
         return self._along_both(self.first.contrasts, self.second.contrasts, weights)
 
-    def marginals(self, weights: np.ndarray) -> dict[str, np.ndarray]:
-        """Each feature's contrasts, on average over the other."""
+    def marginals(self, weights: np.ndarray) -> dict[Axis, np.ndarray]:
+        """The weights that it adds to each of its two effects, on average over the other."""
         grid = self._grid(weights)
         return {
-            self.first.feature: self.first.contrasts(self.second.average(grid.swapaxes(0, 1))),
-            self.second.feature: self.second.contrasts(self.first.average(grid)),
+            self.first: self.second.average(grid.swapaxes(0, 1)),
+            self.second: self.first.average(grid),
         }
 
     def _grid(self, weights: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from fitline.algebra.block import Block, Dense, Sparse
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.effects.kinds import NO_TERM, AnyEffect, spans
+from fitline.effects.unknown import variance_of_unknown
 
 BLOCK_CELLS = 1 << 19  # with more they leave the cache, and with fewer threads wait for Python
 
@@ -115,6 +116,6 @@ class LinearPredictor:
             total += effect.contribution(inputs, table)
         return total
 
-    def doubt(self, inputs: Inputs) -> np.ndarray | float:
+    def doubt(self, inputs: Inputs) -> np.ndarray:
         """The variance that levels which training never saw add to each row's fit."""
-        return sum(effect.doubt(inputs, table) for effect, table in self._effects)
+        return variance_of_unknown(self._effects, inputs)

@@ -38,7 +38,7 @@ class UnseenRows:
             added[name][rows] = self._for_new(inputs.take(rows)) - fit[rows]
         return added
 
-    def doubt(self, inputs: Inputs) -> np.ndarray | float:
+    def doubt(self, inputs: Inputs) -> np.ndarray:
         """The variance that unknown levels add to each row's fit."""
         if not self._new_levels:
             return self._linear.doubt(inputs)

@@ -11,12 +11,14 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.triangle import lower_triangle
-from fitline.effects.canonical import canonical, term_units
+from fitline.effects.canonical import canonical, contrasts_of, term_units
 from fitline.effects.design import Design
 from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
 from fitline.train.regression import Regression
+
+WITHOUT_ROUNDING = 1_000  # levels are exact, so their probe may be so much keener, against flukes
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class ForNewRows:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return self._canonical(self._among_known, self.coefficients[:, None])[:, 0]
+        return self._for_known(self.coefficients[:, None])[:, 0]
 
     @cached_property
     def absent(self) -> list[str]:
@@ -59,45 +61,46 @@ class ForNewRows:
     def root(self, root: np.ndarray) -> np.ndarray:
         """From a root over the kept columns, the lower triangle that suits `weights`."""
         columns = self.in_use[1]
-        root = self._canonical(self._among_known, self.regression.widened(root).T).T
-        if not self._among_known:
-            return root[np.ix_(columns, columns)]
-        return lower_triangle(root[:, columns])
+        root = self._for_known(self.regression.widened(root).T).T[:, columns]
+        is_triangle = not self._among_known and not self._determined
+        return root[columns] if is_triangle else lower_triangle(root)
 
     def combinations(self) -> Combinations | None:
         names = self._features(self._among_known)
         if not names or not {f.name for f in self.in_use[0].features}.issuperset(names):
             return None
         units = term_units(self.terms.design)
-        moves = np.linalg.qr(self._moves(self._among_known) * units[:, None])[0]
+        among_known = self._with_determined(self._moves(self._among_known), 0)
+        moves = np.linalg.qr(among_known * units[:, None])[0]
         # A row that any free move changes is changed by a random mix of them, but for a fluke.
         probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
-        # Such a row's fit may be off by as much as these features' effects vary.
-        involved = np.zeros(len(units))
+        if self.terms.design.categories.keys() >= set(names):
+            probe *= WITHOUT_ROUNDING
+        # Such a row's fit may be off by as much as the effects that are tied to it vary.
+        involved, tied = np.zeros(len(units)), self._tied_features()
         for effect, own in self._columns.items():
-            involved[own] = self.weights[own] * any(name in names for name in effect.features)
+            involved[own] = self.weights[own] * tied.issuperset(effect.features)
         moments = self.gram / self.gram[0, 0]
         variance = float(involved @ moments @ involved - (moments[0] @ involved) ** 2)
         return Combinations(names, probe[self.in_use[1]].tolist(), max(variance, 0))
 
     def new_levels(self) -> NewLevels | None:
         """The canonical weights regress the levels' effects on the columns that they determine."""
-        determined = [c for c in self.free_moves if c not in self._among_known]
-        names = self._features(determined)
+        names, design = self._features(self._determined), self.terms.design
         moved = (e for e in self.in_use[0].effects if isinstance(e, Levels) and e.feature in names)
         wide = [effect for effect in moved if not self._is_determined(effect)]
         if not wide:
             return None
-        for_new = self._canonical(list(self.free_moves), self.weights[:, None])[:, 0]
+        for_new = self._canonical(self.weights[:, None])
         before, after = (
-            sum(float(np.sum(e.contrasts(weights[self._columns[e]]) ** 2)) for e in wide)
-            for weights in (self.weights, for_new)
+            float(np.sum(contrasts_of(design, wide, weights) ** 2))
+            for weights in (self._with_determined(for_new, 0), for_new)
         )
         # The residuals of that regression understate its errors, and it may leave no freedom.
-        levels, used = max(len(effect.labels) for effect in wide), len(determined) + 1
+        levels, used = max(len(effect.labels) for effect in wide), len(self._determined) + 1
         variance = after * (levels + used) / (levels - used) if levels > used else before
         categories = [effect.feature for effect in sorted(wide, key=lambda e: -len(e.labels))]
-        return NewLevels(categories, for_new[self.in_use[1]].tolist(), max(variance - after, 0))
+        return NewLevels(categories, for_new[self.in_use[1], 0].tolist(), max(variance - after, 0))
 
     @cached_property
     def _columns(self) -> dict[AnyEffect, list[int]]:
@@ -112,6 +115,11 @@ class ForNewRows:
                 found += [column for column in own if column in self.free_moves]
         return found
 
+    @cached_property
+    def _determined(self) -> list[int]:
+        """The other left-out columns, which are those of whole main effects."""
+        return sorted(self.free_moves.keys() - self._among_known)
+
     def _is_determined(self, effect: AnyEffect) -> bool:
         """Whether others determine all its terms, or all that aren't left out anyway."""
         left_out = self.regression.left_out
@@ -121,8 +129,36 @@ class ForNewRows:
         moves = [self.free_moves[column] for column in columns]
         return np.reshape(moves, (len(columns), len(self.coefficients))).T
 
-    def _canonical(self, columns: list[int], vectors: np.ndarray) -> np.ndarray:
-        return canonical(self.terms.design, self._moves(columns), vectors) if columns else vectors
+    def _canonical(self, vectors: np.ndarray) -> np.ndarray:
+        return canonical(self.terms.design, self._moves(list(self.free_moves)), vectors)
+
+    def _for_known(self, vectors: np.ndarray) -> np.ndarray:
+        """Canonical, but a determined effect has the size that a penalty gave it, or none."""
+        sizes = self._sizes(vectors) if self.regression.problem.is_penalised else 0
+        chosen = self._canonical(vectors) if self._among_known else vectors
+        return self._with_determined(chosen, sizes)
+
+    def _with_determined(self, vectors: np.ndarray, sizes: np.ndarray | float) -> np.ndarray:
+        """Makes the free moves that give the determined effects these sizes."""
+        return vectors + self._moves(self._determined) @ (sizes - self._sizes(vectors))
+
+    def _sizes(self, vectors: np.ndarray) -> np.ndarray:
+        """The determined effects' weights, with what their pairs add on average."""
+        totals = vectors.copy()
+        for pair, own in self._columns.items():
+            if isinstance(pair, Pair) and self._determined:
+                for effect, marginal in pair.marginals(vectors[own]).items():
+                    if effect in self._columns:
+                        totals[self._columns[effect]] += marginal
+        return totals[self._determined]
+
+    def _tied_features(self) -> set[str]:
+        """Those of the free moves, and those that pairs link to them, directly or not."""
+        tied = set(self._features(list(self.free_moves)))
+        pairs = [set(effect.features) for effect in self._columns if isinstance(effect, Pair)]
+        while linked := [pair for pair in pairs if len(pair & tied) == 1]:
+            tied.update(*linked)
+        return tied
 
     def _features(self, columns: list[int]) -> list[str]:
         """Those whose terms take part in these columns' free moves."""

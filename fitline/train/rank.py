@@ -1,11 +1,12 @@
 """Which terms the rows can't estimate, because others determine them."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
 from fitline.algebra.rank import dependence
-from fitline.effects.kinds import AnyEffect, Term, columns_by_effect
+from fitline.effects.kinds import AnyEffect, Levels, Term, columns_by_effect
 from fitline.effects.units import key, less_one
 from fitline.names import listed
 from fitline.normalise.record import Terms
@@ -22,6 +23,9 @@ class Determined:
 def determined(terms: Terms, constants: Reasons) -> Determined:
     """After `among_numbers`, terms go by width and by name, whatever the order of the columns."""
     reasons, numbers = among_numbers(terms, constants), {n.name for n in terms.design.numbers}
+    if len(reasons) > len(constants):
+        # With few stores, their traits determine each other, and yet a new store needs them all.
+        reasons = among_numbers(terms, constants, but=_determined_by_levels(terms, constants))
     fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1} & numbers
 
     def takes_part(column: int) -> bool:
@@ -33,15 +37,29 @@ def determined(terms: Terms, constants: Reasons) -> Determined:
     return Determined(dict(sorted((reasons | found.reasons).items())), found.free_moves)
 
 
-def among_numbers(terms: Terms, left_out: Reasons) -> Reasons:
+def among_numbers(terms: Terms, left_out: Reasons, but: Container[int] = ()) -> Reasons:
     """Adds the later of any numbers that determine each other, such as Kelvin after Celsius."""
+    columns = [c for c in _of_numbers(terms) if c not in left_out and c not in but]
+    return with_multiples(terms, left_out | _dependent(terms, columns).reasons)
+
+
+def _of_numbers(terms: Terms) -> list[int]:
+    """The columns whose terms involve no category."""
     numbers = {number.name for number in terms.design.numbers}
-    columns = [
+    return [
         column
         for column, term in enumerate(terms.factors)
-        if term and column not in left_out and all(factor.feature in numbers for factor in term)
+        if term and all(factor.feature in numbers for factor in term)
     ]
-    return with_multiples(terms, left_out | _dependent(terms, columns).reasons)
+
+
+def _determined_by_levels(terms: Terms, constants: Reasons) -> set[int]:
+    """The columns of numbers that the categories alone determine."""
+    numbers = [column for column in _of_numbers(terms) if column not in constants]
+    effects = columns_by_effect(terms.design.effects)
+    levels = [c for effect, own in effects.items() if isinstance(effect, Levels) for c in own]
+    moves = _dependent(terms, levels + numbers).free_moves
+    return {c for c in numbers if c in moves and np.count_nonzero(moves[c][numbers]) == 1}
 
 
 def empty_cells(terms: Terms) -> dict[int, np.ndarray]:

@@ -48,8 +48,14 @@ def test_ridge_and_cv_rmse_equal_refits(run, l2, lacking):
     result = run(table, solver="exact", errors="classical", l2=l2)
     training = labels < 5
     x, y = mixed_design(table, training)[training, 1:], table["price"].to_numpy()[training]
-    scaled, target = with_ones((x - x.mean(axis=0)) / x.std(axis=0)), (y - y.mean()) / y.std()
-    slopes = ridge(scaled, target, l2)[1:] * y.std() / x.std(axis=0)
+    full = np.column_stack([x, 1 - x[:, -2:].sum(axis=1)]) if l2 else x  # with the baseline
+    scaled, target = (
+        with_ones((full - full.mean(axis=0)) / full.std(axis=0)),
+        (y - y.mean()) / y.std(),
+    )
+    slopes = ridge(scaled, target, l2)[1:] * y.std() / full.std(axis=0)
+    if l2:
+        slopes = np.append(slopes[:-3], slopes[-3:-1] - slopes[-1])
     np.testing.assert_allclose(
         result.column("coefficient"), [y.mean() - slopes @ x.mean(axis=0), *slopes], rtol=1e-9
     )

@@ -5,7 +5,7 @@ import pandas as pd
 import polars as pl
 import pytest
 import statsmodels.formula.api as smf
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fitline
@@ -101,30 +101,73 @@ def messy(random):
     return table, pl.DataFrame(names).with_columns(x=0.3, age=9, tenure=20)
 
 
-@settings(max_examples=30)
+def shuffled_fit(random, table, new, **params):
+    """Fits with the columns in a random order, and with random baselines and names of levels."""
+    categories, names = ["town", "region", "shift"], random.permutation(10)
+    renamed = [pl.format("L{}", pl.lit(names).gather(name)).alias(name) for name in categories]
+    own = table.with_columns(renamed).select(random.permutation(table.columns).tolist())
+    baseline = [f"{name}={random.choice(own[name])}" for name in categories]
+    model = fit(own, categorical=categories, baseline=baseline, **params)
+    return model, model.predict(new.with_columns(renamed))
+
+
+PAIRS = [[], [["town", "shift"]], [["shift", "region"]], [["size", "x"]], [["shift", "x"]]]
+
+
+@settings(max_examples=60)
+@example(seed=259, pairs=PAIRS[1], intercept=False, penalty={})  # a cell barely moves the probe
 @given(
     seed=st.integers(0, 999),
-    pairs=st.sampled_from([[], [["town", "shift"]], [["shift", "region"]], [["size", "x"]]]),
+    pairs=st.sampled_from(PAIRS),
     intercept=st.booleans(),
+    penalty=st.sampled_from([{}, {}, {"l2": 0.1}, {"l2": "auto"}, {"l1": 0.02, "l2": 0.01}]),
 )
-def test_order_baseline_and_names_change_no_slope_or_prediction(seed, pairs, intercept):
-    random, categories = np.random.default_rng(seed), ["town", "region", "shift"]
+def test_order_baseline_and_names_change_no_slope_or_prediction(seed, pairs, intercept, penalty):
+    random, params = np.random.default_rng(seed), {"pairs": pairs, "intercept": intercept} | penalty
     table, new = messy(random)
-    found = []
-    for _ in range(2):
-        names = random.permutation(10)
-        renamed = [pl.format("L{}", pl.lit(names).gather(name)).alias(name) for name in categories]
-        own = table.with_columns(renamed).select(random.permutation(table.columns).tolist())
-        baseline = [f"{name}={random.choice(own[name])}" for name in categories]
-        model = fit(
-            own, categorical=categories, baseline=baseline, pairs=pairs, intercept=intercept
-        )
-        predicted = model.predict(new.with_columns(renamed))
-        found.append((slopes(model), predicted, model.metrics["cv_rmse"]))
-    (slopes_1, first, cv_1), (slopes_2, second, cv_2) = found
-    assert slopes_1 == pytest.approx(slopes_2) and cv_1 == pytest.approx(cv_2, rel=1e-5)
-    columns = ["prediction"] if pairs else first.columns
+    (one, first), (other, second) = (shuffled_fit(random, table, new, **params) for _ in range(2))
+    if pairs != [["shift", "x"]]:  # there the slope of x is the baseline's
+        assert slopes(one) == pytest.approx(slopes(other))
+    assert one.metrics["cv_rmse"] == pytest.approx(other.metrics["cv_rmse"], rel=1e-5)
+    has_one_interval = not penalty or pairs != [["shift", "region"]]  # docs/reference.md says why
+    columns = first.columns if has_one_interval else ["prediction"]
     np.testing.assert_allclose(first[columns], second[columns], atol=1e-6)
+
+
+@given(seed=st.integers(0, 999))
+def test_a_known_town_may_have_moved_or_grown(seed):
+    random, pairs = np.random.default_rng(seed), [["region", "shift"], ["size", "shift"]]
+    table, new = messy(random)
+    new = new.with_columns(region=(pl.col("region") + 1) % 3, size=pl.col("size") + 1)
+    first, second = (shuffled_fit(random, table, new, pairs=pairs)[1] for _ in range(2))
+    np.testing.assert_allclose(first, second, atol=1e-6)
+
+
+def test_a_new_store_needs_all_traits_although_few_stores_tell_them_apart():
+    random = np.random.default_rng(0)
+    traits, store = random.normal(size=(4, 4)).round(2), np.repeat(np.arange(4), 8)
+    table = pl.DataFrame(traits[store], list("abcd"), orient="row").with_columns(
+        store=store, y=store + random.normal(size=32)
+    )
+    training, new = table.filter(pl.col("store") < 3), table[-1:]
+    # The least slopes, in standard deviations, that give the three stores' means.
+    x, y = training[list("abcd")].to_numpy(), training["y"].to_numpy()
+    scaled = (traits - x.mean(axis=0)) / x.std(axis=0)
+    slopes = np.linalg.lstsq(scaled[store[:24]], y - y.mean(), rcond=1e-9)[0]
+    for order in ("abcd", "dcba"):
+        model = fit(training.select(*order, "store", "y"), categorical=["store"])
+        assert model.predict(new)["prediction"][0] == pytest.approx(y.mean() + scaled[3] @ slopes)
+
+
+def test_an_unknown_levels_interval_spans_the_known_levels_at_its_own_x():
+    shop, x = np.mgrid[:3, -5:6].reshape(2, -1)
+    table = pl.DataFrame({"shop": shop, "x": x, "y": shop + shop * x})
+    model = fit(table, categorical=["shop"], pairs=[["shop", "x"]])
+    found = model.predict(pl.DataFrame({"shop": 9, "x": [-1, 4]}))
+    spreads = [np.std([shop + shop * x for shop in range(3)]) for x in (-1, 4)]
+    np.testing.assert_allclose(
+        found["upper"] - found["prediction"], 1.644854 * np.array(spreads), atol=1e-5
+    )
 
 
 def test_pooled_levels_do_not_depend_on_the_baseline():
