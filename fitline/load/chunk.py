@@ -30,9 +30,8 @@ class Layout:
     names: list[str]
     width: int  # with the empty cells that trailing separators make
     header: Row
-    unit: str = "line"
 
-    def read(self, contents: list[bytes], origin: Origin, may_parse: Set[str]) -> Part:
+    def __call__(self, contents: list[bytes], origin: Origin, may_parse: Set[str]) -> Part:
         chunk = b"".join(contents)
         if self.separator == SPACES:
             chunk = text.single_spaced(chunk)

@@ -37,7 +37,7 @@ def open_delimited(
     head = next(file.blocks(), b"")
     top = like.layout if like else None
     # The files of a folder mostly start with the same header, and finding one takes a while.
-    is_reusable = isinstance(top, _Top) and top.header.present and top.skip == 1
+    is_reusable = isinstance(top, _Top) and top.header.labels and top.skip == 1
     if not (top and is_reusable and head.startswith(top.text)):
         top = _read_top(head, path, read, wanted)
     header, separator, width, skip = top.header, top.separator, top.width, top.skip
@@ -46,7 +46,7 @@ def open_delimited(
     size = BYTES_A_CELL * width * part_rows(width)
 
     def spans(names: list[str]) -> Iterator[Span]:
-        layout = Layout(separator, names, width, header.cells)
+        layout = Layout(separator, names, width, header.labels)
         stream = file.blocks()
         start = b"".join(next(stream).split(b"\n", skip)[skip:])
         line = skip + 1
@@ -58,7 +58,7 @@ def open_delimited(
                     notes.append(Note.with_places(said))
             if chunk:
                 lines = text.count(chunk, b"\n")
-                yield Span(layout, chunk, str(path), line, lines, len(chunk) / size)
+                yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")
                 line += lines
         encodings.add(encoding := file.encoding or "utf-8")
         if not read.encoding and not encoding.startswith("utf-8"):
@@ -68,7 +68,7 @@ def open_delimited(
             notes.append(Note(f'{said} It gives cells such as "{cell}".', public_place(said)))
 
     has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
-    source = Source(str(path), header.names, spans, has_rows, header.unnamed, header.present)
+    source = Source(str(path), header.names, header.labels, spans, has_rows)
     return replace(source, separator=separator, notes=notes, encodings=encodings, layout=top)
 
 
@@ -82,16 +82,15 @@ def _read_top(head: bytes, path: Path, read: ReadParams, wanted: Wanted | None) 
     header = find_header(rows, read, wanted, str(path))
     above, body = rows[: header.first_data_row], rows[header.first_data_row :]
     skip = sample[header.first_data_row][0].start if body else head.count(b"\n") + 1
-    width = max(len(header.names), usual_width(body) if any(map(any, body)) else 0)
+    width = max(len(header.names), usual_width(body))
     is_padded = width > len(header.names) or any(row[1:] and not any(row) for row in above)
     return _Top(separator, header, width, skip, is_padded, head[: head.find(b"\n") + 1])
 
 
 def _align_header(rows: list[Row], head: bytes) -> None:
     """NumPy puts `#` before the names, and R leaves out the name of its quoted row labels."""
-    if not any(map(any, rows[1:])):
+    if not (width := usual_width(rows[1:])):
         return
-    width = usual_width(rows[1:])
     comments = takewhile(lambda row: head.startswith(b"# ") and row[:1] == ["#"], rows)
     for row in comments:
         if any(map(is_value, row)) or len(row) not in (width, width + 1):

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct, structs
 
 from fitline.errors import FitlineError
 from fitline.load.folder import open_table
-from fitline.load.frame import SOURCE, open_frame
+from fitline.load.frame import open_frame
 from fitline.load.source import Source, Span, gathered, read_spans
 from fitline.load.totals import Totals, suspects
 from fitline.names import counted, listed
@@ -30,6 +30,7 @@ from fitline.table.summary import NUMBERS, Column, Meaning, Spelling, StoredPart
 from fitline.table.tally import Tally
 
 MOST_NOTES = 8  # each file of a folder may have its own
+_NO_NAME = re.compile(r"\s*|Unnamed: [0-9.]+")  # the latter is how pandas reads a blank
 
 
 class LoadParams(Struct, frozen=True):
@@ -42,52 +43,42 @@ class _Plan:
     """What one pass has shown that the next must do otherwise. Few tables need a second."""
 
     as_text: set[str]
-    spellings: dict[str, Spelling]  # for a part whose numbers, such as 1.234, fit both
+    in_doubt: Spelling  # for the sums of a part whose numbers, such as 1.234, fit both spellings
     skipped: dict[int, list[int]] = field(default_factory=dict)  # rows, by part
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    stored: StoredPart
-    tallies: dict[str, Tally]
-    parsed: set[str]  # columns stored without their text
-    suspects: np.ndarray
-    skipped: list[str]
-
-
 @dataclass
-class _Pass:
+class _Loaded:
+    """What has been found in one part, or in all so far."""
+
     tallies: dict[str, Tally]
     parts: list[StoredPart] = field(default_factory=list)
-    parsed: set[str] = field(default_factory=set)
+    parsed: set[str] = field(default_factory=set)  # columns stored without their text
+    skipped: list[str] = field(default_factory=list)  # where the totals were
     totals: Totals = field(default_factory=Totals)
-    skipped: list[str] = field(default_factory=list)
 
-    def add(self, loaded: _Loaded) -> None:
-        sources = self.parts[-1].origin.sources[-1:] if self.parts else []
-        self.totals.add(loaded.suspects, sources == loaded.stored.origin.sources[:1])
-        self.parts.append(loaded.stored)
-        self.parsed |= loaded.parsed
-        self.skipped += loaded.skipped
-        self.tallies = {name: t + loaded.tallies[name] for name, t in self.tallies.items()}
+    def add(self, later: _Loaded, suspects: np.ndarray) -> None:
+        self.totals.add(suspects, later.parts[0].origin.sources)
+        self.tallies = {name: tally + later.tallies[name] for name, tally in self.tallies.items()}
+        self.parts += later.parts
+        self.parsed |= later.parsed
+        self.skipped += later.skipped
 
 
 def load(data: object, read: ReadParams, store: Store) -> Table:
     """`data` is the path of a file or a folder, or a frame."""
-    if isinstance(data, str | PathLike):
-        source, title = open_table(Path(data), read), str(data)
-    else:
-        source, title = open_frame(data), SOURCE
+    source = open_table(Path(data), read) if isinstance(data, str | PathLike) else open_frame(data)
     one_pass = partial(_one_pass, source, read, store)
     usual: Spelling = "comma" if source.separator == ";" else "point"
-    plan = _Plan(source.categories, dict.fromkeys(source.names, usual))
+    plan = _Plan(source.categories, usual)
     done = one_pass(plan)
     if not any(part.rows for part in done.parts):
-        raise FitlineError(f"{title} has no rows of data.")
+        raise FitlineError(f"{source.path} has no rows of data.")
     columns = _columns(done.tallies, read, source)
     if read.totals == "skip":
-        if misread := _spelt_otherwise(usual, columns, done.tallies):
-            plan = replace(plan, spellings=plan.spellings | misread)
+        doubted = (c for c in columns if done.tallies[c.name].ambiguous and not c.problem)
+        if unusual := {c.meaning.spelling for c in doubted}.intersection(NUMBERS) - {usual}:
+            plan = replace(plan, in_doubt=unusual.pop())
             done = one_pass(plan)
         if totals := done.totals.found():
             plan = replace(plan, skipped=totals)
@@ -99,23 +90,14 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
     if as_text & done.parsed:
         done = one_pass(replace(plan, as_text=as_text))
     summary = Summary(
-        title,
-        [c for c in columns if c.problem or not c.empty or (source.has_header and not c.unnamed)],
+        source.path,
+        [c for c in columns if c.problem or not c.empty or (source.labels and not c.unnamed)],
         [part for part in done.parts if part.rows],
-        None if source.has_header else len(source.names),
+        None if source.labels else len(source.names),
         sorted(source.encodings),
         _notes(done.skipped, source),
     )
     return Table(summary, store)
-
-
-def _spelt_otherwise(
-    usual: Spelling, columns: list[Column], tallies: dict[str, Tally]
-) -> dict[str, Spelling]:
-    """The columns whose sums are wrong, since a part in doubt took the usual spelling."""
-    doubted = (c for c in columns if tallies[c.name].ambiguous and not c.problem)
-    spellings = {column.name: column.meaning.spelling for column in doubted}
-    return {name: own for name, own in spellings.items() if own in NUMBERS and own != usual}
 
 
 def _notes(totals: list[str], source: Source) -> list[Note]:
@@ -129,18 +111,18 @@ def _notes(totals: list[str], source: Source) -> list[Note]:
     return notes
 
 
-def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Pass:
-    done = _Pass({name: Tally() for name in source.names})
+def _one_pass(source: Source, read: ReadParams, store: Store, plan: _Plan) -> _Loaded:
+    done = _Loaded({name: Tally() for name in source.names})
     work = partial(_load_part, source.names, read, store, plan)
     parts = enumerate(gathered(source.spans(source.names)))
-    for loaded in map_parts(work, parts, "reading", store.shared([source.path])):
-        done.add(loaded)
+    for loaded, found in map_parts(work, parts, "reading", store.shared([source.path])):
+        done.add(loaded, found)
     return done
 
 
 def _load_part(
     names: list[str], read: ReadParams, store: Store, plan: _Plan, item: tuple[int, list[Span]]
-) -> _Loaded:
+) -> tuple[_Loaded, np.ndarray]:
     index, spans = item
     # The first part is read as text, which shows codes such as 250.1 beside 250.10.
     whole = read_spans(spans, may_parse=set(names) - plan.as_text if index else set())
@@ -153,7 +135,7 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if meaning := _as_numbers(tallies[name], plan.spellings[name]):
+        if meaning := _as_numbers(tallies[name], plan.in_doubt):
             numbers[name] = floats(values, meaning)
     typed = part.with_columns(kept)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
@@ -162,7 +144,7 @@ def _load_part(
     else:
         stored = store.write(typed, f"{index:06}")
         parsed = {name for name in kept if part.was_text(name) and kept[name].dtype != pl.String}
-    return _Loaded(stored, tallies, parsed, suspects(typed, numbers), skipped)
+    return _Loaded(tallies, [stored], parsed, skipped), suspects(typed, numbers)
 
 
 def _without_empty_rows(part: Part) -> Part:
@@ -185,10 +167,9 @@ def _as_numbers(tally: Tally, in_doubt: Spelling) -> Meaning | None:
 
 
 def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> list[Column]:
-    columns = []
+    columns, labels = [], dict(zip(source.names, source.labels, strict=False))
     for column in decide(tallies, read, source.separator, categories=source.categories):
-        is_pandas_index = bool(re.fullmatch(r"Unnamed: [0-9.]+", column.name))
-        unnamed = column.name in source.unnamed or is_pandas_index
+        unnamed = bool(_NO_NAME.fullmatch(labels.get(column.name, column.name)))
         problem = source.problems.get(column.name, column.problem)
         columns.append(structs.replace(column, problem=problem, unnamed=unnamed))
     return columns

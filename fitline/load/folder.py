@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -82,61 +82,47 @@ def _is_passed_over(path: Path) -> bool:
 def open_table(data: Path, read: ReadParams) -> Source:
     """The columns are those that folder names give, and then those of the first file with rows."""
     files, notes = table_files(data)
-    if files == [data]:
-        return open_source(data, read)
-    first = next((source for source in _sources(files, read) if source.has_rows), None)
+    first = next((own for own in open_each(data, files, read, None, None) if own.has_rows), None)
     if first is None:
         raise FitlineError(f"{data} has no rows of data.")
-    keys = list(_partition(first, data))
-    whole = replace(first, names=keys + first.names, notes=notes, encodings=set(), problems={})
+    whole = replace(first, path=str(data), notes=notes, encodings=set(), problems={})
 
     def spans(_: list[str]) -> Iterator[Span]:
         later = files[files.index(Path(first.path)) + 1 :]
-        for source in chain([first], _sources(later, read, like=first)):
-            if not source.has_rows:
-                continue
-            partition = _partition(source, data)
-            if set(partition) != set(keys):
-                raise FitlineError(f"{source.path} has other key=value folders than {first.path}.")
-            for span in source.spans(_as_named_in(first, source)):
-                yield replace(span, partition=partition) if partition else span
-            whole.notes.extend(source.notes)
-            whole.encodings.update(source.encodings)
-            whole.problems.update(source.problems)
+        for source in chain([first], open_each(data, later, read, wanted=None, like=first)):
+            if source.has_rows:
+                yield from source.spans(_as_named_in(first, source))
+                whole.notes.extend(source.notes)
+                whole.encodings.update(source.encodings)
+                whole.problems.update(source.problems)
 
     return replace(whole, spans=spans)
 
 
-def open_each(data: Path, files: list[Path], read: ReadParams, wanted: Wanted) -> Iterator[Source]:
-    """Opens new rows, whose files need only the model's columns in common."""
-    if files == [data]:
-        return iter([open_source(data, read, wanted)])
-    return (_with_partition(own, _partition(own, data)) for own in _sources(files, read, wanted))
-
-
-def _with_partition(source: Source, partition: dict[str, str | None]) -> Source:
-    def spans(_: list[str]) -> Iterator[Span]:
-        return (replace(span, partition=partition) for span in source.spans(source.names))
-
-    return replace(source, names=[*partition, *source.names], spans=spans)
-
-
-def _sources(
-    files: list[Path], read: ReadParams, wanted: Wanted | None = None, like: Source | None = None
+def open_each(
+    data: Path, files: list[Path], read: ReadParams, wanted: Wanted | None, like: Source | None
 ) -> Iterator[Source]:
+    """Opens the files one by one. Those of new rows need only the wanted columns in common."""
     for path in files:
-        with suppress(EmptyFileError):
+        with suppress(EmptyFileError) if path != data else nullcontext():
             like = open_source(path, read, wanted, like)
-            yield like
+            yield _with_partition(like, path.relative_to(data).parts[:-1])
 
 
-def _partition(source: Source, folder: Path) -> dict[str, str | None]:
-    steps = (step.partition("=") for step in Path(source.path).relative_to(folder).parts[:-1])
-    return {
+def _with_partition(source: Source, folders: tuple[str, ...]) -> Source:
+    """Puts the columns that folders such as region=west give before the file's own."""
+    cells = {
         unquote(key): None if value == _NO_VALUE else unquote(value)
-        for key, equals, value in steps
+        for key, equals, value in (folder.partition("=") for folder in folders)
         if key and equals and unquote(key) not in source.names
     }
+
+    def spans(names: list[str]) -> Iterator[Span]:
+        partition = dict(zip(names, cells.values(), strict=False))
+        return (replace(span, partition=partition) for span in source.spans(names[len(cells) :]))
+
+    labels = [*cells, *source.labels] if source.labels else []
+    return replace(source, names=[*cells, *source.names], labels=labels, spans=spans)
 
 
 def _as_named_in(first: Source, source: Source) -> list[str]:

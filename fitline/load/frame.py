@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -17,15 +17,9 @@ SOURCE = "the table"
 LONGER_TO_PREDICT = 2.5  # parts: a frame is in memory anyway, and long steps keep the threads busy
 
 
-@dataclass(frozen=True)
-class _Columns:
-    places: dict[str, int]
-    unit: str = "row"
-
-    def read(self, contents: list[Any], origin: Origin, may_parse: Set[str]) -> Part:
-        (rows,) = contents
-        columns = {name: frames.column(rows, place) for name, place in self.places.items()}
-        return Part(columns, len(rows), origin)
+def _read(places: dict[str, int], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
+    (rows,) = contents
+    return Part({name: frames.column(rows, at) for name, at in places.items()}, len(rows), origin)
 
 
 def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
@@ -37,15 +31,14 @@ def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
     if wanted and wanted.positions and all(re.fullmatch(r"(column_)?\d+", name) for name in own):
         names = by_position(len(own), wanted, SOURCE)
     needed = {key(name) for name in (wanted.names if wanted else names)}
-    reader = _Columns({name: place for place, name in enumerate(names) if key(name) in needed})
+    places = {name: place for place, name in enumerate(names) if key(name) in needed}
     rows = getattr(table, "iloc", table)
 
     def spans(_: list[str]) -> Iterator[Span]:
-        size = int(part_rows(len(reader.places) or 1) * (LONGER_TO_PREDICT if wanted else 1))
+        size = int(part_rows(len(places) or 1) * (LONGER_TO_PREDICT if wanted else 1))
         for start in range(0, len(table) or 1, size):
             content = rows[start : start + size]
-            yield Span(reader, content, SOURCE, start, len(content))
+            yield Span(partial(_read, places), content, SOURCE, start, len(content))
 
-    unnamed = {name for name, label in zip(names, own, strict=True) if not label.strip()}
     categories = set(compress(names, map(frames.is_category, table.dtypes)))
-    return Source(SOURCE, names, spans, len(table) > 0, unnamed, categories=categories)
+    return Source(SOURCE, names, own, spans, len(table) > 0, categories=categories)

@@ -20,11 +20,9 @@ _UNIT = re.compile(
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    unnamed: set[str]
-    present: bool
+    labels: Row  # as in Source
     first_data_row: int
     notes: list[Note]
-    cells: Row  # the names as they were typed
 
 
 def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source: str) -> Header:
@@ -45,14 +43,11 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     text += " If they are data, and there is no header, set `read.header: false`."
     notes = [Note.with_places(text)] if skipped else []
     if not present:
-        names = by_position(usual_width(rows[at:]), wanted, source)
-        return Header(names, set(), False, at, notes, [])
+        return Header(by_position(usual_width(rows[at:]), wanted, source), [], at, notes)
     cells = list(rows[at])
     while not cells[-1] and not any(any(row[len(cells) - 1 :]) for row in rows[start:]):
         cells.pop()
-    names = unique_names(cells)
-    unnamed = {name for name, cell in zip(names, cells, strict=True) if not cell}
-    return Header(names, unnamed, True, start, notes, cells)
+    return Header(unique_names(cells), cells, start, notes)
 
 
 def _locate(

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 from itertools import compress
 from pathlib import Path
 
@@ -21,15 +21,9 @@ HEAD_ROWS = 1_000
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
-@dataclass(frozen=True)
-class _Slices:
-    names: list[str]
-    base: Path
-    unit: str = "row"
-
-    def read(self, contents: list[StoredPart], origin: Origin, may_parse: Set[str]) -> Part:
-        (stored,) = contents
-        return read_slice(stored, self.names, self.base)
+def _read(names: list[str], base: Path, slices: list[StoredPart], *_: object) -> Part:
+    (stored,) = slices
+    return read_slice(stored, names, base)
 
 
 def open_parquet(path: Path) -> Source:
@@ -56,15 +50,14 @@ def open_parquet(path: Path) -> Source:
                 frame = pl.DataFrame({n: simplified(head[aliases.get(n, n)]) for n in names})
                 yield Span(Frames(frame.schema), frame, str(path), 1, count, count / size, in_place)
             else:
-                reader = _Slices(names, Path.cwd())
+                reader = partial(_read, names, Path.cwd())
                 yield Span(reader, stored, str(path), start + 1, count, in_place=in_place)
 
     names = unique_names(own)
-    unnamed = {name for name, alias in zip(names, own, strict=True) if not alias.strip()}
     kinds = {c.get("field_name"): c.get("pandas_type") for c in of_pandas.get("columns", [])}
     is_declared = (is_category(head.schema[name]) or is_category(kinds.get(name)) for name in own)
     categories = set(compress(names, is_declared))
-    return Source(str(path), names, spans, rows > 0, unnamed, categories=categories)
+    return Source(str(path), names, own, spans, rows > 0, categories=categories)
 
 
 def _columns(index: list[object], stored: list[str]) -> list[str]:

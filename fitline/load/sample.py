@@ -36,7 +36,8 @@ def size(row: Row) -> int:
 
 def usual_width(rows: Sequence[Row]) -> int:
     """Counted from the end, so that a tie goes to the data and not to a title."""
-    return Counter(len(row) for row in reversed(rows) if any(row)).most_common(1)[0][0]
+    widths = Counter(len(row) for row in reversed(rows) if any(row))
+    return max(widths, key=widths.__getitem__, default=0)
 
 
 def names_found(row: Row, wanted: Wanted | None) -> int:

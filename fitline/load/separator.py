@@ -40,11 +40,11 @@ def find_separator(head: bytes, path: Path, read: ReadParams, wanted: Wanted | N
             raise FitlineError(
                 f'read.separator must be one character, tab or space, but it is "{separator}".'
             )
-        check_width(_width(head, separator), path)
+        check_width(usual_width(_first_rows(head, separator)), path)
         return separator
     marks = [mark for mark in "\t;|," if mark.encode() in head]
     # Before the trials, which look at every cell.
-    check_width(max(_width(head, mark) for mark in marks or SPACES), path)
+    check_width(max(usual_width(_first_rows(head, mark)) for mark in marks or SPACES), path)
     trials = [_try(head, mark, wanted) for mark in marks]
     spaces, whole = _try(head, SPACES, wanted), _try(head, ONE_COLUMN, wanted)
     if whole.names:
@@ -61,9 +61,8 @@ def find_separator(head: bytes, path: Path, read: ReadParams, wanted: Wanted | N
     return SPACES if better else best.separator
 
 
-def _width(head: bytes, separator: str) -> int:
-    rows = [row for _, row in islice(split_rows(head, separator), SAMPLE_ROWS) if any(row)]
-    return usual_width(rows) if rows else 0
+def _first_rows(head: bytes, separator: str) -> list[Row]:
+    return [row for _, row in islice(split_rows(head, separator), SAMPLE_ROWS) if any(row)]
 
 
 @dataclass(frozen=True)
@@ -76,8 +75,7 @@ class _Trial:
 
 
 def _try(head: bytes, separator: str, wanted: Wanted | None) -> _Trial:
-    rows = [row for _, row in islice(split_rows(head, separator), SAMPLE_ROWS) if any(row)]
-    if not rows:
+    if not (rows := _first_rows(head, separator)):
         return _Trial(separator, False, 0, 0, 0)
     width = usual_width(rows)
     regular = [row for row in rows if len(row) == width]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -44,14 +44,9 @@ class Wanted:
     encodings: list[str]
 
 
-class Reader(Protocol):
-    """Turns contents into one part. Files with equal readers can share a part."""
-
-    @property
-    def unit(self) -> str: ...
-
-    def read(self, contents: list[Any], origin: Origin, may_parse: Set[str]) -> Part:
-        """Text stays text, but columns in `may_parse` that have a decimal point may be floats."""
+# Turns contents into a part, which files with equal readers can share. Text stays text, but those
+# of the named columns that have a decimal point may become floats.
+type Reader = Callable[[list[Any], Origin, Set[str]], Part]
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,7 @@ class Span:
     lines: int
     share: float = 1  # of a full part
     in_place: StoredPart | None = None  # for rows that later stages can read where they lie
+    unit: str = "row"  # or "line"
     partition: Mapping[str, str | None] = field(default_factory=dict)
 
 
@@ -72,10 +68,9 @@ class Span:
 class Source:
     path: str
     names: list[str]
+    labels: list[str]  # the names as they were typed, or none if there is no header
     spans: Callable[[list[str]], Iterable[Span]]  # takes the names to give the columns
     has_rows: bool = True
-    unnamed: set[str] = field(default_factory=set)
-    has_header: bool = True
     separator: str | None = None
     problems: dict[str, str] = field(default_factory=dict)  # by column
     categories: set[str] = field(default_factory=set)  # columns whose own type says so
@@ -89,9 +84,8 @@ class Frames:
     """The reader of contents that are frames already."""
 
     schema: pl.Schema
-    unit: str = "row"
 
-    def read(self, contents: list[pl.DataFrame], origin: Origin, may_parse: Set[str]) -> Part:
+    def __call__(self, contents: list[pl.DataFrame], origin: Origin, may_parse: Set[str]) -> Part:
         return Part.of(pl.concat(contents, rechunk=True), origin)
 
 
@@ -110,10 +104,9 @@ def gathered(spans: Iterable[Span]) -> Iterator[list[Span]]:
 
 
 def read_spans(spans: list[Span], may_parse: Set[str] = frozenset()) -> Part:
-    reader = spans[0].reader
     starts = list(accumulate((span.lines for span in spans[:-1]), initial=0))
-    origin = Origin(reader.unit, [s.source for s in spans], starts, [s.first for s in spans])
-    part = reader.read([span.content for span in spans], origin, may_parse)
+    origin = Origin(spans[0].unit, [s.source for s in spans], starts, [s.first for s in spans])
+    part = spans[0].reader([span.content for span in spans], origin, may_parse)
     if not spans[0].partition:
         return part
     files = np.searchsorted(starts, part.lines(), "right") - 1

@@ -83,11 +83,11 @@ class Totals:
 
     def __init__(self) -> None:
         self._kept: list[np.ndarray] = []
-        self._size, self._sums = 0, np.zeros(1)
+        self._size, self._sums, self._last_file = 0, np.zeros(1), ""
 
-    def add(self, found: np.ndarray, continues_a_file: bool) -> None:
-        found["starts_a_file"][0] &= not continues_a_file
-        found["part"] = len(self._kept)
+    def add(self, found: np.ndarray, files: list[str]) -> None:
+        found["starts_a_file"][0] &= files[0] != self._last_file
+        found["part"], self._last_file = len(self._kept), files[-1]
         found["above"] += self._sums
         self._sums = found["above"][-1].copy()
         self._kept.append(found[:-1][found["is_outermost"][:-1] | (self._size < MOST_SUSPECTS)])
@@ -116,12 +116,12 @@ class Totals:
 
 
 def _innermost(records: np.ndarray) -> np.ndarray:
-    """Which suspects sum the rows above them, with no other total between."""
-    tops = records["above"][np.searchsorted(records["file"], records["file"])]
+    """Which suspects sum rows above them in their file, with no other total between."""
+    records["above"] -= records["above"][np.searchsorted(records["file"], records["file"])]
     is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
     for mark in np.unique(records["mark"][with_marks]):
         own = np.flatnonzero(records["mark"] == mark)
-        summed = partial(_rows_of_marked, records, tops, own, with_marks)
+        summed = partial(_rows_of_marked, records, own, with_marks)
         if len(own) > SAMPLED and not summed(np.random.default_rng(0).choice(own, SAMPLED)).any():
             continue
         counts = summed(own)
@@ -132,15 +132,15 @@ def _innermost(records: np.ndarray) -> np.ndarray:
             is_total[own] = counts > 0
             return is_total
     own = np.flatnonzero(records["is_outermost"])
-    is_total[own] = _rows_summed(records[own], tops[own], is_marked=False) >= FEWEST_SUMMED
-    return is_total if is_total.any() else _in_blocks(records, tops)
+    is_total[own] = _rows_summed(records[own], starts=0, is_marked=False) >= FEWEST_SUMMED
+    return is_total if is_total.any() else _in_blocks(records)
 
 
-def _in_blocks(records: np.ndarray, tops: np.ndarray) -> np.ndarray:
+def _in_blocks(records: np.ndarray) -> np.ndarray:
     """Which suspects are in a run of marked rows, at a file's edge, that sums the rows above."""
     own, runs = _runs_at_edges(records)
     _, firsts, sizes = np.unique(runs, return_index=True, return_counts=True)
-    values, above = records["own"][own, 0, 1:], (records["above"] - tops)[own[firsts], 0]
+    values, above = records["own"][own, 0, 1:], records["above"][own[firsts], 0]
     rows_above, sums_above, sums = above[:, 0], above[:, 1:], np.add.reduceat(values, firsts)
     groupings = (sums / sums_above).round().clip(1, MOST_GROUPINGS)  # each sums every row once
     agrees = np.abs(sums / (groupings * sums_above) - 1) < NEARLY_EXACT
@@ -163,32 +163,26 @@ def _runs_at_edges(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _rows_of_marked(
-    records: np.ndarray,
-    tops: np.ndarray,
-    same_mark: np.ndarray,
-    any_mark: np.ndarray,
-    tried: np.ndarray,
+    records: np.ndarray, same_mark: np.ndarray, any_mark: np.ndarray, tried: np.ndarray
 ) -> np.ndarray:
     """How many rows each of the `tried` suspects sums."""
-    summed = partial(_rows_since, records, tops, tried)
+    summed = partial(_rows_since, records, tried)
     # A sum starts after the last row with this mark or with any, or spans a real row with it.
     counts = np.max([summed(same_mark, back=1), summed(any_mark, back=1)], axis=0)
     spanning = summed(same_mark, back=2)
     return np.where((counts == 0) & (spanning > 2), spanning, counts)
 
 
-def _rows_since(
-    records: np.ndarray, tops: np.ndarray, own: np.ndarray, among: np.ndarray, back: int
-) -> np.ndarray:
+def _rows_since(records: np.ndarray, own: np.ndarray, among: np.ndarray, back: int) -> np.ndarray:
     """How many rows each of `own` sums, from the record `back` places before it in `among`."""
     at = np.searchsorted(among, own) - back
     last = records[among[at.clip(0)]]
     follows = (at >= 0) & (last["file"] == records["file"][own])
-    starts = np.where(follows[:, None, None], last["above"] + last["own"], tops[own])
+    starts = np.where(follows[:, None, None], last["above"] + last["own"], 0)
     return _rows_summed(records[own], starts, is_marked=True)
 
 
-def _rows_summed(records: np.ndarray, starts: np.ndarray, is_marked: bool) -> np.ndarray:
+def _rows_summed(records: np.ndarray, starts: np.ndarray | int, is_marked: bool) -> np.ndarray:
     """How many rows each suspect sums from its start, or 0. It takes two signs of a total."""
     between, values = records["above"] - starts, records["own"][:, 0, 1:]
     count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]

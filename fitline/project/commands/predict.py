@@ -35,7 +35,7 @@ def run(
     files, notes = table_files(data)
     remarks, header = Remarks(), None
     with _output(out) as output:
-        for source in open_each(data, files, read, wanted_by(loaded)):
+        for source in open_each(data, files, read, wanted_by(loaded), like=None):
             kept = [names.find(name, source.names, "--keep") for name in keep]
             results = applied(loaded, source, read, partial(_lines, kept, explain))
             if header is None:
