@@ -17,6 +17,11 @@ class Note(Struct, frozen=True):
         """A note that names files or lines, and no cell."""
         return Note(text, public_place(text))
 
+    @staticmethod
+    def skipped(what: str, remedy: str) -> Note:
+        """A note on lines or rows that a guess has left out of the table."""
+        return Note.with_places(f"Skipped {what}. If they are data, {remedy}.")
+
     @property
     def public(self) -> str:
         return self.without_cells or self.text

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 
@@ -14,7 +14,8 @@ from fitline.errors import FitlineError
 from fitline.load import text
 from fitline.load.sample import Row, is_value
 from fitline.load.separator import SPACES, split_rows
-from fitline.names import counted, key
+from fitline.names import counted, key, listed
+from fitline.notes import Note
 from fitline.table.examine import HEAD
 from fitline.table.part import LINE, Part
 from fitline.table.summary import Origin
@@ -152,8 +153,11 @@ def _without_headers(part: Part, header: Row) -> Part:
     """Files that were joined with `cat` repeat theirs."""
     if len(header) < 2 or not header[-1]:  # with one column, its name may be a level too
         return part
-    last, keep = part.cells(part.names[-1]), np.ones(part.rows, bool)
+    repeats, last = [], part.cells(part.names[-1])
     for row in last.str.contains(header[-1], literal=True).arg_true():
         cells = ((part.cells(name)[row] or "").lstrip("\ufeff").strip('"') for name in part.names)
-        keep[row] = any(key(cell) != key(name) for cell, name in zip(cells, header, strict=True))
-    return part.filter(keep)
+        if list(map(key, cells)) == list(map(key, header)):
+            repeats.append(row)
+    what = f"lines that repeat the header: {listed(map(part.where, repeats), 4, '; ')}"
+    notes = [Note.skipped(what, "set `read.header: false`")] if repeats else []
+    return replace(part.without(repeats), notes=notes)

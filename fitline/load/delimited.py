@@ -52,10 +52,10 @@ def open_delimited(
         line = skip + 1
         for chunk, following in pairwise(chain(text.chunks(chain([start], stream), size), [None])):
             if following is None:
-                chunk, after = _split_end(chunk or b"", separator, width, empty_rows_count)
-                if after:
-                    said = f"Skipped {counted(after, 'line')} below the data in {path}."
-                    notes.append(Note.with_places(said))
+                chunk, footnotes = _split_end(chunk or b"", separator, width, empty_rows_count)
+                if footnotes:
+                    what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
+                    notes.append(Note.skipped(what, "set `read.separator`, or add their cells"))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")
@@ -105,7 +105,7 @@ def _align_header(rows: list[Row], head: bytes) -> None:
 def _split_end(
     chunk: bytes, separator: str, width: int, empty_rows_count: bool
 ) -> tuple[bytes, int]:
-    """The rows, and how many lines follow them that hold only separators, or a footnote."""
+    """The rows, without the empty ones at their end, and how many lines of footnotes follow."""
     blanks = set(b" \t\n\x1a") | {ord(separator)}
     if empty_rows_count and separator != SPACES:
         blanks.remove(ord(separator))
@@ -117,4 +117,4 @@ def _split_end(
         filled = found.start() if found else filled
     end = chunk.find(b"\n", filled) if filled else 0
     rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])
-    return rows and rows + b"\n", sum(bool(line.strip(b" \x1a")) for line in rest.split(b"\n"))
+    return rows and rows + b"\n", sum(bool(line.strip(bytes(blanks))) for line in rest.split(b"\n"))

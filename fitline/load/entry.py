@@ -55,6 +55,7 @@ class _Loaded:
     parts: list[StoredPart] = field(default_factory=list)
     parsed: set[str] = field(default_factory=set)  # columns stored without their text
     skipped: list[str] = field(default_factory=list)  # where the totals were
+    notes: list[Note] = field(default_factory=list)
     totals: Totals = field(default_factory=Totals)
 
     def add(self, later: _Loaded, suspects: np.ndarray) -> None:
@@ -63,6 +64,7 @@ class _Loaded:
         self.parts += later.parts
         self.parsed |= later.parsed
         self.skipped += later.skipped
+        self.notes += later.notes
 
 
 def load(data: object, read: ReadParams, store: Store) -> Table:
@@ -95,19 +97,18 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         [part for part in done.parts if part.rows],
         None if source.labels else len(source.names),
         sorted(source.encodings),
-        _notes(done.skipped, source),
+        _notes(done, source),
     )
     return Table(summary, store)
 
 
-def _notes(totals: list[str], source: Source) -> list[Note]:
-    notes = list(dict.fromkeys(source.notes))
-    if totals:
-        text = f"Skipped {counted(len(totals), 'row')} of totals: {listed(totals, 4, '; ')}."
-        text += " If they are data, set `read.totals: keep`."
-        notes.insert(0, Note.with_places(text))
+def _notes(done: _Loaded, source: Source) -> list[Note]:
+    notes = list(dict.fromkeys(source.notes + done.notes))
+    if done.skipped:
+        what = f"{counted(len(done.skipped), 'row')} of totals: {listed(done.skipped, 4, '; ')}"
+        notes.insert(0, Note.skipped(what, "set `read.totals: keep`"))
     if rest := notes[MOST_NOTES:]:
-        notes[MOST_NOTES:] = [Note(f"Other files have {counted(len(rest), 'more such note')}.")]
+        notes[MOST_NOTES:] = [Note(f"The table has {counted(len(rest), 'more such note')}.")]
     return notes
 
 
@@ -128,9 +129,7 @@ def _load_part(
     whole = read_spans(spans, may_parse=set(names) - plan.as_text if index else set())
     part = _without_empty_rows(whole)
     totals = plan.skipped.get(index, [])
-    skipped = [part.where(row) for row in totals]
-    if skipped:
-        part = part.take(np.delete(np.arange(part.rows), totals))
+    skipped, part = [part.where(row) for row in totals], part.without(totals)
     tallies, kept, numbers = {}, {}, {}
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
@@ -144,7 +143,7 @@ def _load_part(
     else:
         stored = store.write(typed, f"{index:06}")
         parsed = {name for name in kept if part.was_text(name) and kept[name].dtype != pl.String}
-    return _Loaded(tallies, [stored], parsed, skipped), suspects(typed, numbers)
+    return _Loaded(tallies, [stored], parsed, skipped, whole.notes), suspects(typed, numbers)
 
 
 def _without_empty_rows(part: Part) -> Part:

@@ -39,9 +39,9 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     if present and start + 1 < len(rows) and _holds_units(rows[start], body):
         start += 1
     skipped = sum(map(any, rows[:start])) - present
-    text = f"Skipped {counted(skipped, 'line')} above the data in {source}, as a title or units."
-    text += " If they are data, and there is no header, set `read.header: false`."
-    notes = [Note.with_places(text)] if skipped else []
+    what = f"{counted(skipped, 'line')} above the data in {source}, as a title or units"
+    remedy = "and there is no header, set `read.header: false`"
+    notes = [Note.skipped(what, remedy)] if skipped else []
     if not present:
         return Header(by_position(usual_width(rows[at:]), wanted, source), [], at, notes)
     cells = list(rows[at])

@@ -49,13 +49,12 @@ def uncalculated(path: Path, title: str) -> dict[int, int]:
     Programs that write workbooks don't calculate. They store no result, or 0, and ask the
     spreadsheet to calculate when it opens the file.
     """
-    if not zipfile.is_zipfile(path):
+    try:
+        with zipfile.ZipFile(path) as archive:
+            book = archive.read("xl/workbook.xml")
+            sheet = archive.read(_member(archive, book, title))
+    except zipfile.BadZipFile, KeyError:  # another format, such as .xls
         return {}
-    with zipfile.ZipFile(path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            return {}
-        book = archive.read("xl/workbook.xml")
-        sheet = archive.read(_member(archive, book, title))
     if b"<f" not in sheet:
         return {}
     asks_to_calculate = re.search(rb'fullCalcOnLoad="(1|true)"', book)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 lazy import polars as pl
 
+from fitline.notes import Note
 from fitline.table.summary import Origin
 
 LINE = ""  # no column of a user's has this name
@@ -29,6 +30,7 @@ class Part:
     decimals: Mapping[str, int] = field(default_factory=dict)  # of floats that are held as integers
     arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # further columns, all finite
     chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
+    notes: list[Note] = field(default_factory=list)  # on what its reader has skipped
 
     @staticmethod
     def of(frame: pl.DataFrame, origin: Origin) -> Part:
@@ -87,8 +89,11 @@ class Part:
     def filter(self, keep: np.ndarray) -> Part:
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
+    def without(self, rows: list[int]) -> Part:
+        return self.take(np.delete(np.arange(self.rows), rows)) if rows else self
+
     def with_columns(self, columns: Mapping[str, pl.Series]) -> Part:
         """The same rows, with these columns in place of its own."""
         if self.chosen is not None or LINE in self.columns:
             columns = {**columns, LINE: pl.Series(self.lines())}
-        return Part(columns, self.rows, self.origin)
+        return Part(columns, self.rows, self.origin, notes=self.notes)

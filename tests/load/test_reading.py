@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -238,6 +239,28 @@ def test_lines_around_the_table_are_no_data(fit_all, content):
     result = fit_all(content)
     assert (result.model["target"], result.summary.rows) == ("y", 10)
     assert result.coefficients["x"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("Sales\nx,y\n" + PAIRS, r"1 line above the data .* `read.header: false`"),
+        ("x,y\n" + PAIRS + "\nCounted in May\nby hand\n", r"2 lines below .* `read.separator`"),
+        (
+            ("x,y\n" + PAIRS) * 3,
+            r"repeat the header: .*line 12; .*line 23\. .*`read.header: false`",
+        ),
+    ],
+)
+def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, content, said):
+    result = fit_all(content)
+    assert re.search(said, result.model["notes"][0])
+    predict(result, content)
+    assert re.search(said, capsys.readouterr().err)
+
+
+def test_empty_rows_at_the_end_are_no_guess(fit_all):
+    assert "Skipped" not in fit_all("x,y\n" + PAIRS + ",\n,\n").output
 
 
 @pytest.mark.parametrize("last", ["Total,3,6", "a,75,151", "a,,"])

@@ -14,6 +14,7 @@ from fitline.load.folder import open_each, table_files
 from fitline.model.csv import csv_header, csv_rows
 from fitline.model.output import OUTPUT, Applied, Remarks, applied, wanted_by
 from fitline.model.predictor import Predictor
+from fitline.notes import Note
 from fitline.params import convert
 from fitline.project.revisions import model_at
 from fitline.project.yaml_files import parse_settings
@@ -41,9 +42,10 @@ def run(
             if header is None:
                 header = names.unique_names([*own, *kept])
                 output.write(csv_header(header[len(own) :] + header[: len(own)]))
-            for text, found in results:
+            for text, found, skipped in results:
                 output.write(text)
                 remarks += found
+                notes += skipped
             notes += source.notes
     said = [f"Note: {note.text}" for note in dict.fromkeys(notes)]
     for line in said + remarks.warnings() + remarks.scores(loaded):
@@ -58,9 +60,12 @@ def check_apart(out: Path, data: Path, model: Path) -> None:
         )
 
 
-def _lines(kept: list[str], explain: bool, model: Applied, part: Part) -> tuple[bytes, Remarks]:
+def _lines(
+    kept: list[str], explain: bool, model: Applied, part: Part
+) -> tuple[bytes, Remarks, list[Note]]:
     columns, remarks = model(part, bounds=True, effects=explain)
-    return csv_rows([*(as_text(part.cells(name)) for name in kept), *columns]), remarks
+    text = csv_rows([*(as_text(part.cells(name)) for name in kept), *columns])
+    return text, remarks, part.notes
 
 
 @contextmanager
