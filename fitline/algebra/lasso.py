@@ -5,6 +5,8 @@ import numpy as np
 from fitline.algebra.triangle import cholesky, solve, solve_transposed
 
 MOST_ROUNDS = 2_000
+TIED = 1 - 1e-7  # times l1: the slope from which a term could have a weight in some optimum
+SLIGHT = 1e-6  # share of a term's variance: a ridge that only chooses among equal optima
 
 
 def lasso(
@@ -23,6 +25,19 @@ def lasso(
             break
         signs[entering] = np.sign(slope[entering])
     return weights
+
+
+def even_lasso(gram: np.ndarray, moments: np.ndarray, l1: float) -> np.ndarray:
+    """As `lasso`, but terms that determine each other share their weight, whatever their order."""
+    weights = lasso(gram, moments, l1)
+    tied = np.flatnonzero(np.abs(moments - gram @ weights) > TIED * l1)
+    ridge = SLIGHT * gram.diagonal()
+    if np.all(cholesky(gram[np.ix_(tied, tied)]).diagonal() ** 2 > ridge[tied]):
+        return weights  # the only optimum
+    gram = gram + np.diag(ridge)
+    weights = lasso(gram, moments, l1, start=weights)
+    # The same ridge, but towards these weights, takes back what it has shrunk.
+    return lasso(gram, moments + ridge * weights, l1, start=weights)
 
 
 def _settle(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.descent import Bowl, bowl
-from fitline.algebra.lasso import lasso
+from fitline.algebra.lasso import even_lasso
 from fitline.algebra.rank import Dependence, dependence, is_rounding_error
 from fitline.algebra.squares import Gram, Squares
 from fitline.algebra.triangle import cholesky, inverse, lower_triangle, solve, widened
@@ -30,7 +30,7 @@ class Problem:
     scales: np.ndarray
     noises: np.ndarray  # how far rounding may have moved each column
     target_variance: float
-    baselines: np.ndarray  # a column for each: that combination, with a line for each coefficient
+    baselines: np.ndarray  # B, coefficients × baselines: each column gives a baseline's scaled term
     l2: float = 0.0
     l1: float = 0.0
     roughness: np.ndarray | None = None  # P, which adds cᵀPc to the RSS of the coefficients c
@@ -91,20 +91,25 @@ class Problem:
 
     @cached_property
     def penalised(self) -> Squares:
-        squares = self.squares
-        if self.roughness is not None:
-            squares = Gram(squares.gram + self.roughness)
-        if not self.l2:
-            return squares
-        # Of all the ways to share the weights with the baselines, the penalty is the least one's.
-        baselines, scales = self.baselines[self.terms], self.scales[self.terms]
+        return self._smoothed.penalised(self._ridge_penalty()) if self.l2 else self._smoothed
+
+    @property
+    def _smoothed(self) -> Squares:
+        """The squares with the roughness alone."""
+        return self.squares if self.roughness is None else Gram(self.squares.gram + self.roughness)
+
+    def _ridge_penalty(self) -> np.ndarray:
+        """The matrix of the ridge penalty on the coefficients.
+
+        If the terms have the weights u and the baselines v, the least |u|² + |v|² with u + Bv = w
+        is wᵀ(I + BBᵀ)⁻¹w. Woodbury's identity gives that inverse.
+        """
+        terms, baselines = self.terms, self.baselines[self.terms]
         inner = np.eye(baselines.shape[1]) + baselines.T @ baselines
-        of_weights = np.eye(len(scales)) - baselines @ np.linalg.solve(inner, baselines.T)
+        on_weights = np.eye(len(baselines)) - baselines @ np.linalg.solve(inner, baselines.T)
         penalty = np.zeros((self.size + 1, self.size + 1))
-        penalty[self.terms, self.terms] = (
-            self.rows * self.l2 * of_weights * np.outer(scales, scales)
-        )
-        return squares.penalised(penalty)
+        penalty[terms, terms] = on_weights * np.outer(self.scales[terms], self.scales[terms])
+        return self.rows * self.l2 * penalty
 
     @cached_property
     def optimum(self) -> np.ndarray:
@@ -116,20 +121,21 @@ class Problem:
     @cached_property
     def root(self) -> np.ndarray:
         """The lower triangle L with LᵀL = (XᵀX + penalty)⁻¹, over the terms that have a weight."""
-        if not self.l1:
-            return inverse(self.penalised.triangle[:-1, :-1]).T
+        return self._lasso_root() if self.l1 else inverse(self.penalised.triangle[:-1, :-1]).T
+
+    def _lasso_root(self) -> np.ndarray:
         active, gram = np.flatnonzero(self._lasso_weights), self.correlations()[0]
-        of_weights = np.zeros((len(gram), len(active)))
-        of_weights[active] = inverse(cholesky(gram[np.ix_(active, active)]))
-        slopes = self._without_baselines(of_weights).T / self.scales[self.terms]
+        weights_root = np.zeros((len(gram), len(active)))
+        weights_root[active] = inverse(cholesky(gram[np.ix_(active, active)]))
+        root = self._without_baselines(weights_root).T / self.scales[self.terms]
         if self.intercept:  # it is the target's mean, less what the slopes give at the terms' means
-            slopes = np.column_stack([-slopes @ self._means[1:-1], slopes])
-            slopes = np.vstack([np.eye(1, self.size), slopes])
-        return lower_triangle(slopes) / np.sqrt(self.rows)
+            root = np.column_stack([-root @ self._means[1:-1], root])
+            root = np.vstack([np.eye(1, self.size), root])
+        return lower_triangle(root) / np.sqrt(self.rows)
 
     @cached_property
     def _lasso_weights(self) -> np.ndarray:
-        return lasso(*self.correlations(), self.l1)
+        return even_lasso(*self.correlations(), self.l1)
 
     def dependence(self, roundings: np.ndarray | float = 0) -> Dependence:
         return dependence(self.squares.triangle[:-1, :-1], self.noises + roundings)
@@ -153,9 +159,9 @@ class Problem:
             return self.size
         return float(np.sum((self.root @ self.squares.gram[:-1, :-1]) * self.root))
 
-    def with_baselines(self, lines: np.ndarray) -> np.ndarray:
-        """Adds a line for each baseline to an array that has one for each scaled term."""
-        return np.concatenate([lines, self.baselines[self.terms].T @ lines])
+    def with_baselines(self, of_terms: np.ndarray) -> np.ndarray:
+        """Extends an array over the scaled terms to the baselines, along its first axis."""
+        return np.concatenate([of_terms, self.baselines[self.terms].T @ of_terms])
 
     def _without_baselines(self, weights: np.ndarray) -> np.ndarray:
         """Weights of the terms alone, which give the same fit."""
@@ -164,9 +170,7 @@ class Problem:
 
     def correlations(self) -> tuple[np.ndarray, np.ndarray]:
         """XᵀX/n with the penalty, and Xᵀy/n, of the centred and scaled terms and baselines."""
-        gram, first = self.squares.gram, self.terms.start
-        if self.roughness is not None:
-            gram = gram + self.roughness
+        gram, first = self._smoothed.gram, self.terms.start
         if self.intercept:
             gram = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:] / gram[0, 0])
         gram = gram / (self.rows * np.outer(self.scales[first:], self.scales[first:]))

@@ -7,6 +7,7 @@ import pytest
 import statsmodels.formula.api as smf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
+from scipy.stats import norm
 
 import fitline
 from fitline.model.summary import as_text
@@ -111,7 +112,8 @@ def shuffled_fit(random, table, new, **params):
     return model, model.predict(new.with_columns(renamed))
 
 
-PAIRS = [[], [["town", "shift"]], [["shift", "region"]], [["size", "x"]], [["shift", "x"]]]
+BY_REGION, SLOPE_BY_SHIFT = [["shift", "region"]], [["shift", "x"]]
+PAIRS = [[], [["town", "shift"]], [["size", "x"]], BY_REGION, SLOPE_BY_SHIFT]
 
 
 @settings(max_examples=60)
@@ -126,11 +128,11 @@ def test_order_baseline_and_names_change_no_slope_or_prediction(seed, pairs, int
     random, params = np.random.default_rng(seed), {"pairs": pairs, "intercept": intercept} | penalty
     table, new = messy(random)
     (one, first), (other, second) = (shuffled_fit(random, table, new, **params) for _ in range(2))
-    if pairs != [["shift", "x"]]:  # there the slope of x is the baseline's
+    if pairs != SLOPE_BY_SHIFT:  # there the slope of x is the baseline's
         assert slopes(one) == pytest.approx(slopes(other))
     assert one.metrics["cv_rmse"] == pytest.approx(other.metrics["cv_rmse"], rel=1e-5)
-    has_one_interval = not penalty or pairs != [["shift", "region"]]  # docs/reference.md says why
-    columns = first.columns if has_one_interval else ["prediction"]
+    # A penalty gives an empty cell no term, so there the baseline shows in a new town's interval.
+    columns = ["prediction"] if penalty and pairs == BY_REGION else first.columns
     np.testing.assert_allclose(first[columns], second[columns], atol=1e-6)
 
 
@@ -166,8 +168,25 @@ def test_an_unknown_levels_interval_spans_the_known_levels_at_its_own_x():
     found = model.predict(pl.DataFrame({"shop": 9, "x": [-1, 4]}))
     spreads = [np.std([shop + shop * x for shop in range(3)]) for x in (-1, 4)]
     np.testing.assert_allclose(
-        found["upper"] - found["prediction"], 1.644854 * np.array(spreads), atol=1e-5
+        found["upper"] - found["prediction"], norm.ppf(0.95) * np.array(spreads), atol=1e-5
     )
+
+
+@pytest.mark.parametrize("params", [{"l1": 0.01}, {"l1": "auto"}, {"terms": "auto"}], ids=str)
+@pytest.mark.parametrize("seed", range(4))
+def test_the_order_of_twin_categories_plays_no_part(seed, params):
+    random = np.random.default_rng(seed)
+    town, kind, x = random.integers(12, size=400), random.integers(3, size=400), random.random(400)
+    y = random.normal(0, 2, (12, 3))[town, kind] + x * (1 + kind) + random.normal(size=400)
+    columns = {"code": kind, "name": (kind + 1) % 3, "town": town, "size": town**2, "x": x, "y": y}
+    table = pl.DataFrame(columns)
+    new = pl.concat([table[:9], table[:9].with_columns(pl.col("name") + 1)])
+    first, second = (
+        fit(table[order], categorical=["code", "name", "town"], **params).predict(new)
+        for order in (table.columns, table.columns[::-1])
+    )
+    rows = slice(9 if "terms" in params else None)  # the search may pair either twin
+    np.testing.assert_allclose(first[rows], second[rows], atol=1e-5)
 
 
 def test_pooled_levels_do_not_depend_on_the_baseline():

@@ -59,7 +59,9 @@ class PairScreen:
             if frozenset([one, other]) not in self._tried
         }
         pairs = []
-        for names in sorted(gains, key=lambda names: -gains[names])[:PAIRS_A_ROUND]:
+        # A town and its size may gain the same. Names then decide, and not rounding errors.
+        ranked = sorted(gains, key=lambda names: (-round(gains[names], 6), sorted(names)))
+        for names in ranked[:PAIRS_A_ROUND]:
             if gains[names] <= LEAST_GAIN:
                 break
             first, second = self._axes(names, gains[names])
