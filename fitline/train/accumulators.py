@@ -124,14 +124,16 @@ class ClusterShares(ClusterScores):
 
 @dataclass
 class Influence(Accumulator):
-    """The first rows with a huge Cook's distance, and those with the largest residuals."""
+    """The first rows with a huge Cook's distance, and those furthest from the fit or the mean."""
 
     design: Design
     rss: float
+    tss: float  # the working target's sum of squares about its mean
     rows: int
     used_freedom: float
     influential: dict[int, OddRow] = field(init=False, default_factory=dict)  # by position
     worst: list[OddRow] = field(init=False, default_factory=list)
+    extreme: list[OddRow] = field(init=False, default_factory=list)  # `error` is from the mean
 
     def add(self, residuals: Residuals) -> None:
         squares, one_less_h = residuals.weighted**2, residuals.one_less_leverage
@@ -142,20 +144,26 @@ class Influence(Accumulator):
         limit = HUGE_DISTANCE * self.used_freedom * noise
         is_huge = rss_saved * (1 - one_less_h) > limit * one_less_h
         for row in np.flatnonzero(is_huge)[:FEW].tolist():
-            self.influential[int(residuals.rows.positions[row])] = self._named(residuals, row)
+            position = int(residuals.rows.positions[row])
+            self.influential[position] = self._named(residuals, row, squares[row])
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
-        self.worst += [self._named(residuals, row) for row in large.tolist()]
+        self.worst += [self._named(residuals, row, squares[row]) for row in large.tolist()]
+        mean = self.design.target.fill - self.design.target.centre
+        deviations = residuals.rows.weights * (residuals.target - mean) ** 2
+        far = np.flatnonzero(deviations > LARGE_SHARE * self.tss)
+        self.extreme += [self._named(residuals, row, deviations[row]) for row in far.tolist()]
 
     def merge(self, other: Self) -> None:
         self.influential = dict(sorted((self.influential | other.influential).items())[:FEW])
         self.worst += other.worst
+        self.extreme += other.extreme
 
-    def _named(self, residuals: Residuals, row: int) -> OddRow:
+    def _named(self, residuals: Residuals, row: int, error: float) -> OddRow:
         source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
         part, actual = source.part.take(source.places(one.positions)), float(one.actual[0])
         predicted = float(response_of(self.design.target).predict(residuals.fit[row]))
         cell = odd_cell(self.design, part, one.inputs, actual)
-        return OddRow(float(residuals.weighted[row] ** 2), actual, predicted, *cell)
+        return OddRow(float(error), actual, predicted, *cell)
 
 
 @dataclass

@@ -62,10 +62,23 @@ def fit_notes(
     influence: Influence | None,
     params: TrainParams,
 ) -> list[Note]:
-    # One wild row also ruins cross-validation, and a penalty is no cure for it.
-    trouble = _deciding_rows(influence) or _overfit(regression, terms.response.fit_unit, params)
-    descent = _not_converged(solution, terms.prepared.scaler)
-    return [*_leak(terms, full_rank), *trouble, *descent]
+    # One wild row also ruins cross-validation, and a penalty is no cure for it. If the fit follows
+    # that row, the others' errors look negligible beside it, as they would with a leak.
+    extreme = _extreme_rows(influence, terms.design.target.name)
+    trouble = _deciding_rows(influence) or extreme
+    trouble = trouble or _overfit(regression, terms.response.fit_unit, params)
+    leak = [] if extreme else _leak(terms, full_rank)
+    return [*leak, *trouble, *_not_converged(solution, terms.prepared.scaler)]
+
+
+def _extreme_rows(influence: Influence | None, target: str) -> list[Note]:
+    rows = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
+    if not rows:
+        return []
+    where = naming("{}", rows)
+    said = f"Most of the variance of {target} is in {counted(len(rows), 'training row')}"
+    remedy = "Check for a total or a mistyped cell."
+    return [Note(f"{said}: {where.text}. {remedy}", f"{said}: {where.public}. {remedy}")]
 
 
 def _deciding_rows(influence: Influence | None) -> list[Note]:
@@ -76,7 +89,7 @@ def _deciding_rows(influence: Influence | None) -> list[Note]:
     if not rows:
         return []
     subject = "One training row decides" if len(rows) == 1 else "A few training rows decide"
-    return [naming(subject + " much of the fit: {}. Check for a mistyped cell.", rows)]
+    return [naming(subject + " much of the fit: {}. Check for a total or a mistyped cell.", rows)]
 
 
 def _leak(terms: Terms, full_rank: Regression) -> list[Note]:

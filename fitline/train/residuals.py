@@ -169,7 +169,8 @@ def _empty_diagnostics(
     if clusters and leverage and errors == "auto" and not are_blocks:
         shares = ClusterShares(clusters.most, *_breads(terms, regression, leverage, is_sparse))
     if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
-        influence = Influence(design, solution.rss, problem.rows, problem.used_freedom)
+        tss = problem.target_variance * problem.rows or np.inf  # no row stands out from a constant
+        influence = Influence(design, solution.rss, tss, problem.rows, problem.used_freedom)
     if errors != "classical" or terms.prepared.searched:
         calibration = Calibration(design.target.centre, problem.rows)
     unweighted = UnweightedRss() if split.weight else None

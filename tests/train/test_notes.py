@@ -1,8 +1,10 @@
 """Rows that decide a fit or a score."""
 
 import numpy as np
+import polars as pl
 import pytest
 
+import fitline
 from tests.helpers import BOSTON, CASES, boston
 
 
@@ -26,3 +28,14 @@ def test_one_wild_cell_is_named(run, column, is_training):
 @pytest.mark.parametrize("seed", range(8))
 def test_boston_gets_no_note(run, seed):
     assert "Note" not in run(BOSTON, seed=seed).output
+
+
+@pytest.mark.parametrize("totals", [0, 1, 2])
+def test_a_total_that_was_kept_is_named_and_is_no_leak(totals):
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 9, 300)
+    table = pl.DataFrame({"shop": ["a", "b"] * 150, "x": x, "y": 30 + x + random.normal(size=300)})
+    table = pl.concat([table, *[table.sum().with_columns(shop=pl.lit("Total"))] * totals])
+    notes = fitline.fit(table, train_fraction=1, read={"totals": "keep"}).file.notes
+    assert len(notes) == bool(totals)
+    assert all("variance of y" in note and "row 300" in note for note in notes)
