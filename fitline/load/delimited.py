@@ -37,7 +37,7 @@ def open_delimited(
     head = next(file.blocks(), b"")
     top = like.layout if like else None
     # The files of a folder mostly start with the same header, and finding one takes a while.
-    is_reusable = isinstance(top, _Top) and top.header.labels and top.skip == 1
+    is_reusable = isinstance(top, _Top) and top.header.headings and top.skip == 1
     if not (top and is_reusable and head.startswith(top.text)):
         top = _read_top(head, path, read, wanted)
     header, separator, width, skip = top.header, top.separator, top.width, top.skip
@@ -46,7 +46,7 @@ def open_delimited(
     size = BYTES_A_CELL * width * part_rows(width)
 
     def spans(names: list[str]) -> Iterator[Span]:
-        layout = Layout(separator, names, width, header.labels)
+        layout = Layout(separator, names, width, header.headings)
         stream = file.blocks()
         start = b"".join(next(stream).split(b"\n", skip)[skip:])
         line = skip + 1
@@ -55,7 +55,7 @@ def open_delimited(
                 chunk, footnotes = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if footnotes:
                     what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
-                    notes.append(Note.skipped(what, "set `read.separator`, or add their cells"))
+                    notes.append(Note.skipped(what, "add separators, or correct `read.separator`"))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")
@@ -68,7 +68,7 @@ def open_delimited(
             notes.append(Note(f'{said} It gives cells such as "{cell}".', public_place(said)))
 
     has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
-    source = Source(str(path), header.names, header.labels, spans, has_rows)
+    source = Source(str(path), header.names, header.headings, spans, has_rows)
     return replace(source, separator=separator, notes=notes, encodings=encodings, layout=top)
 
 
@@ -111,8 +111,8 @@ def _split_end(
         blanks.remove(ord(separator))
     filled = len(chunk.rstrip(bytes(blanks)))
     if width > 1 and separator != SPACES:
-        line = rb"[^\n\"%s]*" % re.escape(separator.encode())
-        footnotes = rb"\n(?:\n+[A-Za-z*]|#|\(|Source\b|Notes?:)%s(?:\n%s)*\Z" % (line, line)
+        line = rb'(?:[^\n"%s]*|"[^\n"]*")' % re.escape(separator.encode())
+        footnotes = rb'\n(?=\n+"?[A-Za-z*]|"?(?:#|\(|Source\b|Notes?:))%s(?:\n%s)*\Z' % (line, line)
         found = re.compile(footnotes).search(chunk, max(0, filled - 2000), filled)
         filled = found.start() if found else filled
     end = chunk.find(b"\n", filled) if filled else 0

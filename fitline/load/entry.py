@@ -43,7 +43,7 @@ class _Plan:
     """What one pass has shown that the next must do otherwise. Few tables need a second."""
 
     as_text: set[str]
-    in_doubt: Spelling  # for the sums of a part whose numbers, such as 1.234, fit both spellings
+    spellings: dict[str, Spelling]  # to sum a part whose numbers, such as 1.234, fit both
     skipped: dict[int, list[int]] = field(default_factory=dict)  # rows, by part
 
 
@@ -72,15 +72,16 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
     source = open_table(Path(data), read) if isinstance(data, str | PathLike) else open_frame(data)
     one_pass = partial(_one_pass, source, read, store)
     usual: Spelling = "comma" if source.separator == ";" else "point"
-    plan = _Plan(source.categories, usual)
+    plan = _Plan(source.categories, dict.fromkeys(source.names, usual))
     done = one_pass(plan)
     if not any(part.rows for part in done.parts):
         raise FitlineError(f"{source.path} has no rows of data.")
     columns = _columns(done.tallies, read, source)
     if read.totals == "skip":
         doubted = (c for c in columns if done.tallies[c.name].ambiguous and not c.problem)
-        if unusual := {c.meaning.spelling for c in doubted}.intersection(NUMBERS) - {usual}:
-            plan = replace(plan, in_doubt=unusual.pop())
+        spellings = {c.name: c.meaning.spelling for c in doubted if c.meaning.spelling in NUMBERS}
+        if set(spellings.values()) - {usual}:
+            plan = replace(plan, spellings=plan.spellings | spellings)
             done = one_pass(plan)
         if totals := done.totals.found():
             plan = replace(plan, skipped=totals)
@@ -93,9 +94,9 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
         done = one_pass(replace(plan, as_text=as_text))
     summary = Summary(
         source.path,
-        [c for c in columns if c.problem or not c.empty or (source.labels and not c.unnamed)],
+        [c for c in columns if c.problem or not c.empty or (source.headings and not c.unnamed)],
         [part for part in done.parts if part.rows],
-        None if source.labels else len(source.names),
+        None if source.headings else len(source.names),
         sorted(source.encodings),
         _notes(done, source),
     )
@@ -134,7 +135,7 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if meaning := _as_numbers(tallies[name], plan.in_doubt):
+        if meaning := _as_numbers(tallies[name], plan.spellings[name]):
             numbers[name] = floats(values, meaning)
     typed = part.with_columns(kept)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
@@ -166,9 +167,9 @@ def _as_numbers(tally: Tally, in_doubt: Spelling) -> Meaning | None:
 
 
 def _columns(tallies: dict[str, Tally], read: ReadParams, source: Source) -> list[Column]:
-    columns, labels = [], dict(zip(source.names, source.labels, strict=False))
+    columns, headings = [], dict(zip(source.names, source.headings, strict=False))
     for column in decide(tallies, read, source.separator, categories=source.categories):
-        unnamed = bool(_NO_NAME.fullmatch(labels.get(column.name, column.name)))
+        unnamed = bool(_NO_NAME.fullmatch(headings.get(column.name, column.name)))
         problem = source.problems.get(column.name, column.problem)
         columns.append(structs.replace(column, problem=problem, unnamed=unnamed))
     return columns

@@ -49,7 +49,7 @@ def open_excel(path: Path, read: ReadParams, wanted: Wanted | None) -> Source:
             first += len(run)
 
     has_rows = sheet.total_height >= header.first_data_row
-    opened = Source(str(path), header.names, header.labels, spans, has_rows)
+    opened = Source(str(path), header.names, header.headings, spans, has_rows)
     return replace(opened, problems=problems, notes=header.notes)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -82,8 +81,8 @@ def _is_passed_over(path: Path) -> bool:
 def open_table(data: Path, read: ReadParams) -> Source:
     """The columns are those that folder names give, and then those of the first file with rows."""
     files, notes = table_files(data)
-    first = next((own for own in open_each(data, files, read, None, None) if own.has_rows), None)
-    if first is None:
+    sources = open_each(data, files, read, wanted=None, like=None)
+    if not (first := next((source for source in sources if source.has_rows), None)):
         raise FitlineError(f"{data} has no rows of data.")
     whole = replace(first, path=str(data), notes=notes, encodings=set(), problems={})
 
@@ -104,9 +103,12 @@ def open_each(
 ) -> Iterator[Source]:
     """Opens the files one by one. Those of new rows need only the wanted columns in common."""
     for path in files:
-        with suppress(EmptyFileError) if path != data else nullcontext():
+        try:
             like = open_source(path, read, wanted, like)
             yield _with_partition(like, path.relative_to(data).parts[:-1])
+        except EmptyFileError:
+            if path == data:
+                raise
 
 
 def _with_partition(source: Source, folders: tuple[str, ...]) -> Source:
@@ -121,8 +123,8 @@ def _with_partition(source: Source, folders: tuple[str, ...]) -> Source:
         partition = dict(zip(names, cells.values(), strict=False))
         return (replace(span, partition=partition) for span in source.spans(names[len(cells) :]))
 
-    labels = [*cells, *source.labels] if source.labels else []
-    return replace(source, names=[*cells, *source.names], labels=labels, spans=spans)
+    headings = [*cells, *source.headings] if source.headings else []
+    return replace(source, names=[*cells, *source.names], headings=headings, spans=spans)
 
 
 def _as_named_in(first: Source, source: Source) -> list[str]:
@@ -137,6 +139,6 @@ def _as_named_in(first: Source, source: Source) -> list[str]:
         differences = [f"{verb} {names.listed(some)}" for verb, some in changes.items() if some]
         raise FitlineError(
             f"{source.path} {' and '.join(differences) or 'repeats a column'}, "
-            f"unlike {first.path}. The files of a folder must have the same columns."
+            f"unlike {first.path}. All files must have the same columns and key=value folders."
         )
     return spelt

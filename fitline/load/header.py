@@ -12,15 +12,16 @@ from fitline.notes import Note
 from fitline.table.cells.marks import MISSING, cases
 from fitline.table.params import ReadParams
 
+IF_NO_HEADER = "and there is no header, set `read.header: false`"
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|h|min|years?|days?|[A-Z]{3}|-|"
+    r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|[kM]Wh?|pcs|h|min|years?|days?|[A-Z]{3}|-|"
 )
 
 
 @dataclass(frozen=True)
 class Header:
     names: list[str]
-    labels: Row  # as in Source
+    headings: Row  # the names as they were typed, or none if there is no header
     first_data_row: int
     notes: list[Note]
 
@@ -40,8 +41,7 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
         start += 1
     skipped = sum(map(any, rows[:start])) - present
     what = f"{counted(skipped, 'line')} above the data in {source}, as a title or units"
-    remedy = "and there is no header, set `read.header: false`"
-    notes = [Note.skipped(what, remedy)] if skipped else []
+    notes = [Note.skipped(what, IF_NO_HEADER)] if skipped else []
     if not present:
         return Header(by_position(usual_width(rows[at:]), wanted, source), [], at, notes)
     cells = list(rows[at])

@@ -7,16 +7,13 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from fitline.errors import FitlineError
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, names_found, usual_width
 from fitline.load.source import Wanted, check_width
 from fitline.load.text import single_spaced
-from fitline.table.params import ReadParams
+from fitline.table.params import SEPARATORS, ReadParams
 
 SPACES = " "
 ONE_COLUMN = "\x1f"
-_NAMED = {"tab": "\t", "\\t": "\t", "space": SPACES, "spaces": SPACES, "whitespace": SPACES}
-_NAMED |= {"comma": ",", "semicolon": ";", "bar": "|"}
 
 csv.field_size_limit(2**31 - 1)
 
@@ -35,11 +32,7 @@ def split_rows(text: bytes, separator: str, strip: bool = True) -> Iterator[tupl
 
 def find_separator(head: bytes, path: Path, read: ReadParams, wanted: Wanted | None) -> str:
     if read.separator:
-        separator = _NAMED.get(read.separator.lower(), read.separator)
-        if len(separator.encode()) != 1 or separator in '"\r\n':
-            raise FitlineError(
-                f'read.separator must be one character, tab or space, but it is "{separator}".'
-            )
+        separator = SEPARATORS.get(read.separator.lower(), read.separator)
         check_width(usual_width(_first_rows(head, separator)), path)
         return separator
     marks = [mark for mark in "\t;|," if mark.encode() in head]

@@ -68,7 +68,7 @@ class Span:
 class Source:
     path: str
     names: list[str]
-    labels: list[str]  # the names as they were typed, or none if there is no header
+    headings: list[str]  # as they were typed, or none if there is no header
     spans: Callable[[list[str]], Iterable[Span]]  # takes the names to give the columns
     has_rows: bool = True
     separator: str | None = None

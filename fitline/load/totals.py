@@ -101,7 +101,7 @@ class Totals:
         rows, footers = defaultdict(list), records[records["is_footer"]]
         for _ in range(ROUNDS):
             # With the innermost totals taken out, those of the next level add up.
-            while (is_total := _innermost(records)).any():
+            while (is_total := _innermost(_from_each_files_top(records))).any():
                 for part, row in records[is_total][["part", "row"]].tolist():
                     rows[part].append(row)
                 taken_out = records["own"] * is_total[:, None, None]
@@ -115,9 +115,14 @@ class Totals:
         return {part: sorted(set(own)) for part, own in rows.items()}
 
 
-def _innermost(records: np.ndarray) -> np.ndarray:
-    """Which suspects sum rows above them in their file, with no other total between."""
+def _from_each_files_top(records: np.ndarray) -> np.ndarray:
+    """Restarts the running sums in each file, in place."""
     records["above"] -= records["above"][np.searchsorted(records["file"], records["file"])]
+    return records
+
+
+def _innermost(records: np.ndarray) -> np.ndarray:
+    """Which suspects sum the rows above them, with no other total between."""
     is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
     for mark in np.unique(records["mark"][with_marks]):
         own = np.flatnonzero(records["mark"] == mark)
@@ -140,21 +145,22 @@ def _in_blocks(records: np.ndarray) -> np.ndarray:
     """Which suspects are in a run of marked rows, at a file's edge, that sums the rows above."""
     own, runs = _runs_at_edges(records)
     _, firsts, sizes = np.unique(runs, return_index=True, return_counts=True)
-    values, above = records["own"][own, 0, 1:], records["above"][own[firsts], 0]
-    rows_above, sums_above, sums = above[:, 0], above[:, 1:], np.add.reduceat(values, firsts)
-    groupings = (sums / sums_above).round().clip(1, MOST_GROUPINGS)  # each sums every row once
-    agrees = np.abs(sums / (groupings * sums_above) - 1) < NEARLY_EXACT
-    # Round prices add up by chance, so a sum is measured in the step that its values share.
+    values, data = records["own"][own, 0, 1:], records["above"][own[firsts], 0]
+    data_rows, data_sums, block_sums = data[:, 0], data[:, 1:], np.add.reduceat(values, firsts)
+    groupings = (block_sums / data_sums).round().clip(1, MOST_GROUPINGS)  # each sums every row once
+    agrees = np.abs(block_sums / (groupings * data_sums) - 1) < NEARLY_EXACT
+    # Round prices add up by chance, so a sum is measured in the step, in cents, of its values.
     steps = np.gcd.reduceat((100 * values).round().astype(np.int64), firsts) / 100
-    is_proven = np.any(agrees & (np.abs(sums_above) >= FEWEST_STEPS * steps), axis=1)
-    is_block = is_proven & (2 * agrees.sum(axis=1) >= np.count_nonzero(sums, axis=1))
+    is_proven = np.any(agrees & (np.abs(data_sums) >= FEWEST_STEPS * steps), axis=1)
+    most_agree = 2 * agrees.sum(axis=1) >= np.count_nonzero(block_sums, axis=1)
+    is_small = (sizes > 1) & (data_rows > ROWS_PER_TOTAL * sizes)
     is_total = np.zeros(len(records), bool)
-    is_total[own] = np.repeat(is_block & (sizes > 1) & (rows_above > ROWS_PER_TOTAL * sizes), sizes)
+    is_total[own] = np.repeat(is_proven & most_agree & is_small, sizes)
     return is_total
 
 
 def _runs_at_edges(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The suspects in runs of marked rows that reach a file's edge, and a number for each run."""
+    """The suspects in runs of marked rows that have an outermost one, and each one's run."""
     is_marked = records["mark"] > 0
     is_adjacent = (np.diff(records["above"][:, 0, 0]) == 1) & (np.diff(records["file"]) == 0)
     runs = np.append(0, ~(is_adjacent & is_marked[1:] & is_marked[:-1])).cumsum()

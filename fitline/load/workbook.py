@@ -49,12 +49,11 @@ def uncalculated(path: Path, title: str) -> dict[int, int]:
     Programs that write workbooks don't calculate. They store no result, or 0, and ask the
     spreadsheet to calculate when it opens the file.
     """
-    try:
-        with zipfile.ZipFile(path) as archive:
-            book = archive.read("xl/workbook.xml")
-            sheet = archive.read(_member(archive, book, title))
-    except zipfile.BadZipFile, KeyError:  # another format, such as .xls
+    if not zipfile.is_zipfile(path) or not zipfile.Path(path, "xl/workbook.xml").exists():
         return {}
+    with zipfile.ZipFile(path) as archive:
+        book = archive.read("xl/workbook.xml")
+        sheet = archive.read(_member(archive, book, title))
     if b"<f" not in sheet:
         return {}
     asks_to_calculate = re.search(rb'fullCalcOnLoad="(1|true)"', book)

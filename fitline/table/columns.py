@@ -83,7 +83,10 @@ def _fitting(name: str, tally: Tally, read: ReadParams, known: Spelling | None) 
     allowed = [s for s in (kin(known) if known else _ALL) if s not in ruled_out]
     most = max(tally.accepted[spelling] for spelling in allowed)
     best = [spelling for spelling in allowed if tally.accepted[spelling] == most]
-    if not known and (2 * most <= tally.filled or (best == ["flag"] and most < tally.filled)):
+    # Two files of equal length may each spell a column their own way.
+    is_split = len({tally.first_rejected(own) for own in best if own in kin(best[0])}) > 1
+    is_most = 2 * most > tally.filled or (is_split and 2 * most == tally.filled)
+    if not known and (not is_most or (best == ["flag"] and most < tally.filled)):
         return ["text"]
     if best[0] == "time" and len(best) > 1 and _seems_a_duration(name, tally):
         del best[0]

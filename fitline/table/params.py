@@ -1,14 +1,23 @@
 """The `read` params, for `load` and for new rows."""
 
+import re
 from typing import Annotated, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from fitline.params import Name, Names, must_be
 
+SEPARATORS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "bar": "|"}
+SEPARATORS |= dict.fromkeys(["space", "spaces", "whitespace"], " ")  # for runs of them
+_ONE_BYTE = r'[^"\r\n\x80-\U0010ffff]'
+_ANY_NAME = "|".join(map(re.escape, SEPARATORS))
+Separator = Annotated[str, Meta(pattern=rf"(?i)^({_ONE_BYTE}?|{_ANY_NAME})\Z")]
+
 
 class ReadParams(Struct, frozen=True):
-    separator: Annotated[str | None, must_be("one character, tab, space or null", depth=0)] = None
+    separator: Annotated[
+        Separator | None, must_be("one character, tab, space or null", depth=0)
+    ] = None
     decimal: Annotated[Literal[".", ","] | None, must_be('".", "," or null')] = None
     encoding: Name = None
     header: Annotated[bool | None, must_be("true, false or null")] = None

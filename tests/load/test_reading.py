@@ -223,6 +223,8 @@ PAIRS = DATA.replace("a,", "").replace("b,", "")
         "x,y\n" + PAIRS + "75,150\n",
         "x,y\n" + PAIRS + "\nCounted in May\nby hand\n",
         "x,y\n" + PAIRS + "# end",
+        "x,y\n" + PAIRS + '"Source: Acme, Inc."\n',
+        "x,y\nkWh,EUR\n" + PAIRS,
         "Sales, by region\nx,y\n" + PAIRS,
         "Station,Oslo\nYear,2024\n\nx,y\n" + PAIRS,
         "Station,Oslo\nYear,2024\n\ng,x,y\n" + DATA,
@@ -257,6 +259,24 @@ def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, c
     assert re.search(said, result.model["notes"][0])
     predict(result, content)
     assert re.search(said, capsys.readouterr().err)
+
+
+def test_lines_that_were_taken_for_a_footnote_can_be_had_back(run):
+    content = "y\n" + "1,5\n" * 9 + "(2)\n"
+    assert "read.separator" in run(content, stages=["load"], read={"separator": ","}).output
+    assert run(content, stages=["load"], read={"separator": ";"}).summary.rows == 10
+
+
+@pytest.mark.parametrize("separator", ["ab", '"', "§", "\n"])
+def test_a_separator_is_one_plain_character(fit_all, separator):
+    with pytest.raises(FitlineError, match="separator must be one character"):
+        fit_all("x,y\n" + PAIRS, read={"separator": separator})
+
+
+def test_half_the_cells_in_another_spelling_are_an_error(fit_all):
+    rows = "".join(f"{n}{'.,'[n % 2]}5;{n}\n" for n in range(20))
+    with pytest.raises(FitlineError, match=r'line 3.*"1,5"'):
+        fit_all("x;y\n" + rows)
 
 
 def test_empty_rows_at_the_end_are_no_guess(fit_all):

@@ -185,6 +185,15 @@ def test_three_decimals_beside_semicolons_keep_no_total(run):
     assert run(content, stages=["load"]).summary.rows == 400
 
 
+@pytest.mark.usefixtures("small_parts")
+def test_each_column_is_summed_in_its_own_spelling(run):
+    table = np.random.default_rng(0).integers(1_000, 10_000, (400, 3))
+    rows = ["\t".join(["a", *(f"{n / 1000:.3f}" for n in row)]) for row in table]
+    a, b, c = table.sum(axis=0)
+    total = f"Shops\t{a:_}\t{b / 1000:.4f}\t{c / 1000:.4f}".replace("_", ".")
+    assert run("\n".join(["g\ta\tb\tc", *rows, total]), stages=["load"]).summary.rows == 400
+
+
 def test_subtotals_are_found_among_thousands_of_gaps():
     """The first 1,100 rows with a blank key are real, but most such rows are totals."""
     gaps = [[key, 100.5 + n] for n in range(1100) for key in ("a", "b", None)]
