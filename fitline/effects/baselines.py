@@ -15,7 +15,7 @@ Sum = list[tuple[Term, int]]  # terms, each with its sign
 def baseline_terms(design: Design) -> np.ndarray:
     """A column for each such term: the combination of the columns of [1 X y] that gives it."""
     places = {key(term): place for place, term in enumerate(design.terms())}
-    sums = [own for effect in design.effects for own in _without_terms(effect)]
+    sums = [own for effect in design.effects for own in _baseline_sums(effect)]
     matrix = np.zeros((design.width + 1, len(sums)))
     for column, own in enumerate(sums):
         for term, sign in own:
@@ -28,13 +28,20 @@ def baseline_terms(design: Design) -> np.ndarray:
     return matrix
 
 
-def _without_terms(effect: AnyEffect) -> Iterator[Sum]:
+def _baseline_sums(effect: AnyEffect) -> Iterator[Sum]:
     """A baseline is 1 less the other levels. In a pair, it meets each node of the other effect."""
     if isinstance(effect, Levels) and effect.baseline is not None:
         yield [((), 1), *((term, -1) for term in effect.terms())]
     if isinstance(effect, Pair):
-        first, second = list(_without_terms(effect.first)), list(_without_terms(effect.second))
-        firsts = [[(term, 1)] for term in effect.first.terms()]
-        seconds = [[(term, 1)] for term in effect.second.terms()]
-        for one, other in [*product(first, seconds + second), *product(firsts, second)]:
+        first, second = effect.first, effect.second
+        second_baselines = list(_baseline_sums(second))
+        cells = [
+            *product(_baseline_sums(first), _own_sums(second) + second_baselines),
+            *product(_own_sums(first), second_baselines),
+        ]
+        for one, other in cells:
             yield [(a + b, sign_a * sign_b) for (a, sign_a), (b, sign_b) in product(one, other)]
+
+
+def _own_sums(effect: AnyEffect) -> list[Sum]:
+    return [[(term, 1)] for term in effect.terms()]

@@ -1,48 +1,60 @@
 """How much a row's fit would differ between the levels that an unknown one stands for."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from fitline.effects.features import Inputs
 from fitline.effects.kinds import AnyEffect, Axis, Levels, Pair
 
-Part = tuple[np.ndarray, Axis | None]  # a table with a line for each level, and its other axis
+
+class _Side(NamedTuple):
+    """An effect, as one of its categories sees it."""
+
+    levels: Levels
+    table: np.ndarray  # levels × the other axis's nodes
+    other_axis: Axis | None
 
 
 def variance_of_unknown(tables: list[tuple[AnyEffect, np.ndarray]], inputs: Inputs) -> np.ndarray:
-    """The variance that unknown levels add to each row's fit, given each effect's table."""
+    """The variance that unknown levels add to each row's fit, given each effect's table.
+
+    A category's own effect and its pairs count together, as the baseline shifts between them.
+    """
+    by_category = defaultdict(list)
+    for effect, table in tables:
+        for side in _sides(effect, table):
+            by_category[side.levels.feature].append(side)
     variance = np.zeros(inputs.rows)
-    for levels, parts in _by_category(tables).items():
-        rows = np.flatnonzero(inputs[levels.feature] == len(levels.labels))
+    for name, sides in by_category.items():
+        rows = np.flatnonzero(inputs[name] == len(sides[0].levels.labels))
         if len(rows):
-            variance[rows] += _over_levels(np.array(levels.shares), parts, inputs.take(rows))
+            variance[rows] += _over_levels(sides, inputs.take(rows))
     return variance
 
 
-def _by_category(tables: list[tuple[AnyEffect, np.ndarray]]) -> dict[Levels, list[Part]]:
-    """A category's own effect and its pairs count together, as the baseline shifts between them."""
-    found: dict[Levels, list[Part]] = defaultdict(list)
-    for effect, table in tables:
-        sides: list[tuple[AnyEffect, Part]] = [(effect, (table[:, None], None))]
-        if isinstance(effect, Pair):
-            grid = table.reshape(len(effect.first.term_of_node()), -1)
-            sides = [(effect.first, (grid, effect.second)), (effect.second, (grid.T, effect.first))]
-        for axis, part in sides:
-            if isinstance(axis, Levels):
-                found[axis.within({})].append(part)
-    return found
+def _sides(effect: AnyEffect, table: np.ndarray) -> Iterator[_Side]:
+    if isinstance(effect, Levels):
+        yield _Side(effect, table[:, None], None)
+    if isinstance(effect, Pair):
+        grid = table.reshape(len(effect.first.term_of_node()), -1)
+        if isinstance(effect.first, Levels):
+            yield _Side(effect.first, grid, effect.second)
+        if isinstance(effect.second, Levels):
+            yield _Side(effect.second, grid.T, effect.first)
 
 
-def _over_levels(shares: np.ndarray, parts: list[Part], inputs: Inputs) -> np.ndarray:
+def _over_levels(sides: list[_Side], inputs: Inputs) -> np.ndarray:
     """Each row's variance over the levels, by the covariance of the nodes that it touches."""
-    joined = np.hstack([table for table, _ in parts])
-    deviations = joined[:-1] - joined[-1]  # the last line is their average
-    covariance = deviations.T @ (shares[:, None] * deviations)
+    joined = np.hstack([side.table for side in sides])
+    deviations = joined[:-1] - joined[-1]  # an unknown level's node has their average
+    covariance = (deviations.T * sides[0].levels.shares) @ deviations
     entries, start = [], 0
-    for table, other in parts:
-        touched = zip(*other.touched(inputs), strict=True) if other else [(0, 1.0)]
+    for _, table, other_axis in sides:
+        touched = zip(*other_axis.touched(inputs), strict=True) if other_axis else [(0, 1.0)]
         entries += [(start + node, amount) for node, amount in touched]
         start += table.shape[1]
     variance = np.zeros(inputs.rows)

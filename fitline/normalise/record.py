@@ -26,7 +26,7 @@ class Prepared(Struct, frozen=True):
     scaler: str
     offsets: list[float]
     scales: list[float]
-    baseline_scales: list[float]  # these alone follow `baseline_terms`
+    baseline_scales: list[float]  # one for each column of `baseline_terms`
     noises: list[float]  # how far our arithmetic may have moved each column
     roundings: list[float]  # and how far the table's own precision may have
     fold_rows: list[int]

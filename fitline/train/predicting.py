@@ -18,7 +18,8 @@ from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
 from fitline.train.regression import Regression
 
-WITHOUT_ROUNDING = 1_000  # levels are exact, so their probe may be so much keener, against flukes
+# Levels have no rounding error, so a far smaller response already shows an unseen combination.
+EXACT_PROBE_GAIN = 1_000
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class ForNewRows:
         # A row that any free move changes is changed by a random mix of them, but for a fluke.
         probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
         if self.terms.design.categories.keys() >= set(names):
-            probe *= WITHOUT_ROUNDING
+            probe *= EXACT_PROBE_GAIN
         # Such a row's fit may be off by as much as the effects that are tied to it vary.
         involved, tied = np.zeros(len(units)), self._tied_features()
         for effect, own in self._columns.items():
@@ -133,20 +134,21 @@ class ForNewRows:
         return canonical(self.terms.design, self._moves(list(self.free_moves)), vectors)
 
     def _for_known(self, vectors: np.ndarray) -> np.ndarray:
-        """Canonical, but a determined effect has the size that a penalty gave it, or none."""
-        sizes = self._sizes(vectors) if self.regression.problem.is_penalised else 0
+        """Canonical, but a determined effect keeps the weights that a penalty gave it, or none."""
+        weights = self._determined_weights(vectors) if self.regression.problem.is_penalised else 0
         chosen = self._canonical(vectors) if self._among_known else vectors
-        return self._with_determined(chosen, sizes)
+        return self._with_determined(chosen, weights)
 
-    def _with_determined(self, vectors: np.ndarray, sizes: np.ndarray | float) -> np.ndarray:
-        """Makes the free moves that give the determined effects these sizes."""
-        return vectors + self._moves(self._determined) @ (sizes - self._sizes(vectors))
+    def _with_determined(self, vectors: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
+        """Makes the free moves that give the determined effects these weights."""
+        steps = weights - self._determined_weights(vectors)
+        return vectors + self._moves(self._determined) @ steps
 
-    def _sizes(self, vectors: np.ndarray) -> np.ndarray:
+    def _determined_weights(self, vectors: np.ndarray) -> np.ndarray:
         """The determined effects' weights, with what their pairs add on average."""
         totals = vectors.copy()
         for pair, own in self._columns.items():
-            if isinstance(pair, Pair) and self._determined:
+            if isinstance(pair, Pair):
                 for effect, marginal in pair.marginals(vectors[own]).items():
                     if effect in self._columns:
                         totals[self._columns[effect]] += marginal

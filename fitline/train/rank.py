@@ -21,11 +21,13 @@ class Determined:
 
 
 def determined(terms: Terms, constants: Reasons) -> Determined:
-    """After `among_numbers`, terms go by width and by name, whatever the order of the columns."""
+    """Apart from `among_numbers`, terms go by width and by name, whatever the columns' order."""
     reasons, numbers = among_numbers(terms, constants), {n.name for n in terms.design.numbers}
     if len(reasons) > len(constants):
-        # With few stores, their traits determine each other, and yet a new store needs them all.
-        reasons = among_numbers(terms, constants, but=_determined_by_levels(terms, constants))
+        # Numbers that a category determines all stay in the design: they predict its new levels.
+        reasons = among_numbers(
+            terms, constants, except_for=_determined_by_levels(terms, constants)
+        )
     fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1} & numbers
 
     def takes_part(column: int) -> bool:
@@ -37,9 +39,9 @@ def determined(terms: Terms, constants: Reasons) -> Determined:
     return Determined(dict(sorted((reasons | found.reasons).items())), found.free_moves)
 
 
-def among_numbers(terms: Terms, left_out: Reasons, but: Container[int] = ()) -> Reasons:
+def among_numbers(terms: Terms, left_out: Reasons, except_for: Container[int] = ()) -> Reasons:
     """Adds the later of any numbers that determine each other, such as Kelvin after Celsius."""
-    columns = [c for c in _of_numbers(terms) if c not in left_out and c not in but]
+    columns = [c for c in _of_numbers(terms) if c not in left_out and c not in except_for]
     return with_multiples(terms, left_out | _dependent(terms, columns).reasons)
 
 

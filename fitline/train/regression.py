@@ -117,7 +117,8 @@ def _without(terms: Terms, kind: Kind, found: Determined) -> Regression:
 def _scaled_baselines(terms: Terms) -> np.ndarray:
     """Each baseline's scaled term, as a combination of the scaled columns of [1 X y]."""
     prepared = terms.prepared
-    scaled = baseline_terms(terms.design) * np.c_[prepared.scales] / prepared.baseline_scales
+    scales = np.array(prepared.scales)
+    scaled = baseline_terms(terms.design) * scales[:, None] / prepared.baseline_scales
     # With two levels, it may be the mirror image of the other, which would halve the ridge penalty.
     sizes = np.abs(scaled[1:])
     is_mirror = (np.count_nonzero(sizes, axis=0) == 1) & np.isclose(sizes.sum(axis=0), 1)
