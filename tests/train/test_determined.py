@@ -173,7 +173,7 @@ def test_an_unknown_levels_interval_spans_the_known_levels_at_its_own_x():
 
 
 @pytest.mark.parametrize("params", [{"l1": 0.01}, {"l1": "auto"}, {"terms": "auto"}], ids=str)
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 14, 15])  # with the last two, the search's pairs tie
 def test_the_order_of_twin_categories_plays_no_part(seed, params):
     random = np.random.default_rng(seed)
     town, kind, x = random.integers(12, size=400), random.integers(3, size=400), random.random(400)
@@ -185,8 +185,7 @@ def test_the_order_of_twin_categories_plays_no_part(seed, params):
         fit(table[order], categorical=["code", "name", "town"], **params).predict(new)
         for order in (table.columns, table.columns[::-1])
     )
-    rows = slice(9 if "terms" in params else None)  # the search may pair either twin
-    np.testing.assert_allclose(first[rows], second[rows], atol=1e-5)
+    np.testing.assert_allclose(first, second, atol=1e-5)
 
 
 def test_pooled_levels_do_not_depend_on_the_baseline():
