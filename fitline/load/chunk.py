@@ -155,7 +155,7 @@ def _without_headers(part: Part, header: Row) -> Part:
     if len(header) < 2 or not header[-1]:  # with one column, its name may be a level too
         return part
     repeats, last = [], part.cells(part.names[-1])
-    for row in last.str.contains(header[-1], literal=True).arg_true():
+    for row in last.str.contains_any(header[-1:], ascii_case_insensitive=True).arg_true():
         cells = ((part.cells(name)[row] or "").lstrip("\ufeff").strip('"') for name in part.names)
         if list(map(key, cells)) == list(map(key, header)):
             repeats.append(row)

@@ -224,6 +224,7 @@ PAIRS = DATA.replace("a,", "").replace("b,", "")
         "x,y\n" + PAIRS + "\nCounted in May\nby hand\n",
         "x,y\n" + PAIRS + "# end",
         "x,y\n" + PAIRS + '"Source: Acme, Inc."\n',
+        "x,y\n" + PAIRS + "X,Y\n",
         "x,y\nkWh,EUR\n" + PAIRS,
         "Sales, by region\nx,y\n" + PAIRS,
         "Station,Oslo\nYear,2024\n\nx,y\n" + PAIRS,
