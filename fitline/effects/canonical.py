@@ -17,14 +17,17 @@ from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 FLAT = 1e-14  # the squared size of a change to an effect that is only rounding error
 
 
-def canonical(design: Design, free_moves: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def canonical(
+    design: Design, free_moves: np.ndarray, vectors: np.ndarray, together: Sequence[Levels] = ()
+) -> np.ndarray:
     """Adds to each column of `vectors` the combination of `free_moves` that makes that choice.
 
-    Both have a line for each column of [1 X]. A free move changes no training row's fit.
+    Both have a line for each column of [1 X]. A free move changes no training row's fit. The
+    categories in `together` count as one, so that none is made small at any cost to another.
     """
     units = term_units(design)[:, None]
     moves, vectors = np.linalg.qr(free_moves * units)[0], vectors * units
-    for contrasts in _by_priority(design):
+    for contrasts in _by_priority(design, together):
         if not moves.size:
             break
         changes = contrasts(moves)
@@ -42,7 +45,9 @@ def term_units(design: Design) -> np.ndarray:
     return np.array([math.prod(spreads[name] for name in names) for names in lines], float)
 
 
-def _by_priority(design: Design) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
+def _by_priority(
+    design: Design, together: Sequence[Levels]
+) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
     """Functions from coefficients to the contrasts that are to be small."""
     sizes = design.categories
 
@@ -53,7 +58,7 @@ def _by_priority(design: Design) -> Iterator[Callable[[np.ndarray], np.ndarray]]
     numbers: list[AnyEffect] = []
     for effect in sorted(design.effects, key=priority):
         if isinstance(effect, Pair | Levels):
-            yield partial(contrasts_of, design, [effect])
+            yield partial(contrasts_of, design, together if effect in together else [effect])
         else:
             numbers.append(effect)
     if numbers:

@@ -71,8 +71,7 @@ class ForNewRows:
         if not names or not {f.name for f in self.in_use[0].features}.issuperset(names):
             return None
         units = term_units(self.terms.design)
-        among_known = self._with_determined(self._moves(self._among_known), 0)
-        moves = np.linalg.qr(among_known * units[:, None])[0]
+        moves = np.linalg.qr(self._moves_among_known * units[:, None])[0]
         # A row that any free move changes is changed by a random mix of them, but for a fluke.
         probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
         if self.terms.design.categories.keys() >= set(names):
@@ -92,10 +91,11 @@ class ForNewRows:
         wide = [effect for effect in moved if not self._is_determined(effect)]
         if not wide:
             return None
-        for_new = self._canonical(self.weights[:, None])
+        moves = self._moves(list(self.free_moves))
+        for_new = canonical(design, moves, self.weights[:, None], together=wide)
         before, after = (
             float(np.sum(contrasts_of(design, wide, weights) ** 2))
-            for weights in (self._with_determined(for_new, 0), for_new)
+            for weights in (self._without_determined(for_new), for_new)
         )
         # The residuals of that regression understate its errors, and it may leave no freedom.
         levels, used = max(len(effect.labels) for effect in wide), len(self._determined) + 1
@@ -130,19 +130,21 @@ class ForNewRows:
         moves = [self.free_moves[column] for column in columns]
         return np.reshape(moves, (len(columns), len(self.coefficients))).T
 
-    def _canonical(self, vectors: np.ndarray) -> np.ndarray:
-        return canonical(self.terms.design, self._moves(list(self.free_moves)), vectors)
+    @cached_property
+    def _moves_among_known(self) -> np.ndarray:
+        """Those that leave the determined effects as they are."""
+        return self._without_determined(self._moves(self._among_known))
 
     def _for_known(self, vectors: np.ndarray) -> np.ndarray:
         """Canonical, but a determined effect keeps the weights that a penalty gave it, or none."""
-        weights = self._determined_weights(vectors) if self.regression.problem.is_penalised else 0
-        chosen = self._canonical(vectors) if self._among_known else vectors
-        return self._with_determined(chosen, weights)
+        chosen = without = self._without_determined(vectors)
+        if self._among_known:
+            chosen = canonical(self.terms.design, self._moves_among_known, without)
+        return vectors + (chosen - without) if self.regression.problem.is_penalised else chosen
 
-    def _with_determined(self, vectors: np.ndarray, weights: np.ndarray | float) -> np.ndarray:
-        """Makes the free moves that give the determined effects these weights."""
-        steps = weights - self._determined_weights(vectors)
-        return vectors + self._moves(self._determined) @ steps
+    def _without_determined(self, vectors: np.ndarray) -> np.ndarray:
+        """Makes the free moves that take the determined effects to 0."""
+        return vectors - self._moves(self._determined) @ self._determined_weights(vectors)
 
     def _determined_weights(self, vectors: np.ndarray) -> np.ndarray:
         """The determined effects' weights, with what their pairs add on average."""

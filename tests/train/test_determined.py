@@ -188,6 +188,19 @@ def test_the_order_of_twin_categories_plays_no_part(seed, params):
     np.testing.assert_allclose(first, second, atol=1e-5)
 
 
+@pytest.mark.parametrize("l2", [0, 0.5])
+def test_a_number_that_rare_levels_determine_by_chance_gives_no_wild_prediction(l2):
+    """Four houses have a pool. One of them is a bargain, and has the only clay roof."""
+    random = np.random.default_rng(0)
+    rows = [(f"r{n % 5}", "none", "none", 0, random.normal(100, 10)) for n in range(200)]
+    rows += [("r0", "good", "none", 576, 120), ("clay", "good", "none", 570, 50)]
+    rows += [("r1", "fair", "court", 519, 110), ("r2", "fine", "none", 512, 115)]
+    table = pl.DataFrame(rows, ["roof", "pool", "extra", "area", "y"], orient="row")
+    new = pl.DataFrame({"roof": "r0", "pool": ["fair", "new"], "extra": "none", "area": 550})
+    predictions = fit(table, l2=l2).predict(new)["prediction"]
+    assert predictions.is_between(50, 150).all()
+
+
 def test_pooled_levels_do_not_depend_on_the_baseline():
     random = np.random.default_rng(0)
     shop = np.append(np.repeat(np.arange(20), 3), np.full(40, 20))
