@@ -23,6 +23,7 @@ MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in al
 ROWS_PER_TOTAL = 2  # a block sums more than this many rows for each of its own
 FEWEST_STEPS = 10_000  # in one of a block's sums, such as cents, to rule out chance
 ROUNDED, NEARLY_EXACT, EXACT = 1e-3, 1e-5, 1e-6
+FINEST_STEP = 1e-6
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
 _BLANKS = ["", "NULL", "null", "\\N"]  # as databases write them; None or NA may be a real level
 _TOTAL = r"(sub-?)?(totaa?l[set]?|summ?[ae]?|gesamt|ergebnis|(over)?all|итого)|[合总総小][计計]"
@@ -149,9 +150,8 @@ def _in_blocks(records: np.ndarray) -> np.ndarray:
     data_rows, data_sums, block_sums = data[:, 0], data[:, 1:], np.add.reduceat(values, firsts)
     groupings = (block_sums / data_sums).round().clip(1, MOST_GROUPINGS)  # each sums every row once
     agrees = np.abs(block_sums / (groupings * data_sums) - 1) < NEARLY_EXACT
-    # Round prices add up by chance, so a sum is measured in the step, in cents, of its values.
-    steps = np.gcd.reduceat((100 * values).round().astype(np.int64), firsts) / 100
-    is_proven = np.any(agrees & (np.abs(data_sums) >= FEWEST_STEPS * steps), axis=1)
+    is_large = np.abs(data_sums) >= FEWEST_STEPS * _steps(values, firsts)
+    is_proven = np.any(agrees & is_large, axis=1)
     most_agree = 2 * agrees.sum(axis=1) >= np.count_nonzero(block_sums, axis=1)
     is_small = (sizes > 1) & (data_rows > ROWS_PER_TOTAL * sizes)
     is_total = np.zeros(len(records), bool)
@@ -194,15 +194,16 @@ def _rows_summed(records: np.ndarray, starts: np.ndarray | int, is_marked: bool)
     count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
     # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
     is_informative = (sums**2 > (1 + ROUNDED) * squares) | (count == 1)[:, None]
-    if not is_marked:  # ten equal sales may well be followed by a sale of ten
-        is_informative &= np.any(sums**2 < (1 - EXACT) * count[:, None] * squares, axis=1)[:, None]
-    error = np.where(is_informative, np.abs(sums / values - 1), np.inf)
-    is_near, is_exact, filled = error < ROUNDED, error < EXACT, np.count_nonzero(values, axis=1)
     digits = np.where(values % 1 > 0, 2, np.log10(np.abs(values).clip(1)))
-    signs = [
-        np.full(len(records), is_marked),
-        2 * is_near.sum(axis=1) >= filled,
-        is_exact.sum(axis=1) == filled,
-        np.sum(digits * is_exact, axis=1) >= MANY_DIGITS,
-    ]
-    return count * (np.sum(signs, axis=0) >= 2) * (np.sum(digits * is_near, axis=1) >= SOME_DIGITS)
+    if not is_marked:  # two sales of 250 may well be followed by one of 500
+        digits = np.log10(np.fmax(np.abs(values) / _steps(values, [0]), 1))
+    error = np.where(is_informative, np.abs(sums / values - 1), np.inf)
+    most_agree = 2 * np.sum(error < ROUNDED, axis=1) >= np.count_nonzero(values, axis=1)
+    has_many_digits = np.sum(digits, axis=1, where=error < EXACT) >= MANY_DIGITS
+    has_two_signs = most_agree | has_many_digits if is_marked else most_agree & has_many_digits
+    return count * has_two_signs * (np.sum(digits, axis=1, where=error < ROUNDED) >= SOME_DIGITS)
+
+
+def _steps(values: np.ndarray, firsts: np.ndarray | list[int]) -> np.ndarray:
+    """What each run's values are multiples of. Round prices add up by chance, in few such steps."""
+    return np.gcd.reduceat((values / FINEST_STEP).round().astype(np.int64), firsts) * FINEST_STEP

@@ -76,9 +76,12 @@ RUNS = st.tuples(st.sampled_from(NAMES), st.sampled_from([1, 3.49, 250]), st.int
     runs=st.lists(RUNS, min_size=1, max_size=5, unique_by=lambda run: run[0]),
     quantities=st.sampled_from([[1], [1, 1, 1, 2], [1, 2, 3, 5, 10], [0, 0, 0, 0, 0, 1], [1, -1]]),
     by_quantity=st.booleans(),
+    numbers=st.sampled_from([["n", "price", "y"], ["n", "y"], ["y"]]),
     seed=st.integers(0, 999),
 )
-def test_sorted_rows_with_many_repeats_are_never_skipped(runs, quantities, by_quantity, seed):
+def test_sorted_rows_with_many_repeats_are_never_skipped(
+    runs, quantities, by_quantity, numbers, seed
+):
     random, rows = np.random.default_rng(seed), []
     for name, price, count in runs:
         sold = random.choice(quantities, count).tolist()
@@ -86,7 +89,7 @@ def test_sorted_rows_with_many_repeats_are_never_skipped(runs, quantities, by_qu
     table = pl.DataFrame(
         rows, ["product", "n", "price", "y"], orient="row", infer_schema_length=None
     )
-    assert rows_kept(table) == len(rows)
+    assert rows_kept(table.select("product", *numbers)) == len(rows)
 
 
 def test_groceries(fit_all):
@@ -232,8 +235,17 @@ def test_round_prices_that_add_up_are_no_block(price, groupings):
     assert rows_kept(table) == 20
 
 
-def test_equal_sales_and_then_a_large_one(fit_all):
-    assert fit_all("x,y\n" + "1,9.99\n" * 10 + "10,99.9\n").summary.rows == 11
+@pytest.mark.parametrize("price", [3.49, 10, 250, 2500])
+@pytest.mark.parametrize("sold", [[1] * 10 + [10], [0, 0, 0, 1, 1, 2, 2], [1, 1, 1, 2, 2, 3, 10]])
+def test_small_sales_and_then_a_large_one(price, sold):
+    table = pl.DataFrame({"n": sold, "y": np.multiply(sold, price)})
+    assert rows_kept(table) == rows_kept(table.drop("n")) == len(sold)
+
+
+@pytest.mark.parametrize("unit", [1e-4, 0.01, 1, 1000])
+def test_a_total_with_no_mark_is_found_in_any_unit(unit):
+    amounts = np.random.default_rng(0).integers(100, 999, 20)
+    assert rows_kept(pl.DataFrame({"y": np.append(amounts, amounts.sum()) * unit})) == 20
 
 
 def test_a_skipped_total_is_a_note_that_can_be_undone(caplog):
