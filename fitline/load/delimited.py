@@ -9,7 +9,7 @@ from pathlib import Path
 from fitline.errors import FitlineError
 from fitline.load import text
 from fitline.load.chunk import Layout
-from fitline.load.header import Header, find_header
+from fitline.load.header import IF_TOO_SHORT, Header, find_header
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.load.separator import SPACES, find_separator, split_rows
 from fitline.load.source import BYTES_A_CELL, Source, Span, Wanted, part_rows
@@ -34,7 +34,7 @@ def open_delimited(
     path: Path, read: ReadParams, wanted: Wanted | None, like: Source | None, gzipped: bool
 ) -> Source:
     file = text.TextFile(path, gzipped, read.encoding, wanted.encodings if wanted else [])
-    head = next(file.blocks(), b"")
+    head = next(blocks := file.blocks(), b"")
     top = like.layout if like else None
     # The files of a folder mostly start with the same header, and finding one takes a while.
     is_reusable = isinstance(top, _Top) and top.header.headings and top.skip == 1
@@ -55,7 +55,7 @@ def open_delimited(
                 chunk, footnotes = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if footnotes:
                     what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
-                    notes.append(Note.skipped(what, "add separators, or correct `read.separator`"))
+                    notes.append(Note.skipped(what, IF_TOO_SHORT))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")
@@ -67,7 +67,7 @@ def open_delimited(
             said = f"{path} seems to be in {encoding}. If it isn't, set `read.encoding`."
             notes.append(Note(f'{said} It gives cells such as "{cell}".', public_place(said)))
 
-    has_rows = any(rest.strip() for rest in head.split(b"\n", skip)[skip:])
+    has_rows = any(rest.strip() for rest in chain(head.split(b"\n", skip)[skip:], blocks))
     source = Source(str(path), header.names, header.headings, spans, has_rows)
     return replace(source, separator=separator, notes=notes, encodings=encodings, layout=top)
 

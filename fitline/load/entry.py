@@ -151,9 +151,8 @@ def _without_empty_rows(part: Part) -> Part:
     empty = np.ones(part.rows, bool)
     for cells in map(part.cells, part.names):
         if cells.dtype == pl.String:
-            empty &= (cells.str.strip_chars().fill_null("") == "").to_numpy()
-        else:
-            empty &= cells.is_null().to_numpy()
+            cells = cells.set(cells.str.strip_chars() == "", None)
+        empty &= cells.is_null().to_numpy()
         if not empty.any():
             return part
     return part.filter(~empty)

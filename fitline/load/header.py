@@ -13,6 +13,7 @@ from fitline.table.cells.marks import MISSING, cases
 from fitline.table.params import ReadParams
 
 IF_NO_HEADER = "and there is no header, set `read.header: false`"
+IF_TOO_SHORT = "add the cells that they lack, or correct `read.separator`"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|[kM]Wh?|pcs|h|min|years?|days?|[A-Z]{3}|-|"
 )
@@ -32,16 +33,17 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     if not filled:
         raise EmptyFileError(f"{source} is empty.")
     body = Body([rows[index] for index in filled[1:] or filled], MISSING | cases(read.missing))
-    at = max(filled, key=lambda index: names_found(rows[index], wanted))
-    present = True
-    if not names_found(rows[at], wanted):
+    at, present = max(filled, key=lambda index: names_found(rows[index], wanted)), True
+    if read.header is False or not names_found(rows[at], wanted):
         at, present = _locate(rows, filled, body, read, source, bool(wanted and wanted.positions))
-    start = at + present
+    start, notes = at + present, []
+    if titles := list(filter(any, rows[:at])):
+        what = f"{counted(len(titles), 'line')} above the data in {source}, as a title"
+        remedy = IF_TOO_SHORT if all(map(body.is_short, titles)) else IF_NO_HEADER
+        notes.append(Note.skipped(what, remedy))
     if present and start + 1 < len(rows) and _holds_units(rows[start], body):
-        start += 1
-    skipped = sum(map(any, rows[:start])) - present
-    what = f"{counted(skipped, 'line')} above the data in {source}, as a title or units"
-    notes = [Note.skipped(what, IF_NO_HEADER)] if skipped else []
+        what, start = f"the cells below the header in {source}, as units", start + 1
+        notes.append(Note.skipped(what, "add those that mean missing to `read.missing`"))
     if not present:
         return Header(by_position(usual_width(rows[at:]), wanted, source), [], at, notes)
     cells = list(rows[at])

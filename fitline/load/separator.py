@@ -31,13 +31,12 @@ def split_rows(text: bytes, separator: str, strip: bool = True) -> Iterator[tupl
 
 
 def find_separator(head: bytes, path: Path, read: ReadParams, wanted: Wanted | None) -> str:
-    if read.separator:
-        separator = SEPARATORS.get(read.separator.lower(), read.separator)
-        check_width(usual_width(_first_rows(head, separator)), path)
-        return separator
-    marks = [mark for mark in "\t;|," if mark.encode() in head]
+    given = read.separator and SEPARATORS.get(read.separator.lower(), read.separator)
+    marks = [given] if given else [mark for mark in "\t;|," if mark.encode() in head]
     # Before the trials, which look at every cell.
     check_width(max(usual_width(_first_rows(head, mark)) for mark in marks or SPACES), path)
+    if given:
+        return given
     trials = [_try(head, mark, wanted) for mark in marks]
     spaces, whole = _try(head, SPACES, wanted), _try(head, ONE_COLUMN, wanted)
     if whole.names:

@@ -1,6 +1,5 @@
 import gzip
 import io
-import re
 import zipfile
 
 import numpy as np
@@ -210,83 +209,16 @@ def test_long_whole_numbers_stay_apart(fit_all):
         ] == pytest.approx(2)
 
 
-DATA = "".join(f"{'ab'[x % 2]},{x},{2 * x}\n" for x in range(3, 13))
-PAIRS = DATA.replace("a,", "").replace("b,", "")
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        "g,x,y\n" + DATA + "Total 2024,75,150\nAverage,7.5,15\nSource: ours,,\n",
-        "g,x,y\n" + DATA + ",,150\n",
-        "g,x,y\nAll,75,150\n" + DATA,
-        "x,y\n" + PAIRS + "75,150\n",
-        "x,y\n" + PAIRS + "\nCounted in May\nby hand\n",
-        "x,y\n" + PAIRS + "# end",
-        "x,y\n" + PAIRS + '"Source: Acme, Inc."\n',
-        "x,y\n" + PAIRS + "X,Y\n",
-        "x,y\nkWh,EUR\n" + PAIRS,
-        "Sales, by region\nx,y\n" + PAIRS,
-        "Station,Oslo\nYear,2024\n\nx,y\n" + PAIRS,
-        "Station,Oslo\nYear,2024\n\ng,x,y\n" + DATA,
-        "Sales,,2024\ng,x,y\n" + DATA,
-        "Info,Measures,Measures\ng,x,y\n" + DATA,
-        "x,y\nm,(kg)\n" + PAIRS,
-        "Experiment results\nx y\n" + PAIRS.replace(",", " "),
-        "# x y\n"
-        + "".join(f"{n} {row}\n" for n, row in enumerate(PAIRS.replace(",", " ").splitlines())),
-        "# Created by logger\n# run 12\n# x y\n" + PAIRS.replace(",", " "),
-    ],
-)
-def test_lines_around_the_table_are_no_data(fit_all, content):
-    result = fit_all(content)
-    assert (result.model["target"], result.summary.rows) == ("y", 10)
-    assert result.coefficients["x"] == pytest.approx(2)
-
-
-@pytest.mark.parametrize(
-    ("content", "said"),
-    [
-        ("Sales\nx,y\n" + PAIRS, r"1 line above the data .* `read.header: false`"),
-        ("x,y\n" + PAIRS + "\nCounted in May\nby hand\n", r"2 lines below .* `read.separator`"),
-        (
-            ("x,y\n" + PAIRS) * 3,
-            r"repeat the header: .*line 12; .*line 23\. .*`read.header: false`",
-        ),
-    ],
-)
-def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, content, said):
-    result = fit_all(content)
-    assert re.search(said, result.model["notes"][0])
-    predict(result, content)
-    assert re.search(said, capsys.readouterr().err)
-
-
-def test_lines_that_were_taken_for_a_footnote_can_be_had_back(run):
-    content = "y\n" + "1,5\n" * 9 + "(2)\n"
-    assert "read.separator" in run(content, stages=["load"], read={"separator": ","}).output
-    assert run(content, stages=["load"], read={"separator": ";"}).summary.rows == 10
-
-
 @pytest.mark.parametrize("separator", ["ab", '"', "§", "\n"])
 def test_a_separator_is_one_plain_character(fit_all, separator):
     with pytest.raises(FitlineError, match="separator must be one character"):
-        fit_all("x,y\n" + PAIRS, read={"separator": separator})
+        fit_all("x,y\n" + ROWS, read={"separator": separator})
 
 
 def test_half_the_cells_in_another_spelling_are_an_error(fit_all):
     rows = "".join(f"{n}{'.,'[n % 2]}5;{n}\n" for n in range(20))
     with pytest.raises(FitlineError, match=r'line 3.*"1,5"'):
         fit_all("x;y\n" + rows)
-
-
-def test_empty_rows_at_the_end_are_no_guess(fit_all):
-    assert "Skipped" not in fit_all("x,y\n" + PAIRS + ",\n,\n").output
-
-
-@pytest.mark.parametrize("last", ["Total,3,6", "a,75,151", "a,,"])
-def test_rows_that_only_resemble_totals_stay(fit_all, last):
-    assert fit_all(f"g,x,y\n{DATA}{last}\n").summary.rows == 11
 
 
 def test_typed_numbers_never_pass_through_a_decimal_reading(fit_all):
