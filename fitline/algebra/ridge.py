@@ -11,6 +11,7 @@ def penalties_to_try(problem: Problem) -> list[float]:
     squares = problem.squares
     spreads = squares.spreads() if problem.intercept else np.sqrt(squares.gram.diagonal())
     curvatures = ((spreads / problem.scales) ** 2 / problem.rows)[problem.terms]
+    curvatures = curvatures[curvatures > 0]  # an empty cell has none
     if not len(curvatures):
         return []
     low, high = (round(np.log10(value)) for value in (curvatures.min(), curvatures.max()))

@@ -16,6 +16,7 @@ from fitline.train.intervals import prediction_margins
 from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.params import TrainParams
 from fitline.train.penalties import with_penalties
+from fitline.train.rank import free_moves_of_pairs
 from fitline.train.regression import full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
 from fitline.train.solvers import solve
@@ -51,14 +52,14 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
         response = corrected(solution.coefficients)
     diagnostics = examine_residuals(training, terms, regression, solution, params.errors)
     is_full_rank = regression.kept == full_rank.kept
-    # With more terms than rows, it is for the penalty to choose among the equal fits.
-    has_enough_rows = varying.problem.rows >= varying.problem.size or bool(terms.prepared.searched)
+    # With more terms than rows, most are determined by chance, and the penalty chooses among them.
+    has_enough_rows = varying.has_enough_rows or bool(terms.prepared.searched)
     findings = Findings(
         response=response,
         cv_rmse=cv_rmse,
         inference=infer(terms, regression, solution, diagnostics, params.errors, is_full_rank),
         margins=prediction_margins(regression, solution, diagnostics, optimism, params),
-        free_moves=full_rank.free_moves if has_enough_rows else {},
+        free_moves=full_rank.free_moves if has_enough_rows else free_moves_of_pairs(terms),
         sample=Inputs.joined(diagnostics.sample.inputs) if diagnostics.sample else None,
         notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
     )

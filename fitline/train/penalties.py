@@ -21,7 +21,7 @@ PATIENCE, CLEARLY_WORSE = 3, 1.02  # a lasso path ends after so many RSS so far 
 def with_penalties(varying: Regression, full_rank: Regression, params: TrainParams) -> Regression:
     """The regression to solve: `varying` with its penalties, or `full_rank` if there are none."""
     problem = varying.problem
-    is_searched, has_enough_rows = problem.roughness is not None, problem.rows >= problem.size
+    is_searched = problem.roughness is not None
     asked_l2 = 0.0 if is_searched and params.l2 == "auto" else params.l2  # the search set its own
     for name, value in (("l2", asked_l2), ("l1", params.l1)):
         if value == "auto" and not varying.validation.trials:
@@ -31,7 +31,7 @@ def with_penalties(varying: Regression, full_rank: Regression, params: TrainPara
             )
     l1, l2 = 0.0, asked_l2
     if l2 == "auto":
-        l2 = _best_ridge(varying, full_rank if has_enough_rows else None)
+        l2 = _best_ridge(varying, full_rank if varying.has_enough_rows else None)
     if params.l1:
         # The lasso does some of the ridge's work, so less of it may be better now.
         l2s = sorted({0.0, l2 / 10, l2}) if asked_l2 == "auto" else [l2]
@@ -39,10 +39,10 @@ def with_penalties(varying: Regression, full_rank: Regression, params: TrainPara
         l1, l2 = _best_elastic_net(varying, l1s, l2s)
     if l1 or l2 or is_searched:
         return replace(varying, problem=replace(problem, l1=l1, l2=l2))
-    if not has_enough_rows:
+    if not varying.has_enough_rows:
         raise FitlineError(
             f"{counted(problem.rows, 'training row')} cannot determine "
-            f"{counted(problem.size, 'term')}. "
+            f"{counted(varying.unknowns, 'term')}. "
             "Set `l2: auto` for a ridge penalty, or `drop` some columns."
         )
     return full_rank

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fitline.algebra.rank import dependence
-from fitline.effects.kinds import AnyEffect, Levels, Term, columns_by_effect
+from fitline.effects.baselines import baseline_terms
+from fitline.effects.kinds import AnyEffect, Levels, Pair, Term, columns_by_effect
 from fitline.effects.units import key, less_one
 from fitline.names import listed
 from fitline.normalise.record import Terms
@@ -20,22 +21,44 @@ class Determined:
     free_moves: dict[int, np.ndarray]  # by such a column: coefficients that add 0 to every row
 
 
+def constant_terms(terms: Terms) -> Reasons:
+    """The terms that don't vary, and so are left out of any fit.
+
+    An empty cell of a pair stays, as a new row may have it, and a penalty must treat it as it would
+    a baseline's cell. A searched pair has no baselines.
+    """
+    squares, design = terms.squares, terms.design
+    # Through the origin a constant is a term like any other, unless it is 0.
+    spreads = squares.spreads() if design.intercept else np.sqrt(squares.gram.diagonal())
+    constants = [c for c in range(1, design.width) if spreads[c] <= terms.prepared.noises[c]]
+    categories = design.categories
+    fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1}
+
+    def is_empty_cell(column: int) -> bool:
+        features = {factor.feature for factor in terms.factors[column]}
+        numbers = features - categories.keys()
+        return numbers != features and numbers.isdisjoint(fixed)
+
+    left_out = [c for c in constants if terms.prepared.searched or not is_empty_cell(c)]
+    return with_multiples(terms, dict.fromkeys(left_out, "constant"))
+
+
+def count_empty_cells(terms: Terms, kept: list[int]) -> int:
+    """Those that are kept and those of the baselines. Each is one coefficient fewer to estimate."""
+    baselines = baseline_terms(terms.design)
+    is_empty = terms.squares.spreads_of(baselines) <= terms.prepared.noises @ np.abs(baselines)
+    return int(np.sum(terms.squares.gram.diagonal()[kept] == 0) + np.sum(is_empty))
+
+
 def determined(terms: Terms, constants: Reasons) -> Determined:
     """Apart from `among_numbers`, terms go by width and by name, whatever the columns' order."""
-    reasons, numbers = among_numbers(terms, constants), {n.name for n in terms.design.numbers}
+    reasons = among_numbers(terms, constants)
     if len(reasons) > len(constants):
         # Numbers that a category determines all stay in the design: they predict its new levels.
         reasons = among_numbers(
             terms, constants, except_for=_determined_by_levels(terms, constants)
         )
-    fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1} & numbers
-
-    def takes_part(column: int) -> bool:
-        """A pair of levels that has no rows is constant too, and yet a new row may have it."""
-        features = {factor.feature for factor in terms.factors[column]}
-        return column not in reasons if features <= numbers else not features & fixed
-
-    found = _dependent(terms, list(filter(takes_part, _widest_first(terms))))
+    found = _dependent(terms, [column for column in _widest_first(terms) if column not in reasons])
     return Determined(dict(sorted((reasons | found.reasons).items())), found.free_moves)
 
 
@@ -64,8 +87,19 @@ def _determined_by_levels(terms: Terms, constants: Reasons) -> set[int]:
     return {c for c in numbers if c in moves and np.count_nonzero(moves[c][numbers]) == 1}
 
 
-def empty_cells(terms: Terms) -> dict[int, np.ndarray]:
-    """The free moves of a searched design, in which each pair of levels has a term of its own."""
+def free_moves_of_pairs(terms: Terms) -> dict[int, np.ndarray]:
+    """Those among the levels of paired categories alone, such as an empty cell's."""
+    design, categories = terms.design, set(terms.design.categories)
+    pairs = (e.features for e in design.effects if isinstance(e, Pair))
+    paired = {name for names in pairs if categories.issuperset(names) for name in names}
+    # Through the origin, the category with no baseline stands in for the intercept.
+    paired |= {e.feature for e in design.effects if isinstance(e, Levels) and e.baseline is None}
+    columns = [c for c in _widest_first(terms) if {x.feature for x in terms.factors[c]} <= paired]
+    return _dependent(terms, columns).free_moves
+
+
+def searched_free_moves(terms: Terms) -> dict[int, np.ndarray]:
+    """Those of the empty cells. In a searched design each pair of levels has a term of its own."""
     categories, is_filled = terms.design.categories, terms.squares.gram.diagonal() > 0
     return {
         column: np.eye(1, terms.design.width, column)[0]

@@ -18,9 +18,10 @@ from fitline.train.rank import (
     Determined,
     Reasons,
     among_numbers,
+    constant_terms,
+    count_empty_cells,
     determined,
-    empty_cells,
-    with_multiples,
+    searched_free_moves,
 )
 
 MOST_FOR_LEVERAGE = 500  # terms; beyond, an interval's triangle would outweigh all else
@@ -34,6 +35,7 @@ class Regression:
     validation: CrossValidation
     left_out: Reasons
     free_moves: dict[int, np.ndarray]  # as in Determined
+    empty_cells: int = 0  # among its terms and baselines
 
     @property
     def kept(self) -> list[int]:
@@ -41,6 +43,15 @@ class Regression:
 
     def widened(self, array: np.ndarray) -> np.ndarray:
         return self.validation.widened(array)
+
+    @property
+    def unknowns(self) -> int:
+        """How many coefficients the rows have to determine, whatever the baselines are."""
+        return self.problem.size - self.empty_cells
+
+    @property
+    def has_enough_rows(self) -> bool:
+        return self.problem.rows >= self.unknowns
 
     @property
     def intervals_use_leverage(self) -> bool:
@@ -60,19 +71,18 @@ class Regression:
 
 
 def varying_regression(terms: Terms, kind: Kind) -> Regression:
-    """The regression on every term that varies. It may need a penalty to tell them apart."""
-    squares, design = terms.squares, terms.design
-    # Through the origin a constant is a term like any other, unless it is 0.
-    spreads = squares.spreads() if design.intercept else np.sqrt(squares.gram.diagonal())
-    is_constant = spreads <= terms.prepared.noises
-    constants = [column for column in range(1, design.width) if is_constant[column]]
-    reasons = with_multiples(terms, dict.fromkeys(constants, "constant"))
-    regression = _without(terms, kind, Determined(reasons, {}))
-    if not (searched := terms.prepared.searched):
-        return regression
-    columns = [*regression.kept, -1]
-    roughness = roughness_of(design.effects, searched.penalties)[np.ix_(columns, columns)]
-    return replace(regression, problem=replace(regression.problem, roughness=roughness))
+    """The regression on every term that can vary. It may need a penalty to tell them apart."""
+    regression = _without(terms, kind, Determined(constant_terms(terms), {}))
+    problem, kept = regression.problem, regression.kept
+    if searched := terms.prepared.searched:
+        columns = np.ix_([*kept, -1], [*kept, -1])
+        roughness = roughness_of(terms.design.effects, searched.penalties)[columns]
+        return replace(regression, problem=replace(problem, roughness=roughness))
+    return replace(
+        regression,
+        problem=replace(problem, baselines=_scaled_baselines(terms)[kept]),
+        empty_cells=count_empty_cells(terms, kept),
+    )
 
 
 def full_rank_regression(terms: Terms, varying: Regression) -> Regression:
@@ -81,9 +91,10 @@ def full_rank_regression(terms: Terms, varying: Regression) -> Regression:
     if terms.prepared.searched:  # searched terms overlap by design, so only the lines are taken
         others = [c for c, term in enumerate(terms.factors) if term and not _is_linear(term)]
         left_out = varying.left_out | dict.fromkeys(others, "no line")
-        return _without(terms, kind, Determined(among_numbers(terms, left_out), empty_cells(terms)))
+        found = Determined(among_numbers(terms, left_out), searched_free_moves(terms))
+        return _without(terms, kind, found)
     roundings = np.take(terms.prepared.roundings, [*varying.kept, -1])
-    if varying.left_out or varying.problem.dependence(roundings).determined:
+    if varying.left_out or varying.empty_cells or varying.problem.dependence(roundings).determined:
         return _without(terms, kind, determined(terms, varying.left_out))
     return varying
 
@@ -107,7 +118,7 @@ def _without(terms: Terms, kind: Kind, found: Determined) -> Regression:
         scales=np.take(prepared.scales, columns),
         noises=np.take(prepared.noises, columns),
         target_variance=float(spread**2 / rows) if spread > prepared.noises[-1] else 0.0,
-        baselines=_scaled_baselines(terms)[kept],
+        baselines=np.zeros((len(kept), 0)),
     )
     moves = list(found.free_moves.values())
     validation = CrossValidation(design, terms.folds, prepared.fold_rows, kind, kept, moves)

@@ -8,6 +8,8 @@ import statsmodels.formula.api as smf
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy.stats import norm
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
 
 import fitline
 from fitline.model.summary import as_text
@@ -131,18 +133,63 @@ def test_order_baseline_and_names_change_no_slope_or_prediction(seed, pairs, int
     if pairs != SLOPE_BY_SHIFT:  # there the slope of x is the baseline's
         assert slopes(one) == pytest.approx(slopes(other))
     assert one.metrics["cv_rmse"] == pytest.approx(other.metrics["cv_rmse"], rel=1e-5)
-    # A penalty gives an empty cell no term, so there the baseline shows in a new town's interval.
-    columns = ["prediction"] if penalty and pairs == BY_REGION else first.columns
-    np.testing.assert_allclose(first[columns], second[columns], atol=1e-6)
+    np.testing.assert_allclose(first, second, atol=1e-6)
 
 
-@given(seed=st.integers(0, 999))
-def test_a_known_town_may_have_moved_or_grown(seed):
+@given(seed=st.integers(0, 999), l2=st.sampled_from([0, 0.1]))
+def test_a_known_town_may_have_moved_or_grown(seed, l2):
     random, pairs = np.random.default_rng(seed), [["region", "shift"], ["size", "shift"]]
     table, new = messy(random)
     new = new.with_columns(region=(pl.col("region") + 1) % 3, size=pl.col("size") + 1)
-    first, second = (shuffled_fit(random, table, new, pairs=pairs)[1] for _ in range(2))
+    first, second = (shuffled_fit(random, table, new, pairs=pairs, l2=l2)[1] for _ in range(2))
     np.testing.assert_allclose(first, second, atol=1e-6)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@given(seed=st.integers(0, 999))
+def test_with_more_terms_than_rows_order_baseline_and_names_play_no_part(intercept, seed):
+    random = np.random.default_rng(seed)
+    table, new = messy(random)
+    table = table.with_columns(
+        **{f"z{n}": random.normal(size=len(table)) for n in range(len(table))}
+    )
+    new = new.with_columns(**dict.fromkeys(table.select("^z.*$").columns, 0.1))
+    params = {"pairs": BY_REGION, "intercept": intercept, "l2": 0.1}
+    first, second = (shuffled_fit(random, table, new, **params)[1] for _ in range(2))
+    np.testing.assert_allclose(first, second, atol=1e-6)
+
+
+def two_by_three(numbers):
+    """Twelve rows in five of six cells, with some numbers."""
+    random = np.random.default_rng(0)
+    cells = [("a", "low"), ("a", "mid"), ("a", "high"), ("b", "low"), ("b", "mid")] * 3
+    table = pl.DataFrame(cells[:12], ["arm", "dose"], orient="row")
+    names = [*(f"x{n}" for n in range(numbers)), "y"]
+    return table.with_columns(**{name: random.normal(size=12) for name in names})
+
+
+BASELINES = [["arm=a", "dose=low"], ["arm=b", "dose=high"]]
+
+
+def test_with_more_terms_than_rows_an_empty_cell_still_gets_one_answer_and_a_warning(caplog):
+    table, params = two_by_three(numbers=20), {"pairs": [["arm", "dose"]], "l2": 0.1}
+    x = table.with_columns(cell=pl.col("arm") + pl.col("dose")).drop("y")
+    x = scale(x.to_dummies(["arm", "dose", "cell"]).drop("arm_a"))  # arm_b mirrors that
+    expected = Ridge(alpha=12 * 0.1).fit(x, table["y"]).predict(x)
+    one, other = (fit(table, baseline=baseline, **params) for baseline in BASELINES)
+    np.testing.assert_allclose(one.predict(table)["prediction"], expected)
+    assert "never saw" not in caplog.text
+    new = table[:1].with_columns(arm=pl.lit("b"), dose=pl.lit("high"))
+    np.testing.assert_allclose(one.predict(new), other.predict(new))
+    assert "never saw these values together" in caplog.text
+
+
+@pytest.mark.parametrize("baseline", BASELINES, ids=str)
+def test_an_empty_cell_takes_no_row_to_determine(baseline):
+    params = {"pairs": [["arm", "dose"]], "baseline": baseline}
+    assert len(fit(two_by_three(numbers=7), **params).terms) == 12
+    with pytest.raises(fitline.FitlineError, match="12 training rows cannot determine 13 terms"):
+        fit(two_by_three(numbers=8), **params)
 
 
 def test_a_new_store_needs_all_traits_although_few_stores_tell_them_apart():
