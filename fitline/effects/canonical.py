@@ -1,41 +1,71 @@
 """One choice among coefficients that fit the training rows equally well.
 
 Leaving a term out makes such a choice, but one that depends on the baseline and on the levels'
-names. This one doesn't. It makes the interactions as small as it can, then each category's effects,
-the widest first, and last the numbers'. So a town keeps only what its region doesn't explain.
+names. This one doesn't. It makes the interactions as small as it can, then the categories' effects,
+then those of each category that others determine, the widest first, and last the numbers'. So a
+town keeps only what its region doesn't explain.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
 from fitline.effects.design import Design
-from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
+from fitline.effects.kinds import AnyEffect, Axis, Levels, Pair, columns_by_effect
 
 FLAT = 1e-14  # the squared size of a change to an effect that is only rounding error
+LEAST_SPREAD = 0.03  # of a category, as a share of the largest, so that a move stays above FLAT
+
+Turn = list[AnyEffect]  # effects that are made small together
+Contrasts = list[np.ndarray]  # of each of some effects
 
 
 def canonical(
-    design: Design, free_moves: np.ndarray, vectors: np.ndarray, together: Sequence[Levels] = ()
+    design: Design, free_moves: np.ndarray, vectors: np.ndarray, left_out: Set[int]
 ) -> np.ndarray:
-    """Adds to each column of `vectors` the combination of `free_moves` that makes that choice.
+    """Makes that choice for the coefficients, which are the first column of `vectors`.
 
-    Both have a line for each column of [1 X]. A free move changes no training row's fit. The
-    categories in `together` count as one, so that none is made small at any cost to another.
+    The same linear map is applied to the other columns. Each array has a line for each column of
+    [1 X]. A free move changes no training row's fit. `left_out` has the columns that a fit with no
+    penalty does without.
     """
     units = term_units(design)[:, None]
     moves, vectors = np.linalg.qr(free_moves * units)[0], vectors * units
-    for contrasts in _by_priority(design, together):
+    for effects in _by_priority(design, left_out):
         if not moves.size:
             break
-        changes = contrasts(moves)
-        _, sizes, axes = np.linalg.svd(np.linalg.qr(changes, mode="r"))
-        felt = np.count_nonzero(sizes**2 > FLAT)
-        steps = (changes @ axes[:felt].T).T @ contrasts(vectors) / sizes[:felt, None] ** 2
-        vectors, moves = vectors - moves @ axes[:felt].T @ steps, moves @ axes[felt:].T
+        changes = contrasts_of(design, effects, moves)
+        sizes = contrasts_of(design, effects, vectors)
+        if len(effects) > 1 and isinstance(effects[0], Levels):
+            for at, weight in enumerate(_category_weights(changes, sizes)):
+                changes[at], sizes[at] = weight * changes[at], weight * sizes[at]
+        steps, unfelt = _least_squares(np.vstack(changes), np.vstack(sizes))
+        vectors, moves = vectors - moves @ steps, moves @ unfelt
     return vectors / units
+
+
+def _least_squares(changes: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steps that make sizes − changes·steps least, and as columns those that change nothing."""
+    _, singular, axes = np.linalg.svd(np.linalg.qr(changes, mode="r"))
+    felt, unfelt = np.split(axes.T, [np.count_nonzero(singular**2 > FLAT)], axis=1)
+    along = changes @ felt
+    return felt @ (along.T @ sizes / np.sum(along**2, axis=0)[:, None]), unfelt
+
+
+def _category_weights(changes: Contrasts, sizes: Contrasts) -> np.ndarray:
+    """Weights up to 1, inverse to the spread of each category that no move can take away.
+
+    As with random effects, what two rare levels only show together then goes mostly to the category
+    whose other levels differ more.
+    """
+    spreads = []
+    for change, size in zip(changes, sizes, strict=True):
+        steps, _ = _least_squares(change, size[:, :1])
+        spreads.append(np.linalg.norm(size[:, :1] - change @ steps))
+    rounding_error = np.sqrt(FLAT) * max(np.linalg.norm(size[:, 0]) for size in sizes)
+    least = max(LEAST_SPREAD * max(spreads), rounding_error) or 1
+    return least / np.maximum(spreads, least)
 
 
 def term_units(design: Design) -> np.ndarray:
@@ -45,34 +75,41 @@ def term_units(design: Design) -> np.ndarray:
     return np.array([math.prod(spreads[name] for name in names) for names in lines], float)
 
 
-def _by_priority(
-    design: Design, together: Sequence[Levels]
-) -> Iterator[Callable[[np.ndarray], np.ndarray]]:
-    """Functions from coefficients to the contrasts that are to be small."""
-    sizes = design.categories
+def _by_priority(design: Design, left_out: Set[int]) -> list[Turn]:
+    """The turns, in their order.
 
-    def priority(effect: AnyEffect) -> tuple[int, int, list[str]]:
+    Rare levels tie categories together by chance. If those took turns, the first would be made
+    small at any cost to the next.
+    """
+    sizes, columns = design.categories, columns_by_effect(design.effects)
+
+    def widest_first(effect: AnyEffect) -> tuple[int, list[str]]:
         names = sorted(effect.features)
-        return -len(names), -math.prod(sizes.get(name, 1) for name in names), names
+        return -math.prod(sizes.get(name, 1) for name in names), names
 
-    numbers: list[AnyEffect] = []
-    for effect in sorted(design.effects, key=priority):
-        if isinstance(effect, Pair | Levels):
-            yield partial(contrasts_of, design, together if effect in together else [effect])
-        else:
-            numbers.append(effect)
-    if numbers:
-        yield partial(contrasts_of, design, numbers)
+    effects = sorted(design.effects, key=widest_first)
+    pairs: list[Turn] = [[effect] for effect in effects if isinstance(effect, Pair)]
+    categories: Turn = [effect for effect in effects if isinstance(effect, Levels)]
+    estimated = [effect for effect in categories if not left_out >= set(columns[effect])]
+    determined = [[effect] for effect in categories if effect not in estimated]
+    numbers: Turn = [effect for effect in effects if not isinstance(effect, Pair | Levels)]
+    return [turn for turn in [*pairs, estimated, *determined, numbers] if turn]
 
 
-def contrasts_of(design: Design, effects: Sequence[AnyEffect], weights: np.ndarray) -> np.ndarray:
+def contrasts_of(design: Design, effects: Sequence[AnyEffect], weights: np.ndarray) -> Contrasts:
     """A main effect includes what its pairs add on average, which the baseline would shift."""
-    own = {effect: weights[at] for effect, at in columns_by_effect(design.effects).items()}
-    found = {effect.features: effect.contrasts(own[effect]) for effect in effects if effect.is_main}
-    for pair in own:
-        if isinstance(pair, Pair):
-            for axis, marginal in pair.marginals(own[pair]).items():
-                if axis.features in found:
-                    found[axis.features] = found[axis.features] + axis.contrasts(marginal)
-    others = [effect.contrasts(own[effect]) for effect in effects if not effect.is_main]
-    return np.vstack([*found.values(), *others])
+    columns = columns_by_effect(design.effects)
+    found = {effect: effect.contrasts(weights[columns[effect]]) for effect in effects}
+    # By feature, since through the origin a category may have a baseline only in its pairs.
+    mains = {effect.features: effect for effect in effects if effect.is_main}
+    for axis, marginal in marginals(design, weights):
+        if main := mains.get(axis.features):
+            found[main] += axis.contrasts(marginal)
+    return list(found.values())
+
+
+def marginals(design: Design, weights: np.ndarray) -> Iterator[tuple[Axis, np.ndarray]]:
+    """The weights that each pair adds to each of its two effects, on average over the other."""
+    for effect, columns in columns_by_effect(design.effects).items():
+        if isinstance(effect, Pair):
+            yield from effect.marginals(weights[columns]).items()

@@ -83,7 +83,8 @@ class CrossValidation:
             vectors = np.hstack([vectors, self.widened(root).T])
         if own_moves.size:
             moves = np.column_stack([*self.free_moves, *map(self.widened, own_moves.T)])
-            vectors = canonical(self.design, moves, vectors)
+            left_out = set(range(self._width)).difference(self.kept)
+            vectors = canonical(self.design, moves, vectors, left_out)
         rss = self.folds[trial.fold].norm(np.append(vectors[:, 0], -1))
         return FoldFit(trial, vectors[:, 0], vectors[:, 1:].T if with_root else None, rss)
 

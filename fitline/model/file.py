@@ -70,7 +70,7 @@ class Combinations(Struct, frozen=True):
     """Tells a row whose values training saw only apart, such as an empty cell of a pair."""
 
     features: list[str]
-    probe: list[float]  # weights that give 0 for any other row
+    probes: list[list[float]]  # sets of weights, which all give 0 for any other row
     variance: float  # that such a row's fit has
 
 
@@ -126,7 +126,7 @@ class ModelFile(Struct, frozen=True, kw_only=True):
         lengths = [*map(len, interval.inverse)] if interval and interval.inverse else None
         bins = interval.centres if interval else []
         vectors = [self.weights]
-        vectors += [self.combinations.probe] if self.combinations else []
+        vectors += self.combinations.probes if self.combinations else []
         vectors += [self.new_levels.weights] if self.new_levels else []
         return (
             {len(own) for own in vectors} == {design.width}

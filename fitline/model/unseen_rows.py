@@ -6,7 +6,7 @@ from fitline.effects.features import Inputs
 from fitline.effects.matrix import LinearPredictor
 from fitline.model.file import ModelFile
 
-ROUNDING = 1e-3  # that the probe may give for a row like the training rows
+ROUNDING = 1e-3  # that a probe may give for a row like the training rows
 
 
 class UnseenRows:
@@ -17,9 +17,8 @@ class UnseenRows:
         self._for_new = linear
         if model.new_levels:
             self._for_new = LinearPredictor(design, np.array(model.new_levels.weights))
-        self._probe = None
-        if model.combinations:
-            self._probe = LinearPredictor(design, np.array(model.combinations.probe))
+        probes = model.combinations.probes if model.combinations else []
+        self._probes = [LinearPredictor(design, np.array(probe)) for probe in probes]
 
     def has_unknown_level(self, inputs: Inputs, among: list[str] | None = None) -> np.ndarray:
         found = np.zeros(inputs.rows, bool)
@@ -48,7 +47,7 @@ class UnseenRows:
 
     def combinations(self, inputs: Inputs) -> np.ndarray | None:
         """Which rows have known levels that the training rows can't give a prediction for."""
-        if self._probe is None:
+        if not self._probes:
             return None
-        is_off = np.abs(self._probe(inputs) - self._centre) > ROUNDING
-        return is_off & ~self.has_unknown_level(inputs)
+        responses = np.abs([probe(inputs) - self._centre for probe in self._probes])
+        return (responses.max(axis=0) > ROUNDING) & ~self.has_unknown_level(inputs)

@@ -11,15 +11,14 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.triangle import lower_triangle
-from fitline.effects.canonical import canonical, contrasts_of, term_units
+from fitline.effects.canonical import canonical, contrasts_of, marginals, term_units
 from fitline.effects.design import Design
 from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
 from fitline.train.regression import Regression
 
-# Levels have no rounding error, so a far smaller response already shows an unseen combination.
-EXACT_PROBE_GAIN = 1_000
+PROBES = 3  # one alone would miss about one row in a thousand
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,8 @@ class ForNewRows:
     def root(self, root: np.ndarray) -> np.ndarray:
         """From a root over the kept columns, the lower triangle that suits `weights`."""
         columns = self.in_use[1]
-        root = self._for_known(self.regression.widened(root).T).T[:, columns]
+        vectors = np.column_stack([self.coefficients, self.regression.widened(root).T])
+        root = self._for_known(vectors).T[1:, columns]
         is_triangle = not self._among_known and not self._determined
         return root[columns] if is_triangle else lower_triangle(root)
 
@@ -72,17 +72,17 @@ class ForNewRows:
             return None
         units = term_units(self.terms.design)
         moves = np.linalg.qr(self._moves_among_known * units[:, None])[0]
-        # A row that any free move changes is changed by a random mix of them, but for a fluke.
-        probe = moves @ np.random.default_rng(0).uniform(1, 2, moves.shape[1]) / units
-        if self.terms.design.categories.keys() >= set(names):
-            probe *= EXACT_PROBE_GAIN
+        # A row that any free move changes is changed by one of some random mixes of them.
+        probes = (
+            moves @ np.random.default_rng(0).uniform(1, 2, (moves.shape[1], PROBES))
+        ).T / units
         # Such a row's fit may be off by as much as the effects that are tied to it vary.
         involved, tied = np.zeros(len(units)), self._tied_features()
         for effect, own in self._columns.items():
             involved[own] = self.weights[own] * tied.issuperset(effect.features)
         moments = self.gram / self.gram[0, 0]
         variance = float(involved @ moments @ involved - (moments[0] @ involved) ** 2)
-        return Combinations(names, probe[self.in_use[1]].tolist(), max(variance, 0))
+        return Combinations(names, probes[:, self.in_use[1]].tolist(), max(variance, 0))
 
     def new_levels(self) -> NewLevels | None:
         """The canonical weights regress the levels' effects on the columns that they determine."""
@@ -92,9 +92,9 @@ class ForNewRows:
         if not wide:
             return None
         moves = self._moves(list(self.free_moves))
-        for_new = canonical(design, moves, self.weights[:, None], together=wide)
+        for_new = canonical(design, moves, self.weights[:, None], self._left_out)
         before, after = (
-            float(np.sum(contrasts_of(design, wide, weights) ** 2))
+            float(np.sum(np.vstack(contrasts_of(design, wide, weights)) ** 2))
             for weights in (self._without_determined(for_new), for_new)
         )
         # The residuals of that regression understate its errors, and it may leave no freedom.
@@ -121,10 +121,13 @@ class ForNewRows:
         """The other left-out columns, which are those of whole main effects."""
         return sorted(self.free_moves.keys() - self._among_known)
 
+    @cached_property
+    def _left_out(self) -> set[int]:
+        """The columns that others determine, and those that are left out anyway."""
+        return {*self.free_moves, *self.regression.left_out}
+
     def _is_determined(self, effect: AnyEffect) -> bool:
-        """Whether others determine all its terms, or all that aren't left out anyway."""
-        left_out = self.regression.left_out
-        return all(own in self.free_moves or own in left_out for own in self._columns[effect])
+        return self._left_out.issuperset(self._columns[effect])
 
     def _moves(self, columns: list[int]) -> np.ndarray:
         moves = [self.free_moves[column] for column in columns]
@@ -139,22 +142,16 @@ class ForNewRows:
         """Canonical, but a determined effect keeps the weights that a penalty gave it, or none."""
         chosen = without = self._without_determined(vectors)
         if self._among_known:
-            chosen = canonical(self.terms.design, self._moves_among_known, without)
+            chosen = canonical(self.terms.design, self._moves_among_known, without, self._left_out)
         return vectors + (chosen - without) if self.regression.problem.is_penalised else chosen
 
     def _without_determined(self, vectors: np.ndarray) -> np.ndarray:
-        """Makes the free moves that take the determined effects to 0."""
-        return vectors - self._moves(self._determined) @ self._determined_weights(vectors)
-
-    def _determined_weights(self, vectors: np.ndarray) -> np.ndarray:
-        """The determined effects' weights, with what their pairs add on average."""
+        """Makes the free moves that take the determined effects to 0, with their pairs' average."""
         totals = vectors.copy()
-        for pair, own in self._columns.items():
-            if isinstance(pair, Pair):
-                for effect, marginal in pair.marginals(vectors[own]).items():
-                    if effect in self._columns:
-                        totals[self._columns[effect]] += marginal
-        return totals[self._determined]
+        for effect, marginal in marginals(self.terms.design, vectors):
+            if effect in self._columns:
+                totals[self._columns[effect]] += marginal
+        return vectors - self._moves(self._determined) @ totals[self._determined]
 
     def _tied_features(self) -> set[str]:
         """Those of the free moves, and those that pairs link to them, directly or not."""

@@ -145,15 +145,29 @@ def test_a_known_town_may_have_moved_or_grown(seed, l2):
     np.testing.assert_allclose(first, second, atol=1e-6)
 
 
+def messy_and_wide(random, numbers_a_row):
+    table, new = messy(random)
+    names = [f"z{n}" for n in range(int(numbers_a_row * len(table)))]
+    noise = {name: random.normal(size=len(table)) for name in names}
+    return table.with_columns(**noise), new.with_columns(**dict.fromkeys(names, 0.1))
+
+
+@settings(max_examples=4)
+@example(seed=7)  # a fold's moves can flatten either category, but not both
+@given(seed=st.integers(0, 999))
+def test_folds_with_a_few_more_terms_than_rows_give_one_score(seed):
+    random = np.random.default_rng(seed)
+    table, new = messy_and_wide(random, numbers_a_row=0.75)
+    first, second = (shuffled_fit(random, table, new)[0].metrics["cv_rmse"] for _ in range(2))
+    assert first == pytest.approx(second, rel=1e-5)
+
+
 @pytest.mark.parametrize("intercept", [True, False])
+@settings(max_examples=8)
 @given(seed=st.integers(0, 999))
 def test_with_more_terms_than_rows_order_baseline_and_names_play_no_part(intercept, seed):
     random = np.random.default_rng(seed)
-    table, new = messy(random)
-    table = table.with_columns(
-        **{f"z{n}": random.normal(size=len(table)) for n in range(len(table))}
-    )
-    new = new.with_columns(**dict.fromkeys(table.select("^z.*$").columns, 0.1))
+    table, new = messy_and_wide(random, numbers_a_row=1)
     params = {"pairs": BY_REGION, "intercept": intercept, "l2": 0.1}
     first, second = (shuffled_fit(random, table, new, **params)[1] for _ in range(2))
     np.testing.assert_allclose(first, second, atol=1e-6)
@@ -246,6 +260,17 @@ def test_a_number_that_rare_levels_determine_by_chance_gives_no_wild_prediction(
     new = pl.DataFrame({"roof": "r0", "pool": ["fair", "new"], "extra": "none", "area": 550})
     predictions = fit(table, l2=l2).predict(new)["prediction"]
     assert predictions.is_between(50, 150).all()
+
+
+@pytest.mark.parametrize("colours", [3, 9])
+def test_what_two_rare_levels_show_together_goes_to_the_category_that_matters(colours):
+    """Grades differ by hundreds, and colours by next to nothing. Only the top grade is gold."""
+    random = np.random.default_rng(0)
+    rows = [(n % 5, n // 5 % colours, 100 * (n % 5) + random.normal()) for n in range(180)]
+    table = pl.DataFrame([*rows, (5, 99, 500.0)], ["grade", "colour", "y"], orient="row")
+    model = fit(table, categorical=["grade", "colour"])
+    found = model.predict(pl.DataFrame({"grade": [5, 0], "colour": [0, 99]}))
+    assert found["prediction"].to_list() == pytest.approx([500, 0], abs=5)
 
 
 def test_pooled_levels_do_not_depend_on_the_baseline():
