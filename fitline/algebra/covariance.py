@@ -63,7 +63,11 @@ def cr1(bread: np.ndarray, scores: np.ndarray, rows: int, freedom: int) -> Covar
     return Covariance(bread @ meat @ bread.T, clusters - 1)
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def effective_clusters(shares: np.ndarray) -> np.ndarray:
-    """How many equal clusters each coefficient rests on, from each cluster's share in it."""
-    shares = shares / shares.sum(axis=0)
-    return 1 / np.einsum("ij,ij->j", shares, shares)
+    """How many equal clusters each coefficient rests on, from each cluster's share in it.
+
+    It is NaN for a term that is left out.
+    """
+    scales = 1 / shares.sum(axis=0)  # applied on the way, as a copy could take 400 MB
+    return 1 / np.einsum("ij,j,ij,j->j", shares, scales, shares, scales)

@@ -117,7 +117,7 @@ def _covariances(
         by, kind = terms.prepared.errors_by, regression.validation.kind
         clustered = cr1(bread, diagnostics.clusters.totals.sums, problem.rows, freedom)
         if diagnostics.shares:
-            effective = effective_clusters(diagnostics.shares.totals.sums[:, kept])
+            effective = effective_clusters(diagnostics.shares.totals.sums)[kept]
             own = np.where(effective > TOO_FEW, effective - 1, np.nan)
             clustered = replace(clustered, own_freedoms=own)
         elif errors == "auto":
