@@ -8,7 +8,7 @@ import numpy as np
 from fitline.algebra.descent import Bowl, bowl
 from fitline.algebra.lasso import even_lasso
 from fitline.algebra.rank import Dependence, dependence, is_rounding_error
-from fitline.algebra.squares import Gram, Squares
+from fitline.algebra.squares import Gram, Squares, means
 from fitline.algebra.triangle import cholesky, inverse, lower_triangle, solve, widened
 
 
@@ -124,18 +124,18 @@ class Problem:
         return self._lasso_root() if self.l1 else inverse(self.penalised.triangle[:-1, :-1]).T
 
     def _lasso_root(self) -> np.ndarray:
-        active, gram = np.flatnonzero(self._lasso_weights), self.correlations()[0]
+        active, gram = np.flatnonzero(self._lasso_weights), self.correlations[0]
         weights_root = np.zeros((len(gram), len(active)))
         weights_root[active] = inverse(cholesky(gram[np.ix_(active, active)]))
         root = self._without_baselines(weights_root).T / self.scales[self.terms]
         if self.intercept:  # it is the target's mean, less what the slopes give at the terms' means
-            root = np.column_stack([-root @ self._means[1:-1], root])
+            root = np.column_stack([-root @ means(self.squares)[1:-1], root])
             root = np.vstack([np.eye(1, self.size), root])
         return lower_triangle(root) / np.sqrt(self.rows)
 
     @cached_property
     def _lasso_weights(self) -> np.ndarray:
-        return even_lasso(*self.correlations(), self.l1)
+        return even_lasso(*self.correlations, self.l1)
 
     def dependence(self, roundings: np.ndarray | float = 0) -> Dependence:
         return dependence(self.squares.triangle[:-1, :-1], self.noises + roundings)
@@ -168,6 +168,7 @@ class Problem:
         of_terms, of_baselines = np.split(weights, [self.size - self.terms.start])
         return of_terms + self.baselines[self.terms] @ of_baselines
 
+    @cached_property
     def correlations(self) -> tuple[np.ndarray, np.ndarray]:
         """XᵀX/n with the penalty, and Xᵀy/n, of the centred and scaled terms and baselines."""
         gram, first = self._smoothed.gram, self.terms.start
@@ -183,11 +184,8 @@ class Problem:
         slopes = self._without_baselines(weights) * self.scales[-1] / self.scales[self.terms]
         if not self.intercept:
             return slopes
-        return np.append(self._means[-1] - self._means[1:-1] @ slopes, slopes)
-
-    @property
-    def _means(self) -> np.ndarray:
-        return self.squares.matrix[0] / self.squares.matrix[0, 0]
+        centres = means(self.squares)
+        return np.append(centres[-1] - centres[1:-1] @ slopes, slopes)
 
     def unscaled(self, weights: np.ndarray) -> np.ndarray:
         coefficients = weights * self.scales[-1] / self.scales[:-1]

@@ -98,8 +98,7 @@ class Gram:
         return max(float(vector @ self.matrix @ vector), 0.0)
 
     def spreads(self) -> np.ndarray:
-        means = self.matrix[0] / self.matrix[0, 0]
-        return np.sqrt(np.maximum(self.matrix.diagonal() - self.matrix[0] * means, 0))
+        return np.sqrt(np.maximum(self.matrix.diagonal() - self.matrix[0] * means(self), 0))
 
     def spreads_of(self, combinations: np.ndarray) -> np.ndarray:
         products = self.matrix @ combinations
@@ -113,6 +112,11 @@ class Gram:
 
 
 Squares = Triangle | Gram
+
+
+def means(squares: Squares) -> np.ndarray:
+    """Each column's mean. In either form the first line is in proportion to the columns' sums."""
+    return squares.matrix[0] / squares.matrix[0, 0]
 
 
 def total(some: list[Squares]) -> Squares:

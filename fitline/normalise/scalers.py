@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.algebra.rank import ROUNDING
-from fitline.algebra.squares import Squares
+from fitline.algebra.squares import Squares, means
 from fitline.effects.baselines import baseline_terms
 from fitline.effects.design import Design
 from fitline.effects.units import key, less_one
@@ -34,9 +34,9 @@ class Statistics:
         self._baselines = baselines = baseline_terms(design)
         centres = [term[0].centre or 0 if len(term) == 1 else 0 for term in design.terms()]
         self.zero = -np.array([*centres, design.target.centre, *np.zeros(baselines.shape[1])])
-        means, spreads = whole.matrix[0] / whole.matrix[0, 0], whole.spreads()
-        noises = _noises(design, np.hypot(spreads, means * np.sqrt(rows)), whole.resolution)
-        self.mean = np.append(means, means @ baselines)
+        mean, spreads = means(whole), whole.spreads()
+        noises = _noises(design, np.hypot(spreads, mean * np.sqrt(rows)), whole.resolution)
+        self.mean = np.append(mean, mean @ baselines)
         self.noises = np.append(noises, noises @ np.abs(baselines))
         spreads = np.append(spreads, whole.spreads_of(baselines))
         self.sd = np.where(spreads > self.noises, spreads / np.sqrt(rows), 0)

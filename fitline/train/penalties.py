@@ -63,7 +63,7 @@ def _ridge_path(whole: Problem, penalties: list[float], trial: Trial) -> list[fl
 
 
 def _lassos_to_try(problem: Problem) -> list[float]:
-    _, moments = problem.correlations()
+    _, moments = problem.correlations
     return [float(f"{l1:.3g}") for l1 in LASSO_STEPS * (np.abs(moments).max(initial=0) or 1)]
 
 
@@ -83,7 +83,7 @@ def _best_elastic_net(
 def _lasso_path(whole: Problem, penalties: list[float], trial: Trial) -> list[float]:
     """The held-out RSS at each of the falling penalties. Once it is rising, the last one stands."""
     problem = trial.problem(whole)
-    gram, moments = problem.correlations()
+    gram, moments = problem.correlations
     weights, rss = None, list[float]()
     for l1 in penalties:
         weights = lasso(gram, moments, l1, start=weights)
