@@ -22,7 +22,7 @@ def drop_setting(left_out: Mapping[str, str], more: Iterable[str]) -> str:
 
 
 class OddRow(Struct, frozen=True):
-    """A row that the model misses badly, and its most unusual cell."""
+    """A row far from the fit or from the mean, and its most unusual cell."""
 
     error: float  # squared, and weighted
     actual: float

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fitline.algebra.descent import NO_CAP
-from fitline.model.notes import drop_setting, naming, the_few_behind
+from fitline.model.notes import OddRow, drop_setting, naming, the_few_behind
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
@@ -17,6 +17,7 @@ from fitline.train.write_up import Trained
 ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
 OVERFIT = 1.4  # the cross-validated RMSE, as a multiple of the training RMSE
 MOST_LINES = 15
+CHECK_ROWS = "Check for a total or a mistyped cell."
 
 
 def describe(trained: Trained, terms: Terms) -> list[str]:
@@ -62,23 +63,20 @@ def fit_notes(
     influence: Influence | None,
     params: TrainParams,
 ) -> list[Note]:
-    # One wild row also ruins cross-validation, and a penalty is no cure for it. If the fit follows
-    # that row, the others' errors look negligible beside it, as they would with a leak.
-    extreme = _extreme_rows(influence, terms.design.target.name)
-    trouble = _deciding_rows(influence) or extreme
+    # One wild row also ruins cross-validation, and a penalty is no cure for it.
+    extreme = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
+    trouble = _deciding_rows(influence) or _extreme_rows(extreme, terms.design.target.name)
     trouble = trouble or _overfit(regression, terms.response.fit_unit, params)
-    leak = [] if extreme else _leak(terms, full_rank)
+    leak = _leak(terms, full_rank, extreme)
     return [*leak, *trouble, *_not_converged(solution, terms.prepared.scaler)]
 
 
-def _extreme_rows(influence: Influence | None, target: str) -> list[Note]:
-    rows = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
+def _extreme_rows(rows: list[OddRow], target: str) -> list[Note]:
     if not rows:
         return []
     where = naming("{}", rows)
     said = f"Most of the variance of {target} is in {counted(len(rows), 'training row')}"
-    remedy = "Check for a total or a mistyped cell."
-    return [Note(f"{said}: {where.text}. {remedy}", f"{said}: {where.public}. {remedy}")]
+    return [Note(f"{said}: {where.text}. {CHECK_ROWS}", f"{said}: {where.public}. {CHECK_ROWS}")]
 
 
 def _deciding_rows(influence: Influence | None) -> list[Note]:
@@ -89,14 +87,16 @@ def _deciding_rows(influence: Influence | None) -> list[Note]:
     if not rows:
         return []
     subject = "One training row decides" if len(rows) == 1 else "A few training rows decide"
-    return [naming(subject + " much of the fit: {}. Check for a total or a mistyped cell.", rows)]
+    return [naming(subject + " much of the fit: {}. " + CHECK_ROWS, rows)]
 
 
-def _leak(terms: Terms, full_rank: Regression) -> list[Note]:
+def _leak(terms: Terms, full_rank: Regression, extreme: list[OddRow]) -> list[Note]:
     """Features that add up to the target were usually computed from it."""
     problem, prepared = full_rank.problem, terms.prepared
     freedom = problem.rows - problem.size
-    negligible = ALMOST_EXACT * problem.target_variance
+    # Beside an extreme row that the fit follows, any other errors would look negligible.
+    variance = problem.target_variance - sum(row.error for row in extreme) / problem.rows
+    negligible = ALMOST_EXACT * variance
     if freedom < 5 or not problem.rss(problem.optimum) / freedom < negligible:
         return []
     # How far the RSS would rise without each term.

@@ -39,3 +39,10 @@ def test_a_total_that_was_kept_is_named_and_is_no_leak(totals):
     notes = fitline.fit(table, train_fraction=1, read={"totals": "keep"}).file.notes
     assert len(notes) == bool(totals)
     assert all("variance of y" in note and "row 300" in note for note in notes)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_leak_is_named_beside_extreme_rows(seed):
+    net = np.random.default_rng(seed).lognormal(5, 1.5, 300).round(2)
+    model = fitline.fit(pl.DataFrame({"net": net, "y": (1.19 * net).round(2)}), train_fraction=1)
+    assert "y follows almost exactly from net" in model.file.notes[0]
