@@ -12,7 +12,7 @@ import polars as pl
 
 from fitline.errors import FitlineError
 from fitline.load import text
-from fitline.load.header import IF_NO_HEADER
+from fitline.load.header import HEADER_REMEDY
 from fitline.load.sample import Row, is_value
 from fitline.load.separator import SPACES, split_rows
 from fitline.names import counted, key, listed
@@ -160,5 +160,5 @@ def _without_headers(part: Part, header: Row) -> Part:
         if list(map(key, cells)) == list(map(key, header)):
             repeats.append(row)
     what = f"lines that repeat the header: {listed(map(part.where, repeats), 4, '; ')}"
-    notes = [Note.skipped(what, IF_NO_HEADER)] if repeats else []
+    notes = [Note.skipped(what, HEADER_REMEDY)] if repeats else []
     return replace(part.without(repeats), notes=notes)

@@ -9,7 +9,7 @@ from pathlib import Path
 from fitline.errors import FitlineError
 from fitline.load import text
 from fitline.load.chunk import Layout
-from fitline.load.header import IF_TOO_SHORT, Header, find_header
+from fitline.load.header import SHORT_REMEDY, Header, find_header
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.load.separator import SPACES, find_separator, split_rows
 from fitline.load.source import BYTES_A_CELL, Source, Span, Wanted, part_rows
@@ -55,7 +55,7 @@ def open_delimited(
                 chunk, footnotes = _split_end(chunk or b"", separator, width, empty_rows_count)
                 if footnotes:
                     what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
-                    notes.append(Note.skipped(what, IF_TOO_SHORT))
+                    notes.append(Note.skipped(what, SHORT_REMEDY))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")

@@ -59,15 +59,14 @@ def _unmerged(sheet: CalamineSheet, first: int, left: int) -> Iterator[list[Any]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         if first <= top < bottom and 0 <= column - left < sheet.width:
             merged[top].append((column - left, bottom))
-    running: dict[int, tuple[object, int]] = {}
+    running: dict[int, tuple[Any, int]] = {}
     for index, row in islice(enumerate(sheet.iter_rows()), first, None):
         for column, bottom in merged.get(index, ()):
             running[column] = row[column], bottom
-        cells: list[Any] = row
         for column, (value, bottom) in running.items():
             if index <= bottom:
-                cells[column] = value
-        yield cells
+                row[column] = value
+        yield row
 
 
 def _open_sheet(path: Path, read: ReadParams, wanted: Wanted | None) -> tuple[str, CalamineSheet]:

@@ -12,8 +12,8 @@ from fitline.notes import Note
 from fitline.table.cells.marks import MISSING, cases
 from fitline.table.params import ReadParams
 
-IF_NO_HEADER = "and there is no header, set `read.header: false`"
-IF_TOO_SHORT = "add the cells that they lack, or correct `read.separator`"
+HEADER_REMEDY = "and there is no header, set `read.header: false`"
+SHORT_REMEDY = "add the cells that they lack, or correct `read.separator`"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|[kM]Wh?|pcs|h|min|years?|days?|[A-Z]{3}|-|"
 )
@@ -39,10 +39,11 @@ def find_header(rows: list[Row], read: ReadParams, wanted: Wanted | None, source
     start, notes = at + present, []
     if titles := list(filter(any, rows[:at])):
         what = f"{counted(len(titles), 'line')} above the data in {source}, as a title"
-        remedy = IF_TOO_SHORT if all(map(body.is_short, titles)) else IF_NO_HEADER
+        remedy = SHORT_REMEDY if all(map(body.is_short, titles)) else HEADER_REMEDY
         notes.append(Note.skipped(what, remedy))
     if present and start + 1 < len(rows) and _holds_units(rows[start], body):
-        what, start = f"the cells below the header in {source}, as units", start + 1
+        start += 1
+        what = f"the cells below the header in {source}, as units"
         notes.append(Note.skipped(what, "add those that mean missing to `read.missing`"))
     if not present:
         return Header(by_position(usual_width(rows[at:]), wanted, source), [], at, notes)

@@ -22,8 +22,7 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 def _read(names: list[str], base: Path, slices: list[StoredPart], *_: object) -> Part:
-    (stored,) = slices
-    return read_slice(stored, names, base)
+    return read_slice(slices[0], names, base)  # a slice fills a part, so it has no others
 
 
 def open_parquet(path: Path) -> Source:

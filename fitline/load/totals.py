@@ -16,6 +16,7 @@ from fitline.table.part import Part
 
 FOOT_ROWS = 4  # a total may be followed by an average and a source
 FEWEST_SUMMED = 5  # rows
+FEWEST_PARTS = 3.5  # in a sum with no mark: a series that doubles adds up too, and has 3
 MOST_SUSPECTS = 4_000_000  # times their columns, so that memory stays flat
 SAMPLED = 1_000  # rows of a common mark: if none of them adds up, the rest aren't tried
 ROUNDS = 3  # down, up and down again, for a grand total below subtotals that head their rows
@@ -23,7 +24,7 @@ MOST_GROUPINGS = 3  # in a block of totals, such as by shop, by region and in al
 ROWS_PER_TOTAL = 2  # a block sums more than this many rows for each of its own
 FEWEST_STEPS = 10_000  # in one of a block's sums, such as cents, to rule out chance
 ROUNDED, NEARLY_EXACT, EXACT = 1e-3, 1e-5, 1e-6
-FINEST_STEP = 1e-6
+KEPT_DIGITS = 12  # of a column's largest value, when its values are made whole
 SOME_DIGITS, MANY_DIGITS = 1.5, 3.5  # that must agree, as small whole numbers often do by chance
 _BLANKS = ["", "NULL", "null", "\\N"]  # as databases write them; None or NA may be a real level
 _TOTAL = r"(sub-?)?(totaa?l[set]?|summ?[ae]?|gesamt|ergebnis|(over)?all|итого)|[合总総小][计計]"
@@ -102,7 +103,7 @@ class Totals:
         rows, footers = defaultdict(list), records[records["is_footer"]]
         for _ in range(ROUNDS):
             # With the innermost totals taken out, those of the next level add up.
-            while (is_total := _innermost(_from_each_files_top(records))).any():
+            while (is_total := _innermost(records)).any():
                 for part, row in records[is_total][["part", "row"]].tolist():
                     rows[part].append(row)
                 taken_out = records["own"] * is_total[:, None, None]
@@ -116,14 +117,10 @@ class Totals:
         return {part: sorted(set(own)) for part, own in rows.items()}
 
 
-def _from_each_files_top(records: np.ndarray) -> np.ndarray:
-    """Restarts the running sums in each file, in place."""
-    records["above"] -= records["above"][np.searchsorted(records["file"], records["file"])]
-    return records
-
-
 def _innermost(records: np.ndarray) -> np.ndarray:
     """Which suspects sum the rows above them, with no other total between."""
+    # The running sums are restarted, in place, at the top of each file.
+    records["above"] -= records["above"][np.searchsorted(records["file"], records["file"])]
     is_total, with_marks = np.zeros(len(records), bool), np.flatnonzero(records["mark"])
     for mark in np.unique(records["mark"][with_marks]):
         own = np.flatnonzero(records["mark"] == mark)
@@ -150,13 +147,13 @@ def _in_blocks(records: np.ndarray) -> np.ndarray:
     data_rows, data_sums, block_sums = data[:, 0], data[:, 1:], np.add.reduceat(values, firsts)
     groupings = (block_sums / data_sums).round().clip(1, MOST_GROUPINGS)  # each sums every row once
     agrees = np.abs(block_sums / (groupings * data_sums) - 1) < NEARLY_EXACT
-    is_large = np.abs(data_sums) >= FEWEST_STEPS * _steps(values, firsts)
-    is_proven = np.any(agrees & is_large, axis=1)
+    whole = _made_whole(values)
+    steps = np.abs(np.add.reduceat(whole, firsts)) / np.gcd.reduceat(whole, firsts) / groupings
+    is_proven = np.any(agrees & (steps >= FEWEST_STEPS), axis=1)
     most_agree = 2 * agrees.sum(axis=1) >= np.count_nonzero(block_sums, axis=1)
     is_small = (sizes > 1) & (data_rows > ROWS_PER_TOTAL * sizes)
-    is_total = np.zeros(len(records), bool)
-    is_total[own] = np.repeat(is_proven & most_agree & is_small, sizes)
-    return is_total
+    totals = own[np.repeat(is_proven & most_agree & is_small, sizes)]
+    return np.isin(np.arange(len(records)), totals)
 
 
 def _runs_at_edges(records: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -189,14 +186,17 @@ def _rows_since(records: np.ndarray, own: np.ndarray, among: np.ndarray, back: i
 
 
 def _rows_summed(records: np.ndarray, starts: np.ndarray | int, is_marked: bool) -> np.ndarray:
-    """How many rows each suspect sums from its start, or 0. It takes two signs of a total."""
+    """How many rows each suspect sums, or 0. A mark, agreement and digits: it takes two signs."""
     between, values = records["above"] - starts, records["own"][:, 0, 1:]
-    count, sums, squares = between[:, 0, 0], between[:, 0, 1:], between[:, 1, 1:]
+    count, sums = between[:, 0, 0], between[:, 0, 1:]
+    parts = sums**2 / between[:, 1, 1:]  # Kish's effective number of the values that are summed
     # A sum that is no larger than its parts may be one value among zeros, or sales and refunds.
-    is_informative = (sums**2 > (1 + ROUNDED) * squares) | (count == 1)[:, None]
+    is_informative = (parts > 1 + ROUNDED) | (count == 1)[:, None]
     digits = np.where(values % 1 > 0, 2, np.log10(np.abs(values).clip(1)))
-    if not is_marked:  # two sales of 250 may well be followed by one of 500
-        digits = np.log10(np.fmax(np.abs(values) / _steps(values, [0]), 1))
+    if not is_marked:  # ten equal sales may well be followed by a sale of ten
+        whole, is_varied = _made_whole(values), parts < (1 - EXACT) * count[:, None]
+        steps = np.abs(whole) / np.gcd.accumulate(whole)
+        digits = np.where(is_varied & (parts > FEWEST_PARTS), np.log10(np.fmax(steps, 1)), 0)
     error = np.where(is_informative, np.abs(sums / values - 1), np.inf)
     most_agree = 2 * np.sum(error < ROUNDED, axis=1) >= np.count_nonzero(values, axis=1)
     has_many_digits = np.sum(digits, axis=1, where=error < EXACT) >= MANY_DIGITS
@@ -204,6 +204,7 @@ def _rows_summed(records: np.ndarray, starts: np.ndarray | int, is_marked: bool)
     return count * has_two_signs * (np.sum(digits, axis=1, where=error < ROUNDED) >= SOME_DIGITS)
 
 
-def _steps(values: np.ndarray, firsts: np.ndarray | list[int]) -> np.ndarray:
-    """What each run's values are multiples of. Round prices add up by chance, in few such steps."""
-    return np.gcd.reduceat((values / FINEST_STEP).round().astype(np.int64), firsts) * FINEST_STEP
+def _made_whole(values: np.ndarray) -> np.ndarray:
+    """Round prices add up by chance, so sums are counted in steps: these numbers' gcd."""
+    unit = 10 ** (np.log10(np.abs(values).max(axis=0, initial=1e-30)).round() - KEPT_DIGITS)
+    return (values / unit).round().astype(np.int64)

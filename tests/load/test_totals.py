@@ -236,13 +236,28 @@ def test_round_prices_that_add_up_are_no_block(price, groupings):
 
 
 @pytest.mark.parametrize("price", [3.49, 10, 250, 2500])
-@pytest.mark.parametrize("sold", [[1] * 10 + [10], [0, 0, 0, 1, 1, 2, 2], [1, 1, 1, 2, 2, 3, 10]])
+@pytest.mark.parametrize("sold", [[1] * 60 + [60], [0, 0, 0, 1, 1, 2, 2], [1, 1, 1, 2, 2, 3, 10]])
 def test_small_sales_and_then_a_large_one(price, sold):
     table = pl.DataFrame({"n": sold, "y": np.multiply(sold, price)})
     assert rows_kept(table) == rows_kept(table.drop("n")) == len(sold)
 
 
-@pytest.mark.parametrize("unit", [1e-4, 0.01, 1, 1000])
+@pytest.mark.parametrize(
+    "amounts",
+    [[19.99 / 1.0837 * n for n in [1] * 10 + [10]], [0, 0, 0, 250, 250, 500, 3.49, 3.49]],
+    ids=["a converted price", "beside another product"],
+)
+def test_a_large_sale_is_no_total_although_the_rows_share_no_step(amounts):
+    assert rows_kept(pl.DataFrame({"y": np.array(amounts)})) == len(amounts)
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_series_that_doubles_has_no_total(descending):
+    table = pl.DataFrame({"size": 2 ** np.arange(24), "y": 3 + 1.7 * np.arange(24)})
+    assert rows_kept(table.sort("size", descending=descending)) == 24
+
+
+@pytest.mark.parametrize("unit", [1e-9, 0.01, 1, 1000, 1e11])
 def test_a_total_with_no_mark_is_found_in_any_unit(unit):
     amounts = np.random.default_rng(0).integers(100, 999, 20)
     assert rows_kept(pl.DataFrame({"y": np.append(amounts, amounts.sum()) * unit})) == 20
