@@ -10,8 +10,8 @@ def penalties_to_try(problem: Problem) -> list[float]:
     """1, 2 and 5 times the powers of ten, from next to no effect to flattening every term."""
     squares = problem.squares
     spreads = squares.spreads() if problem.intercept else np.sqrt(squares.gram.diagonal())
-    curvatures = ((spreads / problem.scales) ** 2 / problem.rows)[problem.terms]
-    curvatures = curvatures[curvatures > 0]  # an empty cell has none
+    varies = (spreads > problem.noises)[problem.terms]  # an empty cell doesn't
+    curvatures = ((spreads / problem.scales) ** 2 / problem.rows)[problem.terms][varies]
     if not len(curvatures):
         return []
     low, high = (round(np.log10(value)) for value in (curvatures.min(), curvatures.max()))

@@ -36,34 +36,34 @@ def canonical(
         if not moves.size:
             break
         changes = contrasts_of(design, effects, moves)
-        sizes = contrasts_of(design, effects, vectors)
-        if len(effects) > 1 and isinstance(effects[0], Levels):
-            for at, weight in enumerate(_category_weights(changes, sizes)):
-                changes[at], sizes[at] = weight * changes[at], weight * sizes[at]
-        steps, unfelt = _least_squares(np.vstack(changes), np.vstack(sizes))
+        contrasts = contrasts_of(design, effects, vectors)
+        are_categories = len(effects) > 1 and isinstance(effects[0], Levels)
+        weights = _category_weights(changes, contrasts) if are_categories else np.ones(len(effects))
+        by_line = np.repeat(weights, [len(own) for own in changes])[:, None]
+        steps, unfelt = _least_squares(by_line * np.vstack(changes), by_line * np.vstack(contrasts))
         vectors, moves = vectors - moves @ steps, moves @ unfelt
     return vectors / units
 
 
-def _least_squares(changes: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The steps that make sizes − changes·steps least, and as columns those that change nothing."""
+def _least_squares(changes: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steps with which changes·steps is nearest the targets, and those that change nothing."""
     _, singular, axes = np.linalg.svd(np.linalg.qr(changes, mode="r"))
     felt, unfelt = np.split(axes.T, [np.count_nonzero(singular**2 > FLAT)], axis=1)
     along = changes @ felt
-    return felt @ (along.T @ sizes / np.sum(along**2, axis=0)[:, None]), unfelt
+    return felt @ (along.T @ targets / np.sum(along**2, axis=0)[:, None]), unfelt
 
 
-def _category_weights(changes: Contrasts, sizes: Contrasts) -> np.ndarray:
+def _category_weights(changes: Contrasts, contrasts: Contrasts) -> np.ndarray:
     """Weights up to 1, inverse to the spread of each category that no move can take away.
 
     As with random effects, what two rare levels only show together then goes mostly to the category
     whose other levels differ more.
     """
-    spreads = []
-    for change, size in zip(changes, sizes, strict=True):
-        steps, _ = _least_squares(change, size[:, :1])
-        spreads.append(np.linalg.norm(size[:, :1] - change @ steps))
-    rounding_error = np.sqrt(FLAT) * max(np.linalg.norm(size[:, 0]) for size in sizes)
+    of_coefficients, spreads = [own[:, :1] for own in contrasts], []
+    for change, own in zip(changes, of_coefficients, strict=True):
+        steps, _ = _least_squares(change, own)
+        spreads.append(np.linalg.norm(own - change @ steps))
+    rounding_error = np.sqrt(FLAT) * np.linalg.norm(np.vstack(of_coefficients))
     least = max(LEAST_SPREAD * max(spreads), rounding_error) or 1
     return least / np.maximum(spreads, least)
 
@@ -76,21 +76,21 @@ def term_units(design: Design) -> np.ndarray:
 
 
 def _by_priority(design: Design, left_out: Set[int]) -> list[Turn]:
-    """The turns, in their order.
+    """The groups of effects to make small, in order.
 
-    Rare levels tie categories together by chance. If those took turns, the first would be made
-    small at any cost to the next.
+    The estimated categories share one turn. Otherwise a chance tie between rare levels would shrink
+    the first at any cost to the next.
     """
-    sizes, columns = design.categories, columns_by_effect(design.effects)
+    level_counts, columns = design.categories, columns_by_effect(design.effects)
 
     def widest_first(effect: AnyEffect) -> tuple[int, list[str]]:
         names = sorted(effect.features)
-        return -math.prod(sizes.get(name, 1) for name in names), names
+        return -math.prod(level_counts.get(name, 1) for name in names), names
 
     effects = sorted(design.effects, key=widest_first)
     pairs: list[Turn] = [[effect] for effect in effects if isinstance(effect, Pair)]
     categories: Turn = [effect for effect in effects if isinstance(effect, Levels)]
-    estimated = [effect for effect in categories if not left_out >= set(columns[effect])]
+    estimated = [effect for effect in categories if set(columns[effect]) - left_out]
     determined = [[effect] for effect in categories if effect not in estimated]
     numbers: Turn = [effect for effect in effects if not isinstance(effect, Pair | Levels)]
     return [turn for turn in [*pairs, estimated, *determined, numbers] if turn]

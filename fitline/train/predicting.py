@@ -73,9 +73,8 @@ class ForNewRows:
         units = term_units(self.terms.design)
         moves = np.linalg.qr(self._moves_among_known * units[:, None])[0]
         # A row that any free move changes is changed by one of some random mixes of them.
-        probes = (
-            moves @ np.random.default_rng(0).uniform(1, 2, (moves.shape[1], PROBES))
-        ).T / units
+        mixes = np.random.default_rng(0).uniform(1, 2, (moves.shape[1], PROBES))
+        probes = (moves @ mixes).T / units
         # Such a row's fit may be off by as much as the effects that are tied to it vary.
         involved, tied = np.zeros(len(units)), self._tied_features()
         for effect, own in self._columns.items():
@@ -135,15 +134,16 @@ class ForNewRows:
 
     @cached_property
     def _moves_among_known(self) -> np.ndarray:
-        """Those that leave the determined effects as they are."""
+        """The free moves among known levels, which leave the determined effects as they are."""
         return self._without_determined(self._moves(self._among_known))
 
     def _for_known(self, vectors: np.ndarray) -> np.ndarray:
         """Canonical, but a determined effect keeps the weights that a penalty gave it, or none."""
-        chosen = without = self._without_determined(vectors)
+        chosen = self._without_determined(vectors)
+        from_penalty = vectors - chosen if self.regression.problem.is_penalised else 0
         if self._among_known:
-            chosen = canonical(self.terms.design, self._moves_among_known, without, self._left_out)
-        return vectors + (chosen - without) if self.regression.problem.is_penalised else chosen
+            chosen = canonical(self.terms.design, self._moves_among_known, chosen, self._left_out)
+        return chosen + from_penalty
 
     def _without_determined(self, vectors: np.ndarray) -> np.ndarray:
         """Makes the free moves that take the determined effects to 0, with their pairs' average."""

@@ -22,7 +22,7 @@ class Determined:
 
 
 def constant_terms(terms: Terms) -> Reasons:
-    """The terms that don't vary, and so are left out of any fit.
+    """The constant terms that every fit leaves out.
 
     An empty cell of a pair stays, as a new row may have it, and a penalty must treat it as it would
     a baseline's cell. A searched pair has no baselines.
@@ -34,20 +34,23 @@ def constant_terms(terms: Terms) -> Reasons:
     categories = design.categories
     fixed = {terms.factors[c][0].feature for c in constants if len(terms.factors[c]) == 1}
 
-    def is_empty_cell(column: int) -> bool:
+    def may_vary_in_new_rows(column: int) -> bool:
         features = {factor.feature for factor in terms.factors[column]}
-        numbers = features - categories.keys()
-        return numbers != features and numbers.isdisjoint(fixed)
+        has_a_category = not features.isdisjoint(categories)
+        return has_a_category and fixed.isdisjoint(features.difference(categories))
 
-    left_out = [c for c in constants if terms.prepared.searched or not is_empty_cell(c)]
+    left_out = [c for c in constants if terms.prepared.searched or not may_vary_in_new_rows(c)]
     return with_multiples(terms, dict.fromkeys(left_out, "constant"))
 
 
 def count_empty_cells(terms: Terms, kept: list[int]) -> int:
-    """Those that are kept and those of the baselines. Each is one coefficient fewer to estimate."""
+    """How many of the kept terms and their baselines are 0 in every row, as an empty cell is."""
+    squares, noises = terms.squares, np.array(terms.prepared.noises)
     baselines = baseline_terms(terms.design)
-    is_empty = terms.squares.spreads_of(baselines) <= terms.prepared.noises @ np.abs(baselines)
-    return int(np.sum(terms.squares.gram.diagonal()[kept] == 0) + np.sum(is_empty))
+    baselines = baselines[:, baselines[kept].any(axis=0)]
+    of_terms = np.sqrt(squares.gram.diagonal()[kept]) <= noises[kept]
+    of_baselines = squares.spreads_of(baselines) <= noises @ np.abs(baselines)
+    return int(of_terms.sum() + of_baselines.sum())
 
 
 def determined(terms: Terms, constants: Reasons) -> Determined:
@@ -88,7 +91,7 @@ def _determined_by_levels(terms: Terms, constants: Reasons) -> set[int]:
 
 
 def free_moves_of_pairs(terms: Terms) -> dict[int, np.ndarray]:
-    """Those among the levels of paired categories alone, such as an empty cell's."""
+    """The free moves among paired categories, such as an empty cell's."""
     design, categories = terms.design, set(terms.design.categories)
     pairs = (e.features for e in design.effects if isinstance(e, Pair))
     paired = {name for names in pairs if categories.issuperset(names) for name in names}
@@ -99,7 +102,7 @@ def free_moves_of_pairs(terms: Terms) -> dict[int, np.ndarray]:
 
 
 def searched_free_moves(terms: Terms) -> dict[int, np.ndarray]:
-    """Those of the empty cells. In a searched design each pair of levels has a term of its own."""
+    """The free moves of a searched design's empty cells, each of which has a term of its own."""
     categories, is_filled = terms.design.categories, terms.squares.gram.diagonal() > 0
     return {
         column: np.eye(1, terms.design.width, column)[0]

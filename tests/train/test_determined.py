@@ -206,6 +206,21 @@ def test_an_empty_cell_takes_no_row_to_determine(baseline):
         fit(two_by_three(numbers=8), **params)
 
 
+def test_a_level_in_which_a_number_is_constant_does_not_sway_the_penalty():
+    group, x = np.repeat(list("abc"), 30), np.tile([0.1, 0.2, 0.3], 30)
+    x[group == "b"] = 0.2
+    y = x + np.random.default_rng(0).normal(size=90)
+    table = pl.DataFrame({"g": group, "x": x, "y": y})
+    fits = (fit(table, pairs=[["g", "x"]], l2="auto", baseline=[f"g={level}"]) for level in "ab")
+    assert len({model.file.training.l2 for model in fits}) == 1
+
+
+def test_a_pair_with_a_constant_number_has_no_empty_cell():
+    table = two_by_three(numbers=9).with_columns(k=1.5)
+    with pytest.raises(fitline.FitlineError, match="12 training rows cannot determine 13 terms"):
+        fit(table, pairs=[["dose", "k"]])
+
+
 def test_a_new_store_needs_all_traits_although_few_stores_tell_them_apart():
     random = np.random.default_rng(0)
     traits, store = random.normal(size=(4, 4)).round(2), np.repeat(np.arange(4), 8)
