@@ -22,7 +22,7 @@ from fitline.normalise.features import (
     number,
     with_curves,
 )
-from fitline.normalise.guesses import role_notes
+from fitline.normalise.guesses import gap_notes, role_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
@@ -65,6 +65,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
     width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
+    guesses += gap_notes(roles, found, params.categorical)
     prepared = Prepared(
         design=design,
         scaler=params.scaler,

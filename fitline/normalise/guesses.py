@@ -3,6 +3,7 @@
 from fitline.names import counted, listed, setting
 from fitline.normalise.categories import RARE, Counted
 from fitline.normalise.params import NormaliseParams
+from fitline.normalise.profile import Profile
 from fitline.normalise.roles import COUNTER, IDENTIFIER, Roles
 from fitline.notes import Note
 from fitline.split.dataset import Dataset
@@ -24,6 +25,26 @@ def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]
         if any(own.baseline not in (None, *own.counts) for own in categories):
             text += " So is a level that `baseline` names, which makes (other) the baseline."
         notes.append(Note(f"{text} {remedy(names)}"))
+    return notes
+
+
+def gap_notes(roles: Roles, profile: Profile, categorical: list[str]) -> list[Note]:
+    """For numbers whose gaps may say something, which filling them would hide."""
+
+    def remedy(names: list[str]) -> str:
+        return f"set {setting('categorical', [*categorical, *names])}."
+
+    notes, flags = [], []
+    for column in roles.numbers:
+        found = profile.numbers[column.name]
+        if found.range[0] == found.range[1] and found.moments[None].count < profile.rows:
+            flags.append(column.name)
+    if flags:
+        text = f"Every filled cell of {listed(flags)} is the same, so it is constant as a number."
+        notes.append(Note(f"{text} To tell its gaps from the rest, {remedy(flags)}"))
+    if names := [c.name for c in roles.numbers if c.has_none and c.name not in flags]:
+        text = f"The word none or nil in {listed(names)} is read as a missing number."
+        notes.append(Note(f"{text} If it means 0, write that, or {remedy(names)}"))
     return notes
 
 

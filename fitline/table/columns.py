@@ -66,6 +66,7 @@ def decide(
             keeps_text=bool(problem or measured) or text_matters,
             empty=not tally.filled,
             gaps=tally.filled < tallies[name].rows or bool(read.missing),
+            has_none=is_number and tallies[name].has_none,
             whole=is_number and not tally.has_fractions and not meaning.unit,
             counts_rows=bool(tally.counter and tally.counter[0] in (0, 1) and tally.rows > 2),
             is_category=name in categories,
@@ -125,7 +126,9 @@ def _problem(name: str, tally: Tally, meaning: Meaning, is_first_column: bool) -
     if meaning.spelling == "text":
         return None
     if cell := tally.first_rejected(meaning.spelling):
-        return bad_cell(name, cell, meaning, is_top_left=is_first_column and cell == tally.first)
+        is_alone = tally.accepted[meaning.spelling] == tally.filled - 1
+        is_row_label = is_first_column and cell == tally.first and is_alone
+        return bad_cell(name, cell, meaning, is_row_label)
     units = set(tally.units)
     if meaning.spelling in NUMBERS and (len(units - {""}) > 1 or units == {"", "%"}):
         one, other = (tally.units[unit] for unit in sorted(units)[-2:])

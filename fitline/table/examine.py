@@ -8,7 +8,7 @@ import polars as pl
 
 from fitline.table.cells.dates import MAYBE_DATE, WITH_OFFSET, short_years
 from fitline.table.cells.durations import MAYBE_DURATION
-from fitline.table.cells.marks import FLAGS, cases, without_marks
+from fitline.table.cells.marks import FLAGS, MAYBE_ZERO, cases, without_marks
 from fitline.table.cells.numbers import PATTERNS, SYMBOL, parse_bare, unit_of, without_unit
 from fitline.table.cells.values import floats, parse
 from fitline.table.part import Cell, Part
@@ -32,8 +32,10 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
     """A column's tally, and its cells: typed if this part leaves no doubt, or else as they came."""
     cells = part.cells(name)
     if not part.was_text(name):
-        has_nan = cells.dtype == pl.Float64 and np.isnan(cells.to_numpy()).any()
-        return _Tallier(part, cells.fill_nan(None) if has_nan else cells).as_typed(), cells
+        known = cells
+        if cells.dtype == pl.Float64 and not np.isfinite(cells.to_numpy()).all():
+            known = pl.Series(floats(cells, Meaning("point", tuple(missing))), nan_to_null=True)
+        return _Tallier(part, known).as_typed(), cells
     tallier = _Tallier(part, cells)
     if cells.dtype != pl.String:
         tallier.count_bare_numbers(["point"], cells)
@@ -50,6 +52,8 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
         has = cells.str.contains
         dash = _PADDED_DASH if has(_PADDED_THOUSANDS).any() else _ACCOUNTING_ZERO
         tally.has_accounting_zero = "-" not in missing and has(dash).any()
+    if (tally.accepted.total() or tally.measured) and tally.filled < cells.count():
+        tally.has_none = cells.is_in(list(cases(MAYBE_ZERO) - cases(missing))).any()
     in_doubt = tally.ambiguous or tally.text_matters or tally.short_years or tally.accepted["time"]
     lacks_zones = tally.zones and not tallier.cells.str.contains(WITH_OFFSET).all()
     if not tally.filled or not spellings or in_doubt or lacks_zones:

@@ -45,6 +45,7 @@ class Column(Struct, frozen=True):
     keeps_text: bool = False  # parsing would lose something, as with `007`
     empty: bool = False
     gaps: bool = False  # may have missing values
+    has_none: bool = False  # among them, a word that may mean 0
     whole: bool = False  # holds whole numbers alone
     counts_rows: bool = False
     unnamed: bool = False

@@ -28,6 +28,7 @@ class Tally:
     fewest_decimals: float = float("inf")
     padded_decimals: int = 0  # the most of any cell that ends in 0
     has_accounting_zero: bool = False
+    has_none: bool = False  # a mark for missing that may mean 0
     labels: set[str] = field(default_factory=set)  # some of the cells that are like 4G
     short_years: set[int] = field(default_factory=set)
     named_months: set[tuple[int, int]] = field(default_factory=set)  # Mar-24 is (24, 3)
@@ -73,6 +74,7 @@ class Tally:
             fewest_decimals=min(self.fewest_decimals, later.fewest_decimals),
             padded_decimals=max(self.padded_decimals, later.padded_decimals),
             has_accounting_zero=self.has_accounting_zero or later.has_accounting_zero,
+            has_none=self.has_none or later.has_none,
             labels=self.labels | later.labels,
             short_years=self.short_years | later.short_years,
             named_months=self.named_months | later.named_months,

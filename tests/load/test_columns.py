@@ -187,3 +187,37 @@ def test_zero_with_a_unit_is_zero():
 def test_every_third_day_with_no_year():
     with pytest.raises(FitlineError, match=r'"Jan-01".*year is missing'):
         fit(CASES / "month-and-day.csv")
+
+
+@pytest.mark.parametrize(
+    ("levels", "said"),
+    [
+        (["None", "1 car", "2 cars"], "none or nil in size"),
+        (["nil", "1", "2"], "none or nil in size"),
+        (["None", "1 year"], "Every filled cell of size"),
+        ([None, 1, None], "Every filled cell of size"),
+    ],
+)
+def test_gaps_that_may_say_something_get_a_note_whose_advice_works(levels, said):
+    table = coded(levels, "size")
+    (note,) = fit(table).file.notes
+    assert said in note and "`categorical: [size]`" in note
+    assert not fit(table, categorical=["size"]).file.left_out
+
+
+def test_a_declared_category_may_hold_only_words_for_missing():
+    table = coded(["None", "NA"]).cast({"code": pl.Categorical})
+    assert fit(table).metrics["train"]["rmse"] < 0.12
+
+
+def test_a_word_that_recurs_in_the_first_column_is_no_row_of_codes():
+    with pytest.raises(FitlineError, match=r'"5\+".*`categorical`'):
+        fit(coded(["5+", "1", "2", "3"], "children"))
+
+
+@pytest.mark.parametrize("form", ["frame", "parquet"])
+def test_infinity_can_be_missing_in_a_typed_column(tmp_path, form):
+    table = pl.DataFrame({"x": [1.0, 2, np.inf, 4, 5], "y": [2.0, 4, 6, 8, 10]})
+    table.write_parquet(path := tmp_path / "table.parquet")
+    model = fit(table if form == "frame" else path, read={"missing": ["inf"]})
+    assert model.predict(table)["prediction"].to_list() == pytest.approx(table["y"])

@@ -13,6 +13,7 @@ def cases(words: Iterable[str]) -> set[str]:
 _FOR_MISSING = r"""NA N/A N.A. <NA> NaN -nan NaT null none nil missing ? ?? - -- --- – — . .. \N
     #N/A #NA #NV #NULL! #DIV/0! #VALUE! #NUM! #REF! #NAME?"""
 MISSING = {"", *cases(_FOR_MISSING.split())}
+MAYBE_ZERO = ["none", "nil"]  # those of them that people also write for 0
 FLAGS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 

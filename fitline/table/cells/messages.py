@@ -20,7 +20,7 @@ _SPELT = {
 }
 
 
-def bad_cell(name: str, cell: Cell, meaning: Meaning, is_top_left: bool = False) -> str:
+def bad_cell(name: str, cell: Cell, meaning: Meaning, is_row_label: bool = False) -> str:
     text, spelling = pl.Series([cell.text]), meaning.spelling
     others = [structs.replace(meaning, spelling=s) for s in kin(spelling) if s != spelling]
     noun = _NOUNS[spelling]
@@ -32,6 +32,6 @@ def bad_cell(name: str, cell: Cell, meaning: Meaning, is_top_left: bool = False)
         "Mend the cell, or train with the column in `categorical` or `drop`. "
         "Only if it means that there is no value, add it to `read.missing`."
     )
-    if is_top_left:  # any param would make data of a line of codes or units
+    if is_row_label:  # any param would make data of a line of codes or units
         advice = "If that line describes the columns, delete it. If not, mend or empty the cell."
     return f'{cell.where}: column "{name}" has "{cell.text[:80]}", which is not {noun}. {advice}'
