@@ -39,12 +39,18 @@ def effect_notes(
     inference: Inference,
     new_levels: NewLevels | None,
     absent: list[str],
+    confounded: list[str],
 ) -> list[Note]:
-    """`absent` are the effects that a category determines."""
+    """`absent` are the effects that a category determines, with the `confounded` numbers."""
     notes = []
     if new_levels and absent:
         text = f"Beside {listed(new_levels.categories)}, the rows can't tell the effect of"
-        notes.append(Note(f"{text} {listed(absent)}, which serves only to predict a new level."))
+        text += f" {listed(absent)}, which serves only to predict a new level."
+        if confounded:
+            text += (
+                f" The coefficient of {listed(confounded)} includes it, and can't be read alone."
+            )
+        notes.append(Note(text))
     if inference.on_few_clusters:
         text = f"Terms of {listed(inference.on_few_clusters)} rest on two clusters or fewer"
         notes.append(Note(f"{text}, so they have no p-value or bounds."))

@@ -16,6 +16,7 @@ from fitline.effects.design import Design
 from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.model.file import Combinations, NewLevels
 from fitline.normalise.record import Terms
+from fitline.train.rank import ties_of_searched_levels
 from fitline.train.regression import Regression
 
 PROBES = 3  # one alone would miss about one row in a thousand
@@ -30,19 +31,34 @@ class ForNewRows:
     coefficients: np.ndarray
     free_moves: dict[int, np.ndarray]  # those of the fit with no penalty, by their column
 
+    @cached_property
+    def ties(self) -> dict[int, np.ndarray]:
+        """Free moves that a search's penalties have settled. They serve only for a warning."""
+        return ties_of_searched_levels(self.terms) if self.terms.prepared.searched else {}
+
     @property
     def gram(self) -> np.ndarray:
         return self.terms.squares.gram[:-1, :-1]
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return self._for_known(self.coefficients[:, None])[:, 0]
+        """A determined effect keeps the weights that a penalty gave it, or else has none."""
+        vectors = self.coefficients[:, None]
+        if not self.regression.problem.is_penalised:
+            vectors = self._without_determined(vectors)
+        return self._canonical(vectors)[:, 0]
 
     @cached_property
     def absent(self) -> list[str]:
         """The names of the effects that are left out whole."""
         kept, groups = set(self.regression.kept), self.terms.design.group_columns()
         return [name for name, columns in groups.items() if kept.isdisjoint(columns)]
+
+    @property
+    def confounded(self) -> list[str]:
+        """The numbers whose coefficients take in those of the effects that they help determine."""
+        names, categories = self._features(self._determined), self.terms.design.categories
+        return [name for name in names if name not in categories and name not in self.absent]
 
     @cached_property
     def in_use(self) -> tuple[Design, list[int]]:
@@ -59,19 +75,23 @@ class ForNewRows:
         return self.terms.design.with_effects(used), columns
 
     def root(self, root: np.ndarray) -> np.ndarray:
-        """From a root over the kept columns, the lower triangle that suits `weights`."""
+        """From a root over the kept columns, the lower triangle that suits `weights`.
+
+        It leaves out the doubt about determined effects, which `new_levels` measures.
+        """
         columns = self.in_use[1]
         vectors = np.column_stack([self.coefficients, self.regression.widened(root).T])
-        root = self._for_known(vectors).T[1:, columns]
+        root = self._canonical(self._without_determined(vectors)).T[1:, columns]
         is_triangle = not self._among_known and not self._determined
         return root[columns] if is_triangle else lower_triangle(root)
 
     def combinations(self) -> Combinations | None:
-        names = self._features(self._among_known)
+        names = self._features([*self._among_known, *self.ties])
         if not names or not {f.name for f in self.in_use[0].features}.issuperset(names):
             return None
         units = term_units(self.terms.design)
-        moves = np.linalg.qr(self._moves_among_known * units[:, None])[0]
+        moves = np.hstack([self._moves_among_known, self._moves(list(self.ties))])
+        moves = np.linalg.qr(moves * units[:, None])[0]
         # A row that any free move changes is changed by one of some random mixes of them.
         mixes = np.random.default_rng(0).uniform(1, 2, (moves.shape[1], PROBES))
         probes = (moves @ mixes).T / units
@@ -129,7 +149,8 @@ class ForNewRows:
         return self._left_out.issuperset(self._columns[effect])
 
     def _moves(self, columns: list[int]) -> np.ndarray:
-        moves = [self.free_moves[column] for column in columns]
+        known = self.free_moves | self.ties
+        moves = [known[column] for column in columns]
         return np.reshape(moves, (len(columns), len(self.coefficients))).T
 
     @cached_property
@@ -137,13 +158,10 @@ class ForNewRows:
         """The free moves among known levels, which leave the determined effects as they are."""
         return self._without_determined(self._moves(self._among_known))
 
-    def _for_known(self, vectors: np.ndarray) -> np.ndarray:
-        """Canonical, but a determined effect keeps the weights that a penalty gave it, or none."""
-        chosen = self._without_determined(vectors)
-        from_penalty = vectors - chosen if self.regression.problem.is_penalised else 0
-        if self._among_known:
-            chosen = canonical(self.terms.design, self._moves_among_known, chosen, self._left_out)
-        return chosen + from_penalty
+    def _canonical(self, vectors: np.ndarray) -> np.ndarray:
+        if not self._among_known:
+            return vectors
+        return canonical(self.terms.design, self._moves_among_known, vectors, self._left_out)
 
     def _without_determined(self, vectors: np.ndarray) -> np.ndarray:
         """Makes the free moves that take the determined effects to 0, with their pairs' average."""
@@ -155,7 +173,7 @@ class ForNewRows:
 
     def _tied_features(self) -> set[str]:
         """Those of the free moves, and those that pairs link to them, directly or not."""
-        tied = set(self._features(list(self.free_moves)))
+        tied = set(self._features([*self.free_moves, *self.ties]))
         pairs = [set(effect.features) for effect in self._columns if isinstance(effect, Pair)]
         while linked := [pair for pair in pairs if len(pair & tied) == 1]:
             tied.update(*linked)

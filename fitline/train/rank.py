@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -109,6 +110,14 @@ def searched_free_moves(terms: Terms) -> dict[int, np.ndarray]:
         for column, term in enumerate(terms.factors)
         if sum(factor.feature in categories for factor in term) == 2 and not is_filled[column]
     }
+
+
+def ties_of_searched_levels(terms: Terms) -> dict[int, np.ndarray]:
+    """The free moves among a searched design's categories, such as two that never cross."""
+    effects = columns_by_effect(terms.design.effects)
+    # With all its levels, each category would add up to the intercept.
+    levels = [own[1:] for effect, own in effects.items() if isinstance(effect, Levels)]
+    return _dependent(terms, list(chain(*levels))).free_moves if len(levels) > 1 else {}
 
 
 def _widest_first(terms: Terms) -> list[int]:

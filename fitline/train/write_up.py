@@ -64,7 +64,8 @@ def write_up(
     estimates = {c: inference.estimates[c] for c in columns if c in inference.estimates}
     effects, new_levels = _effects(predicting, findings), predicting.new_levels()
     absent = [name for name in predicting.absent if name in design.groups()]
-    own_notes = findings.notes + effect_notes(effects, inference, new_levels, absent)
+    on_effects = effect_notes(effects, inference, new_levels, absent, predicting.confounded)
+    own_notes = findings.notes + on_effects
     notes = dataset.table.summary.notes + prepared.notes + own_notes
     model = ModelFile(
         format=FORMAT,

@@ -1,5 +1,7 @@
 """Terms that the rows can't estimate, and new rows that they can't tell about."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -204,6 +206,53 @@ def test_an_empty_cell_takes_no_row_to_determine(baseline):
     assert len(fit(two_by_three(numbers=7), **params).terms) == 12
     with pytest.raises(fitline.FitlineError, match="12 training rows cannot determine 13 terms"):
         fit(two_by_three(numbers=8), **params)
+
+
+def two_workshops():
+    """Workers A to C use only the machines p and q, and D and E the others."""
+    cells = [(w, m) for own in (("ABC", "pq"), ("DE", "rst")) for w, m in product(*own)] * 4
+    table = pl.DataFrame(cells, ["worker", "machine"], orient="row")
+    worker, machine = (table[name].rank("dense").to_numpy() - 1 for name in table.columns)
+    age, power = np.take([25, 40, 33, 58, 47], worker), np.take([3, 9, 4, 7, 12], machine)
+    y = worker**2 + 3 * machine + np.random.default_rng(0).normal(size=len(cells))
+    new = pl.DataFrame({"worker": ["A", "F"], "machine": "t", "age": 25, "power": 12})
+    return table.with_columns(age=age, power=power, y=y), new
+
+
+@pytest.mark.parametrize("params", [{"l1": 0.02}, {"l2": 0.1, "intercept": False}], ids=str)
+def test_categories_that_never_cross_give_one_answer_under_a_penalty(params):
+    table, new = two_workshops()
+    first, second = (
+        fit(table, baseline=[f"worker={worker}", "machine=p"], **params).predict(new)
+        for worker in "AE"
+    )
+    np.testing.assert_allclose(first, second, atol=1e-5)
+
+
+@pytest.mark.parametrize("terms", ["plain", "auto"])
+def test_categories_that_never_cross_get_a_warning_and_a_wide_interval(caplog, terms):
+    table, new = two_workshops()
+    model = fit(table.drop("age", "power"), terms=terms)
+    seen = model.predict(table)
+    assert "never saw" not in caplog.text
+    found = model.predict(new[:1])
+    assert "never saw these values together" in caplog.text
+    assert (found["upper"] - found["lower"])[0] > 2 * (seen["upper"] - seen["lower"]).max()
+
+
+def test_a_slight_penalty_leaves_a_new_towns_interval_as_it_is():
+    table, new = case("nested"), case("nested-new")
+    plain, slight = (fit(table, l2=l2).predict(new) for l2 in (0, 1e-8))
+    np.testing.assert_allclose(plain, slight, rtol=1e-4)
+
+
+def test_a_number_that_takes_in_a_determined_one_is_named():
+    random = np.random.default_rng(0)
+    person, year = np.mgrid[:20, :6].reshape(2, -1)
+    experience, y = random.integers(9, size=20)[person] + year, year + random.normal(size=120)
+    table = pl.DataFrame({"person": person, "year": year, "experience": experience, "y": y})
+    (note,) = fit(table, categorical=["person"]).file.notes
+    assert "effect of year" in note and "The coefficient of experience includes it" in note
 
 
 def test_a_level_in_which_a_number_is_constant_does_not_sway_the_penalty():
