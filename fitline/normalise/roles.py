@@ -86,10 +86,11 @@ def _reason_to_leave_out(
         return "groups the split"
     if column == dataset.split.weight:
         return "holds the weights"
+    if column.empty:
+        column.check()
     if column.name in roles.named_categories:
         return None
     if column.empty and not column.is_category:  # as levels, None and NA may well differ
-        column.check()
         return "empty"
     if column == roles.errors_by:
         return "clusters the errors"
