@@ -126,8 +126,7 @@ def _problem(name: str, tally: Tally, meaning: Meaning, is_first_column: bool) -
     if meaning.spelling == "text":
         return None
     if cell := tally.first_rejected(meaning.spelling):
-        is_alone = tally.accepted[meaning.spelling] == tally.filled - 1
-        is_row_label = is_first_column and cell == tally.first and is_alone
+        is_row_label = is_first_column and cell == tally.first and not re.search(r"\d", cell.text)
         return bad_cell(name, cell, meaning, is_row_label)
     units = set(tally.units)
     if meaning.spelling in NUMBERS and (len(units - {""}) > 1 or units == {"", "%"}):

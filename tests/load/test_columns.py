@@ -141,6 +141,7 @@ def test_only_an_accountants_dash_is_zero(fit_all, cells, read, filled):
         (date(2023, 1, 2), 7, 52, False),
         (date(2002, 1, 15), 30.44, 290, True),
         (date(2015, 3, 15), 91.3, 30, True),
+        (date(2001, 1, 15), 91.3, 94, True),
     ],
 )
 def test_a_day_with_no_year_is_no_month(first, step, count, is_read):
@@ -210,7 +211,7 @@ def test_a_declared_category_may_hold_only_words_for_missing():
     assert fit(table).metrics["train"]["rmse"] < 0.12
 
 
-def test_a_word_that_recurs_in_the_first_column_is_no_row_of_codes():
+def test_a_cell_like_a_number_starts_no_row_of_codes():
     with pytest.raises(FitlineError, match=r'"5\+".*`categorical`'):
         fit(coded(["5+", "1", "2", "3"], "children"))
 

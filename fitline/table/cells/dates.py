@@ -108,8 +108,10 @@ def first_year(years: Set[int]) -> int:
 def lack_years(named_months: Set[tuple[int, int]]) -> bool:
     """Whether cells such as Jan-04 hold a day, which varies over twice as much as the month."""
     numbers, months = zip(*named_months or [(0, 0)], strict=True)
-    counted_on = [12 * number + month for number, month in named_months]
-    if min(numbers) < 1 or max(numbers) > 31 or max(counted_on) - min(counted_on) < len(counted_on):
+    counted_on = sorted(12 * number + month for number, month in named_months)
+    steps = {later - earlier for earlier, later in pairwise(counted_on)}
+    is_regular = len(steps) == 1 and min(steps) < 12  # every month, quarter or half-year
+    if min(numbers) < 1 or max(numbers) > 31 or is_regular:
         return False
     return bool(max(numbers) - min(numbers) > 2 * (max(months) - min(months)))
 
