@@ -69,6 +69,10 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         """How many terms a row may fill."""
         return self.touches
 
+    def shares_of_terms(self) -> tuple[float, ...]:
+        """Each term's mean, if that is known and the terms add up to 1 in every row."""
+        return ()
+
     def table(self, weights: np.ndarray) -> np.ndarray:
         """Each node's value, along the first axis."""
         return np.concatenate([weights, np.zeros((1, *weights.shape[1:]))])[self.term_of_node()]
@@ -185,6 +189,9 @@ class Levels(_OfOne, frozen=True):
     def term_of_node(self) -> np.ndarray:
         return np.append(_all_but(self.baseline, len(self.labels)), NO_TERM)
 
+    def shares_of_terms(self) -> tuple[float, ...]:
+        return self.shares if self.baseline is None else ()
+
     def table(self, weights: np.ndarray) -> np.ndarray:
         table = Effect.table(self, weights)
         table[-1] = np.tensordot(self.shares, table[:-1], 1)
@@ -213,6 +220,7 @@ class Curve(_OfOne, frozen=True):
     ends: tuple[float, float] | None = None  # as far as it goes straight on past its outer knots
     memory: float | None = None  # the share of its knots over which a penalty draws it back to 0
     run_ups: tuple[int, int] | None = None  # past each end, it has the slope from this inner knot
+    shares: tuple[float, ...] = ()  # of the rows at each knot, if it is in a searched pair
 
     def terms(self) -> list[Term]:
         return [
@@ -234,6 +242,9 @@ class Curve(_OfOne, frozen=True):
 
     def term_of_node(self) -> np.ndarray:
         return _all_but(self.baseline, len(self.knots))
+
+    def shares_of_terms(self) -> tuple[float, ...]:
+        return self.shares
 
     def roughness(self) -> np.ndarray:
         """On the steps between knots, and a little on their changes, or else on the heights."""

@@ -102,6 +102,7 @@ class ModelFile(Struct, frozen=True, kw_only=True):
     scale: float  # the response's mean correction
     limits: tuple[float, float] | None  # of a prediction
     extrapolation: Extrapolation | None = None
+    purifies_pairs: bool = False  # `effects` count what pairs add on average as main effects
     combinations: Combinations | None = None
     new_levels: NewLevels | None = None
     interval: Interval | None
@@ -131,7 +132,7 @@ class ModelFile(Struct, frozen=True, kw_only=True):
         return (
             {len(own) for own in vectors} == {design.width}
             and needed == {feature.name for feature in design.features}
-            and {effect.name for effect in self.effects} <= design.groups().keys()
+            and {effect.name for effect in self.effects} <= design.groups().keys() | needed
             and lengths in (None, list(range(1, design.width + 1)))
             and (not interval or 0 < len(bins) == len(interval.lower) == len(interval.upper))
         )

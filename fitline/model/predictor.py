@@ -9,8 +9,10 @@ import numpy as np
 from fitline.algebra.block import Leverage
 from fitline.algebra.conformal import Bins, margins_at
 from fitline.algebra.triangle import from_rows
+from fitline.effects.design import Design
 from fitline.effects.features import Inputs, read_inputs
 from fitline.effects.matrix import BLOCK_CELLS, DesignMatrix, LinearPredictor, averaged_block
+from fitline.effects.purify import purified
 from fitline.effects.shapes import Shape, shape
 from fitline.errors import FitlineError
 from fitline.fitting.response import HUGE
@@ -81,12 +83,13 @@ class Predictor:
 
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:
         """What each effect adds, measured from its mean over the training rows."""
-        effects, groups = self.model.effects, self.design.groups()
+        design, linear = self._as_described
+        effects, groups = self.model.effects, design.groups()
         offset = self._response.offset
-        base = self._linear.constant + offset + sum(effect.mean for effect in effects)
+        base = linear.constant + offset + sum(effect.mean for effect in effects)
         columns = [np.full_like(found.fit, base)]
         for effect in effects:
-            own = self._linear.sum_of(groups[effect.name], found.inputs) - effect.mean
+            own = linear.sum_of(groups[effect.name], found.inputs) - effect.mean
             columns.append(own + found.for_new_levels.get(effect.name, 0))
         if self.model.limits:
             moved = self._response.link(found.prediction) - found.fit - offset
@@ -101,12 +104,21 @@ class Predictor:
         return unique_names([*names, LIMIT] if self.model.limits else names)
 
     def shapes(self, names: list[str]) -> dict[str, Shape]:
-        groups, effects = self.design.groups(), {e.name: e for e in self.model.effects}
+        design, linear = self._as_described
+        groups, effects = design.groups(), {e.name: e for e in self.model.effects}
         found = {
-            name: shape(self.design, self._linear, groups[name], effect.mean, effect.between)
+            name: shape(design, linear, groups[name], effect.mean, effect.between)
             for name, effect in zip(names, map(effects.__getitem__, names), strict=True)
         }
         return {name: drawn for name, drawn in found.items() if drawn}
+
+    @cached_property
+    def _as_described(self) -> tuple[Design, LinearPredictor]:
+        """The same fit, divided as the model's `effects` are."""
+        if not self.model.purifies_pairs:
+            return self.design, self._linear
+        pure = purified(self.design, np.array(self.model.weights))
+        return pure.design, LinearPredictor(pure.design, pure.weights)
 
     def _leverages(self, inputs: Inputs, averages_levels: bool) -> np.ndarray:
         leverages = np.zeros(inputs.rows)

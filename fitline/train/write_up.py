@@ -8,6 +8,7 @@ from msgspec import structs
 from fitline.algebra.triangle import to_rows
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
+from fitline.effects.purify import purified
 from fitline.fitting.response import Response
 from fitline.model.file import FORMAT, Extrapolation, Interval, ModelFile, Strength, Training
 from fitline.model.metrics import TrainMetrics, rounded
@@ -81,6 +82,7 @@ def write_up(
         scale=findings.response.correction,
         limits=findings.response.limits,
         extrapolation=_extrapolation(prepared, design),
+        purifies_pairs=bool(prepared.searched),
         combinations=predicting.combinations(),
         new_levels=new_levels,
         interval=interval,
@@ -92,14 +94,16 @@ def write_up(
 
 def _effects(predicting: ForNewRows, findings: Findings) -> list[Strength]:
     design, columns = predicting.in_use
-    weights, groups = predicting.weights[columns], design.group_columns()
+    is_used = predicting.coefficients[columns] != 0
+    counts = {name: int(is_used[own].sum()) for name, own in design.group_columns().items()}
+    weights, gram = predicting.weights[columns], predicting.gram[np.ix_(columns, columns)]
+    if predicting.terms.prepared.searched:
+        pure = purified(design, weights)
+        design, weights, gram = pure.design, pure.weights, pure.gram(gram)
+    groups, p_values = design.group_columns(), findings.inference.joint_p_values
     effects = [
-        structs.replace(
-            effect,
-            terms=int(np.count_nonzero(predicting.coefficients[columns][groups[effect.name]])),
-            p_value=findings.inference.joint_p_values.get(effect.name),
-        )
-        for effect in strengths(design, weights, predicting.gram[np.ix_(columns, columns)])
+        structs.replace(effect, terms=counts.get(effect.name, 0), p_value=p_values.get(effect.name))
+        for effect in strengths(design, weights, gram)
         if effect.name not in predicting.absent or weights[groups[effect.name]].any()
     ]
     return with_landmarks(effects, design, weights, findings.sample) if findings.sample else effects

@@ -140,3 +140,22 @@ def test_a_row_counter_gives_way_to_a_date():
     model = fitline.fit(table.with_row_index("instant"), terms="auto", **params)
     assert model.file.left_out["instant"] == "counts the rows, and a date says more"
     assert "instant" not in model.columns
+
+
+@pytest.mark.parametrize(("other", "pairs"), [(float, []), (str, []), (str, [["x", "b"]])])
+def test_a_paired_columns_effect_is_how_the_mean_prediction_changes(other, pairs):
+    """The slope is 3 in nine rows of ten, and −5 in the rest."""
+    random = np.random.default_rng(0)
+    x, b = random.uniform(0, 10, 1000), random.random(1000) < 0.1
+    y = x * (3 - 8 * b) + random.normal(size=1000)
+    table = pl.DataFrame({"x": x, "b": np.where(b, "p", "q") if other is str else 1.0 * b, "y": y})
+    model = fitline.fit(table, terms="auto", pairs=pairs, train_fraction=1)
+    low, high = (table.with_columns(x=value) for value in (4.0, 6.0))
+    change = (model.predict(high) - model.predict(low))["prediction"].mean()
+    assert change == pytest.approx(2 * (3 - 8 * b.mean()), abs=0.2)
+    np.testing.assert_allclose(model.explain(high)["x"] - model.explain(low)["x"], change)
+    assert "x: +2" in repr(model)
+    parts = model.explain(table)
+    np.testing.assert_allclose(parts.sum_horizontal(), model.predict(table)["prediction"])
+    for effect in model.file.effects:
+        assert effect.importance == pytest.approx(parts[effect.name].std(ddof=0))

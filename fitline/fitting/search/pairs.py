@@ -9,11 +9,12 @@ from itertools import combinations
 from typing import cast
 
 import numpy as np
+from msgspec import structs
 
 from fitline.effects.compose import knots
 from fitline.effects.design import Design
 from fitline.effects.features import Number
-from fitline.effects.kinds import Axis, Levels, Pair
+from fitline.effects.kinds import Axis, Curve, Levels, Pair
 from fitline.fitting.search.candidate import Candidate
 from fitline.fitting.search.mains import TAIL, going_on, may_bend
 
@@ -77,14 +78,15 @@ class PairScreen:
         sides = [self._binned[name] for name in names]
         levels = max(1 if isinstance(side.source, Number) else side.count for side in sides)
         count = int(min(np.clip(np.sqrt(gain), FEWEST_KNOTS, MOST_KNOTS), MOST_CELLS / levels))
-        return [
-            going_on(
-                source, knots(self._inputs[source.name], count, TAIL), self._tails, memory=MEMORY
-            )
-            if isinstance(source, Number)
-            else source
-            for source in (side.source for side in sides)
-        ]
+        sources = (side.source for side in sides)
+        return [self._curve(own, count) if isinstance(own, Number) else own for own in sources]
+
+    def _curve(self, number: Number, count: int) -> Curve:
+        at = knots(self._inputs[number.name], count, TAIL)
+        curve = going_on(number, at, self._tails, memory=MEMORY)
+        nodes, amounts = curve.touched(self._inputs)
+        shares = np.bincount(nodes.ravel(), amounts.ravel(), len(at)) / self._inputs.rows
+        return structs.replace(curve, shares=tuple(shares.tolist()))
 
 
 def categories_of(design: Design) -> dict[str, Levels]:
