@@ -15,7 +15,7 @@ from fitline.effects.kinds import Pair, columns_by_effect
 
 @dataclass(frozen=True)
 class Purified:
-    """Its design ends with those axes of the pairs that were no main effects yet."""
+    """The same fit with purified pairs. Axes that were no main effects end its design."""
 
     design: Design
     weights: np.ndarray
@@ -23,23 +23,26 @@ class Purified:
 
     def gram(self, gram: np.ndarray) -> np.ndarray:
         """Extends the Gram matrix of the first design's [1 X] to this one's."""
-        for _ in ("lines", "columns"):
-            gram = np.vstack([gram, *(gram[columns].sum(axis=0) for columns in self.sums)]).T
-        return gram
+        return self._with_sums(self._with_sums(gram).T)
+
+    def _with_sums(self, matrix: np.ndarray) -> np.ndarray:
+        return np.vstack([matrix, *(matrix[lines].sum(axis=0) for lines in self.sums)])
 
 
 def purified(design: Design, weights: np.ndarray) -> Purified:
+    """Averages each pair over each axis whose shares are known, and gives the other that mean."""
     columns = columns_by_effect(design.effects)
-    own = {effect: weights[at] for effect, at in columns.items()}
+    by_effect = {effect: weights[at] for effect, at in columns.items()}
     sums: list[np.ndarray] = []
     for pair in (effect for effect in design.effects if isinstance(effect, Pair)):
         places = np.arange(pair.width).reshape(pair.first.width, pair.second.width)
         sides = (pair.first, pair.second, places), (pair.second, pair.first, places.T)
         for axis, other, cells in sides:
             if shares := other.shares_of_terms():
-                marginal = own[pair][cells] @ shares
-                own[pair][cells] -= marginal[:, None]
-                if axis not in own:
+                marginal = by_effect[pair][cells] @ shares
+                by_effect[pair][cells] -= marginal[:, None]
+                if axis not in by_effect:
                     sums.extend(np.take(columns[pair], cells))
-                own[axis] = own.get(axis, 0) + marginal
-    return Purified(design.with_effects(own), np.concatenate([weights[:1], *own.values()]), sums)
+                by_effect[axis] = by_effect.get(axis, 0) + marginal
+    moved = np.concatenate([weights[:1], *by_effect.values()])
+    return Purified(design.with_effects(by_effect), moved, sums)

@@ -205,6 +205,6 @@ def _rows_summed(records: np.ndarray, starts: np.ndarray | int, is_marked: bool)
 
 
 def _made_whole(values: np.ndarray) -> np.ndarray:
-    """Round prices add up by chance, so sums are counted in steps: these numbers' gcd."""
+    """The values as integers, whose gcd is the step in which a sum's digits are counted."""
     unit = 10 ** (np.log10(np.abs(values).max(axis=0, initial=1e-30)).round() - KEPT_DIGITS)
     return (values / unit).round().astype(np.int64)

@@ -129,10 +129,11 @@ class ModelFile(Struct, frozen=True, kw_only=True):
         vectors = [self.weights]
         vectors += self.combinations.probes if self.combinations else []
         vectors += [self.new_levels.weights] if self.new_levels else []
+        described = design.groups().keys() | needed  # a purified pair may add a main effect
         return (
             {len(own) for own in vectors} == {design.width}
             and needed == {feature.name for feature in design.features}
-            and {effect.name for effect in self.effects} <= design.groups().keys() | needed
+            and {effect.name for effect in self.effects} <= described
             and lengths in (None, list(range(1, design.width + 1)))
             and (not interval or 0 < len(bins) == len(interval.lower) == len(interval.upper))
         )

@@ -65,7 +65,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
     width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
-    guesses += gap_notes(roles, found, params.categorical)
+    guesses += gap_notes(roles, found, params)
     prepared = Prepared(
         design=design,
         scaler=params.scaler,

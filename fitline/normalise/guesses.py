@@ -28,21 +28,23 @@ def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]
     return notes
 
 
-def gap_notes(roles: Roles, profile: Profile, categorical: list[str]) -> list[Note]:
-    """For numbers whose gaps may say something, which filling them would hide."""
+def gap_notes(roles: Roles, profile: Profile, params: NormaliseParams) -> list[Note]:
+    """Notes on numbers whose gaps may carry meaning, which filling them would hide."""
+    if params.terms == "auto":  # the search tries a term for the gaps
+        return []
 
     def remedy(names: list[str]) -> str:
-        return f"set {setting('categorical', [*categorical, *names])}."
+        return f"set {setting('categorical', [*params.categorical, *names])}."
 
-    notes, flags = [], []
+    notes, constants = [], []
     for column in roles.numbers:
         found = profile.numbers[column.name]
-        if found.range[0] == found.range[1] and found.moments[None].count < profile.rows:
-            flags.append(column.name)
-    if flags:
-        text = f"Every filled cell of {listed(flags)} is the same, so it is constant as a number."
-        notes.append(Note(f"{text} To tell its gaps from the rest, {remedy(flags)}"))
-    if names := [c.name for c in roles.numbers if c.has_none and c.name not in flags]:
+        if found.is_constant and found.moments[None].count < profile.rows:
+            constants.append(column.name)
+    if constants:
+        text = f"Every filled cell of {listed(constants)} is the same, so it is a constant."
+        notes.append(Note(f"{text} To tell its gaps from the rest, {remedy(constants)}"))
+    if names := [c.name for c in roles.numbers if c.has_none and c.name not in constants]:
         text = f"The word none or nil in {listed(names)} is read as a missing number."
         notes.append(Note(f"{text} If it means 0, write that, or {remedy(names)}"))
     return notes

@@ -76,6 +76,10 @@ class NumberProfile:
     def range(self) -> tuple[float, float]:
         return min([self.low, *self.suspects]), max([self.high, *self.suspects])
 
+    @property
+    def is_constant(self) -> bool:
+        return self.range[0] == self.range[1]
+
     def __add__(self, other: NumberProfile) -> NumberProfile:
         return NumberProfile(
             {shift: own + other.moments[shift] for shift, own in self.moments.items()},

@@ -95,7 +95,9 @@ def _leak(terms: Terms, full_rank: Regression, extreme: list[OddRow]) -> list[No
     problem, prepared = full_rank.problem, terms.prepared
     freedom = problem.rows - problem.size
     # Beside an extreme row that the fit follows, any other errors would look negligible.
-    variance = problem.target_variance - sum(row.error for row in extreme) / problem.rows
+    squares = np.array([row.error for row in extreme])
+    of_shifted_mean = np.sqrt(squares).sum() ** 2 / (problem.rows - len(extreme))
+    variance = problem.target_variance - (squares.sum() + of_shifted_mean) / problem.rows
     negligible = ALMOST_EXACT * variance
     if freedom < 5 or not problem.rss(problem.optimum) / freedom < negligible:
         return []

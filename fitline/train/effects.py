@@ -47,9 +47,7 @@ def effect_notes(
         text = f"Beside {listed(new_levels.categories)}, the rows can't tell the effect of"
         text += f" {listed(absent)}, which serves only to predict a new level."
         if confounded:
-            text += (
-                f" The coefficient of {listed(confounded)} includes it, and can't be read alone."
-            )
+            text += f" Nor can they tell that of {listed(confounded)} by itself."
         notes.append(Note(text))
     if inference.on_few_clusters:
         text = f"Terms of {listed(inference.on_few_clusters)} rest on two clusters or fewer"

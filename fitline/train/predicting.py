@@ -33,7 +33,7 @@ class ForNewRows:
 
     @cached_property
     def ties(self) -> dict[int, np.ndarray]:
-        """Free moves that a search's penalties have settled. They serve only for a warning."""
+        """Free moves that a search's penalties settle. They add a warning and a wider interval."""
         return ties_of_searched_levels(self.terms) if self.terms.prepared.searched else {}
 
     @property

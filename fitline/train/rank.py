@@ -115,7 +115,7 @@ def searched_free_moves(terms: Terms) -> dict[int, np.ndarray]:
 def ties_of_searched_levels(terms: Terms) -> dict[int, np.ndarray]:
     """The free moves among a searched design's categories, such as two that never cross."""
     effects = columns_by_effect(terms.design.effects)
-    # With all its levels, each category would add up to the intercept.
+    # Each category's first level is skipped, or its levels would add up to the intercept.
     levels = [own[1:] for effect, own in effects.items() if isinstance(effect, Levels)]
     return _dependent(terms, list(chain(*levels))).free_moves if len(levels) > 1 else {}
 

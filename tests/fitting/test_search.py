@@ -142,13 +142,13 @@ def test_a_row_counter_gives_way_to_a_date():
     assert "instant" not in model.columns
 
 
-@pytest.mark.parametrize(("other", "pairs"), [(float, []), (str, []), (str, [["x", "b"]])])
-def test_a_paired_columns_effect_is_how_the_mean_prediction_changes(other, pairs):
+@pytest.mark.parametrize(("is_text", "pairs"), [(False, []), (True, []), (True, [["x", "b"]])])
+def test_a_paired_columns_effect_is_how_the_mean_prediction_changes(is_text, pairs):
     """The slope is 3 in nine rows of ten, and −5 in the rest."""
     random = np.random.default_rng(0)
     x, b = random.uniform(0, 10, 1000), random.random(1000) < 0.1
     y = x * (3 - 8 * b) + random.normal(size=1000)
-    table = pl.DataFrame({"x": x, "b": np.where(b, "p", "q") if other is str else 1.0 * b, "y": y})
+    table = pl.DataFrame({"x": x, "b": np.where(b, "p", "q") if is_text else 1.0 * b, "y": y})
     model = fitline.fit(table, terms="auto", pairs=pairs, train_fraction=1)
     low, high = (table.with_columns(x=value) for value in (4.0, 6.0))
     change = (model.predict(high) - model.predict(low))["prediction"].mean()

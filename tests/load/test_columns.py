@@ -203,7 +203,8 @@ def test_gaps_that_may_say_something_get_a_note_whose_advice_works(levels, said)
     table = coded(levels, "size")
     (note,) = fit(table).file.notes
     assert said in note and "`categorical: [size]`" in note
-    assert not fit(table, categorical=["size"]).file.left_out
+    advised = fit(table, categorical=["size"]).file
+    assert not advised.left_out and not advised.notes
 
 
 def test_a_declared_category_may_hold_only_words_for_missing():

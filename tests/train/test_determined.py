@@ -252,7 +252,7 @@ def test_a_number_that_takes_in_a_determined_one_is_named():
     experience, y = random.integers(9, size=20)[person] + year, year + random.normal(size=120)
     table = pl.DataFrame({"person": person, "year": year, "experience": experience, "y": y})
     (note,) = fit(table, categorical=["person"]).file.notes
-    assert "effect of year" in note and "The coefficient of experience includes it" in note
+    assert "effect of year" in note and "that of experience by itself" in note
 
 
 def test_a_level_in_which_a_number_is_constant_does_not_sway_the_penalty():

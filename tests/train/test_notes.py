@@ -41,6 +41,13 @@ def test_a_total_that_was_kept_is_named_and_is_no_leak(totals):
     assert all("variance of y" in note and "row 300" in note for note in notes)
 
 
+def test_one_wild_row_on_the_line_is_no_leak():
+    random = np.random.default_rng(0)
+    x = np.append(random.normal(size=300), 1e5)
+    table = pl.DataFrame({"x": x, "y": 2 * x + random.normal(size=301)})
+    assert "leak" not in " ".join(fitline.fit(table, train_fraction=1).file.notes)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_a_leak_is_named_beside_extreme_rows(seed):
     net = np.random.default_rng(seed).lognormal(5, 1.5, 300).round(2)
