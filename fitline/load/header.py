@@ -59,15 +59,13 @@ def _locate(
     """The row where the table starts, and whether that is a header."""
     is_title = body.is_short if expect_none or read.header is False else body.is_title
     table = [index for index in filled if not is_title(rows[index])] or filled
-    if read.header is False:
-        return table[0], False
-    if headers := _possible_headers(rows, table, body):
+    if read.header is not False and (headers := _possible_headers(rows, table, body)):
         # Titles come before the header, so of two like rows the later one wins.
         at = max(headers, key=lambda at: (len(rows[at]) <= body.width, size(rows[at]), at))
         if read.header is None and body.may_be_mistyped_data(rows[at]):
             raise _names_or_data(rows[at], source)
         return at, True
-    if read.header or expect_none:
+    if read.header is not None or expect_none:
         return table[0], bool(read.header)
     first, *rest = (rows[index] for index in table)
     return table[0], not body.types or _has_numeric_names(first, rest, list(body.types), source)

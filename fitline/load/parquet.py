@@ -22,7 +22,8 @@ _UNNAMED_INDEX = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 def _read(names: list[str], base: Path, slices: list[StoredPart], *_: object) -> Part:
-    return read_slice(slices[0], names, base)  # a slice fills a part, so it has no others
+    (stored,) = slices
+    return read_slice(stored, names, base)
 
 
 def open_parquet(path: Path) -> Source:

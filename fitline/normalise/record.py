@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from fitline.algebra.squares import Gram, Squares, Triangle, total
+from fitline.effects.baselines import baseline_terms
 from fitline.effects.design import Design
 from fitline.effects.kinds import Term
 from fitline.effects.units import Expansion
@@ -60,6 +61,10 @@ class Terms:
     def factors(self) -> list[Term]:
         """Those of each column of [1 X]."""
         return self.design.terms()
+
+    @cached_property
+    def baselines(self) -> np.ndarray:
+        return baseline_terms(self.design)
 
     @cached_property
     def names(self) -> list[str]:

@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 
 from fitline.algebra.rank import dependence
-from fitline.effects.baselines import baseline_terms
 from fitline.effects.kinds import AnyEffect, Levels, Pair, Term, columns_by_effect
 from fitline.effects.units import key, less_one
 from fitline.names import listed
@@ -47,8 +46,7 @@ def constant_terms(terms: Terms) -> Reasons:
 def count_empty_cells(terms: Terms, kept: list[int]) -> int:
     """How many of the kept terms and their baselines are 0 in every row, as an empty cell is."""
     squares, noises = terms.squares, np.array(terms.prepared.noises)
-    baselines = baseline_terms(terms.design)
-    baselines = baselines[:, baselines[kept].any(axis=0)]
+    baselines = terms.baselines[:, terms.baselines[kept].any(axis=0)]
     of_terms = np.sqrt(squares.gram.diagonal()[kept]) <= noises[kept]
     of_baselines = squares.spreads_of(baselines) <= noises @ np.abs(baselines)
     return int(of_terms.sum() + of_baselines.sum())

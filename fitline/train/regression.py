@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.problem import Problem
-from fitline.effects.baselines import baseline_terms
 from fitline.effects.kinds import Term, roughness_of
 from fitline.errors import FitlineError
 from fitline.fitting.response import Response
@@ -129,7 +128,7 @@ def _scaled_baselines(terms: Terms) -> np.ndarray:
     """Each baseline's scaled term, as a combination of the scaled columns of [1 X y]."""
     prepared = terms.prepared
     scales = np.array(prepared.scales)
-    scaled = baseline_terms(terms.design) * scales[:, None] / prepared.baseline_scales
+    scaled = terms.baselines * scales[:, None] / prepared.baseline_scales
     # With two levels, it may be the mirror image of the other, which would halve the ridge penalty.
     sizes = np.abs(scaled[1:])
     is_mirror = (np.count_nonzero(sizes, axis=0) == 1) & np.isclose(sizes.sum(axis=0), 1)
