@@ -151,7 +151,8 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
 
 def _are_days(keys: pl.Series) -> bool:
     day, month = "[0-3]?[0-9]", f"({'|'.join(name[:3] for name in MONTHS.lower().split())})[a-z]*"
-    patterns = rf"^({day}\.?[-/ ]{month}|{month}[-/ ]{day}|[0-3][0-9]/[0-3][0-9])$"
+    in_digits = r"[0-3][0-9][-/.](0[1-9]|1[0-2])\.?|(0[1-9]|1[0-2])[-/.][0-3][0-9]"
+    patterns = rf"^({day}\.?[-/ ]{month}|{month}[-/ ]{day}|{in_digits})$"
     return not keys.is_empty() and keys.str.contains(patterns).all()
 
 

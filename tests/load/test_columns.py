@@ -223,3 +223,16 @@ def test_infinity_can_be_missing_in_a_typed_column(tmp_path, form):
     table.write_parquet(path := tmp_path / "table.parquet")
     model = fit(table if form == "frame" else path, read={"missing": ["inf"]})
     assert model.predict(table)["prediction"].to_list() == pytest.approx(table["y"])
+
+
+@pytest.mark.parametrize("spelling", ["%m/%d", "%d/%m", "%m-%d", "%d.%m.", "%d %B"])
+def test_days_with_no_year_that_are_no_dates_get_a_note(spelling):
+    days = pd.date_range("2023-01-01", periods=120).strftime(spelling)
+    notes = fit(
+        numeric_table(rows=120).with_columns(at=pl.Series(list(days))), target="y"
+    ).file.notes
+    assert any("at seems to hold days whose year is missing" in note for note in notes)
+
+
+def test_ranges_of_ages_are_no_days():
+    assert not fit(coded(["10-14", "15-19", "20-24"], "age")).file.notes
