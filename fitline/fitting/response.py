@@ -60,9 +60,18 @@ class Response:
         floor = 0 if low >= 0 else -np.inf
         return means.clip(moved_low.clip(floor, low), np.maximum(moved_high, high))
 
-    def bounds(self, lower_fit: np.ndarray, upper_fit: np.ndarray) -> list[np.ndarray]:
-        """An interval in the target's own units. Only a floor of 0 limits it."""
-        floor = 0 if self.limits and self.limits[0] == 0 else -np.inf
+    def bounds(
+        self, lower_fit: np.ndarray, upper_fit: np.ndarray, fall: np.ndarray | float = 0
+    ) -> list[np.ndarray]:
+        """An interval in the target's own units, which only a floor of 0 limits.
+
+        `fall` is what effects take from each fit by going on past their training range. If no
+        target has been 0, the rows can't tell that a line stops there, so the floor falls too.
+        """
+        floor: np.ndarray | float = -np.inf
+        if self.limits and self.limits[0] == 0:
+            has_been_zero = self.target.range and self.target.range[0] == 0
+            floor = 0 if has_been_zero else -fall
         return [self.inverse_link(fit).clip(floor, HUGE) for fit in (lower_fit, upper_fit)]
 
     def totals(self, actual: np.ndarray, fit: np.ndarray, weights: np.ndarray) -> np.ndarray:

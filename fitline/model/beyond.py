@@ -1,6 +1,7 @@
 """New rows past the training range of a searched model, whose effects go on as they end."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -8,6 +9,14 @@ from msgspec import structs
 from fitline.effects.features import Inputs
 from fitline.effects.matrix import LinearPredictor
 from fitline.model.file import ModelFile
+
+
+class Widening(NamedTuple):
+    """Where each fit would be if effects stayed flat past their range, or all went on."""
+
+    below: np.ndarray  # how far below the fit
+    above: np.ndarray
+    fall: np.ndarray  # how far going on ends below staying flat
 
 
 class PastTheRange:
@@ -35,9 +44,9 @@ class PastTheRange:
         added[rows] = self._linear(some) - self._linear(replace(some, values=some.values | values))
         return added
 
-    def widening(self, inputs: Inputs) -> np.ndarray:
-        """How far below and above each fit it would be, if effects stayed flat or all went on."""
-        widening, rows = np.zeros((2, inputs.rows)), self._outside(inputs, list(self._ranges))
+    def widening(self, inputs: Inputs) -> Widening:
+        below, above, fall = np.zeros((3, inputs.rows))
+        rows = self._outside(inputs, list(self._ranges))
         outside = inputs.take(rows)
         # Column by column, as one may go on while another stays flat.
         for name, ends in self._ranges.items():
@@ -46,9 +55,10 @@ class PastTheRange:
                 flat = replace(some, values=some.values | {name: some[name].clip(*ends)})
                 stays = self._linear(flat) - self._linear(some)
                 goes_on = stays + self._unclipped(some) - self._unclipped(flat)
-                widening[0, rows[own]] += np.minimum(stays, goes_on).clip(max=0)
-                widening[1, rows[own]] += np.maximum(stays, goes_on).clip(0)
-        return widening
+                below[rows[own]] -= np.minimum(stays, goes_on).clip(max=0)
+                above[rows[own]] += np.maximum(stays, goes_on).clip(0)
+                fall[rows[own]] += (stays - goes_on).clip(0)
+        return Widening(below, above, fall)
 
     def _outside(self, inputs: Inputs, names: list[str]) -> np.ndarray:
         is_outside = np.zeros(inputs.rows, bool)

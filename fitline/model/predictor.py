@@ -75,10 +75,11 @@ class Predictor:
         unknown = NormalDist().inv_cdf((1 + interval.coverage) / 2) ** 2 * doubt
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)
+        fall: np.ndarray | float = 0
         if self.model.extrapolation:
-            down, up = self._beyond.widening(inputs)
-            below, above = below - down, above + up
-        lower, upper = self._response.bounds(fit - below, fit + above)
+            past = self._beyond.widening(inputs)
+            below, above, fall = below + past.below, above + past.above, past.fall
+        lower, upper = self._response.bounds(fit - below, fit + above, fall)
         return np.minimum(lower, prediction), np.maximum(upper, prediction)
 
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:

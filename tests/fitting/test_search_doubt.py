@@ -60,6 +60,24 @@ def test_no_limit_caps_a_line_short_of_a_wild_value():
     assert later == pytest.approx(350, abs=5) and mistyped < 300
 
 
+def falling(start):
+    """The interval at x = 15 of a line that falls by 8 for each x, from 0 to 10."""
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 10, 300)
+    table = pl.DataFrame({"x": x, "y": (start - 8 * x + rng.normal(size=300)).clip(0)})
+    return fitline.fit(table, terms="auto").predict(pl.DataFrame({"x": [15]})).row(0, named=True)
+
+
+def test_the_interval_of_a_falling_line_covers_going_on_below_zero():
+    found = falling(start=100)
+    assert found["prediction"] == 0
+    assert -25 < found["lower"] < -20 and found["upper"] > 20
+
+
+def test_no_interval_passes_a_zero_that_targets_have_stopped_at():
+    assert falling(start=79)["lower"] == 0
+
+
 def test_a_plateau_stays_flat():
     assert predicted("plateau")[1]["prediction"].to_list() == pytest.approx([100] * 3, abs=2)
 
