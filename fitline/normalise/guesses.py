@@ -61,9 +61,7 @@ def role_notes(roles: Roles, dataset: Dataset, params: NormaliseParams) -> list[
         if any(column.is_quantity for column in guessed if column.name in names):
             remedy += " To use a number, name it in `curves` or `log`."
         notes.append(Note(f"Left out {listed(names)}, as it seems to identify rows. {remedy}"))
-    if names := [
-        column.name for column in [*roles.features, target] if column.meaning.dash_is_zero
-    ]:
+    if names := [c.name for c in [*roles.numbers, target] if c.meaning.dash_is_zero]:
         missing = [*target.meaning.missing, "-"]
         remedy = f"If it means missing, set {setting('read.missing', missing)}."
         notes.append(Note(f"A dash in {listed(names)} is read as an accountant's 0. {remedy}"))

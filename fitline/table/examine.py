@@ -51,15 +51,19 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
     if tally.accepted["point"] + tally.accepted["comma"] and tally.filled < cells.count():
         has = cells.str.contains
         dash = _PADDED_DASH if has(_PADDED_THOUSANDS).any() else _ACCOUNTING_ZERO
-        tally.has_accounting_zero = "-" not in missing and has(dash).any()
+        tally.has_accounting_zero |= "-" not in missing and has(dash).any()
     if (tally.accepted.total() or tally.measured) and tally.filled < cells.count():
         tally.has_none = cells.is_in(list(cases(MAYBE_ZERO) - cases(missing))).any()
     in_doubt = tally.ambiguous or tally.text_matters or tally.short_years or tally.accepted["time"]
     lacks_zones = tally.zones and not tallier.cells.str.contains(WITH_OFFSET).all()
     if not tally.filled or not spellings or in_doubt or lacks_zones:
         return tally, cells
-    # `read.missing` is applied when the values are used, so its numbers must be stored too.
-    return tally, parse(cells, Meaning(spellings[0])) if bare is None or missing else bare
+    if not missing:
+        return tally, parse(cells, Meaning(spellings[0])) if bare is None else bare
+    # `read.missing` is applied when values are used, so a mark such as `$0` must stay text.
+    values = parse(cells, Meaning(spellings[0]))
+    is_value = ~np.isnan(floats(values, Meaning(spellings[0], tuple(missing))))
+    return tally, cells if is_value.sum() > tally.filled else values
 
 
 class _Tallier:
@@ -152,6 +156,7 @@ class _Tallier:
             tally.ambiguous = self._first(point & comma & has("[.,]"))
         tally.has_padding, tally.has_fractions = has(_CODE).any(), has("[.,]0*[1-9]").any()
         with_symbol = has(SYMBOL) & (point | comma)
+        tally.has_accounting_zero = (with_symbol & ~has("[0-9]")).any()  # as in `$ -`
         if without_symbol := self._first(~with_symbol & (point | comma) & has("[1-9]")):
             tally.units[""] = without_symbol
         while cell := self._first(with_symbol):

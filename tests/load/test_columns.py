@@ -110,6 +110,7 @@ def test_a_name_alone_loses_no_number(name):
         (coded([f"c{n}" for n in range(40)]), "pooled as (other). To keep them apart"),
         (coded([f"{day:02}-Jan" for day in range(1, 11)]), "days whose year is missing"),
         (CASES / "accounting-zero.csv", 'set `read.missing: ["-"]`'),
+        (coded(["$16.50", "$ -", "$2.00"], "bonus"), 'set `read.missing: ["-"]`'),
     ],
 )
 def test_a_guess_is_a_note_that_names_its_param(table, said, caplog):
@@ -126,12 +127,35 @@ def test_a_guess_is_a_note_that_names_its_param(table, said, caplog):
         ([" 16.50 ", " -   ", " 2.00 "], {"missing": ["-"]}, 40),
         ([" 165 ", " - ", " 20 "], {}, 40),
         (["1,665.5", "-", "20"], {}, 40),
+        (["$16.50", " $ -   ", "$2.00"], {}, 0),
+        (["$16.50", " $ -   ", "$2.00"], {"missing": ["-"]}, 40),
+        (["16,50 €", "- €", "2,00 €"], {"missing": ["-"]}, 40),
     ],
 )
 def test_only_an_accountants_dash_is_zero(fit_all, cells, read, filled):
     with_a_blank_line = coded(cells, "bonus").write_csv().replace("\n", "\n\n", 2)
     for content in (coded(cells, "bonus"), with_a_blank_line):
         assert fit_all(content, read=read).model["encoding"]["features"][0]["filled"] == filled
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["$16.50", "$ -", "$2.00"],
+        ["$16.50", "$999", "$2.00"],
+        ["1,650.5", "9,999", "2"],
+        ["16", "(1)", "2"],
+        ["16 kg", "999 kg", "2 kg"],
+        ["16 hours", "0 hours", "2 hours"],
+    ],
+)
+def test_a_mark_for_missing_may_be_spelt_like_a_number(fit_all, predict, cells):
+    table = coded(cells, "bonus")
+    with_marks = table.write_csv()
+    with_gaps = table.with_columns(pl.col("bonus").replace(cells[1], None)).write_csv()
+    marked, emptied = fit_all(with_marks, read={"missing": [cells[1]]}), fit_all(with_gaps)
+    assert marked.model["encoding"]["features"][0]["filled"] == 40
+    assert predict(marked, with_marks) == predict(emptied, with_gaps)
 
 
 @pytest.mark.parametrize(

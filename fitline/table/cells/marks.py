@@ -5,6 +5,8 @@ from contextlib import suppress
 
 lazy import polars as pl
 
+from fitline.table.cells.numbers import CURRENCY_DASH
+
 
 def cases(words: Iterable[str]) -> set[str]:
     return {case for word in words for case in (word, word.lower(), word.upper(), word.title())}
@@ -20,6 +22,8 @@ FLAGS = {"yes": 1, "true": 1, "no": 0, "false": 0}
 def without_marks(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Unpadded cells, with null for each that means "no number here"."""
     cells = cells.str.strip_chars()
+    if "-" in missing:
+        cells = cells.str.replace(CURRENCY_DASH, "-")
     return cells.set(cells.is_in(list(MISSING | cases(missing))), None)
 
 

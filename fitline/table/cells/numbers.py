@@ -10,6 +10,7 @@ from fitline.table.summary import Spelling
 SYMBOL = (
     r"%|[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₴₦₱元]|USD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|CAD|AUD|zł|kr"
 )
+CURRENCY_DASH = rf"^(?:(?:{SYMBOL})\s*-|-\s*(?:{SYMBOL}))$"  # an accountant's zero
 _SIGN = r"[-+−–]"
 _GAP = "[ \u00a0\u202f\u2009'’]"
 
@@ -26,8 +27,7 @@ def _pattern(decimal: str, thousands: str) -> str:
     return (
         rf"^(?:(?:{_SIGN}\s*{before}|{before}{_SIGN}?){digits}{after}"
         rf"|{before}\({before}{digits}{after}\){after}|{digits}-"
-        rf"|(?:{SYMBOL})\s*-|-\s*(?:{SYMBOL})"  # an accountant's zero
-        r"|0 [A-Za-z]+)$"  # which is 0 in any unit
+        rf"|{CURRENCY_DASH}|0 [A-Za-z]+)$"  # the last is 0 in any unit
     )
 
 

@@ -5,7 +5,7 @@ lazy import polars as pl
 
 from fitline.table.cells.dates import parse_dates, parse_hours, to_utc, to_wall
 from fitline.table.cells.durations import parse_durations
-from fitline.table.cells.marks import FLAGS, numeric_codes
+from fitline.table.cells.marks import FLAGS, numeric_codes, without_marks
 from fitline.table.cells.numbers import parse_numbers, without_unit
 from fitline.table.part import Part
 from fitline.table.summary import DATES, DURATIONS, NUMBERS, Meaning
@@ -20,6 +20,7 @@ def parse(cells: pl.Series, meaning: Meaning) -> pl.Series:
         return cells
     if spelling in NUMBERS:
         cells = cells.str.replace(r"^\s*[-–]\s*$", "0") if meaning.dash_is_zero else cells
+        cells = without_marks(cells, meaning.missing) if meaning.missing else cells
         return parse_numbers(without_unit(cells, meaning.unit), spelling)
     if spelling in DATES:
         return parse_dates(cells, meaning)
