@@ -17,6 +17,8 @@ from fitline.names import counted
 from fitline.notes import Note, public_place
 from fitline.table.params import ReadParams
 
+_FOOTNOTE_START = rb"[*#]|\(.*[A-Za-z\x80-\xff]|Source\b|Notes?:"  # but (35) is a number
+
 
 @dataclass(frozen=True)
 class _Top:
@@ -111,9 +113,12 @@ def _split_end(
         blanks.remove(ord(separator))
     filled = len(chunk.rstrip(bytes(blanks)))
     if width > 1 and separator != SPACES:
-        line = rb'(?:[^\n"%s]*|"[^\n"]*")' % re.escape(separator.encode())
-        footnotes = rb'\n(?=\n+"?[A-Za-z*]|"?(?:#|\(|Source\b|Notes?:))%s(?:\n%s)*\Z' % (line, line)
-        found = re.compile(footnotes).search(chunk, max(0, filled - 2000), filled)
+        mark = re.escape(separator.encode())
+        padding = b"" if empty_rows_count else mark + b"*"  # as a spreadsheet saves a lone cell
+        line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (mark, padding)
+        start = rb'(?=(?:\n%s)+\n"?[A-Za-z]|\n+"?(?:%s))' % (padding, _FOOTNOTE_START)
+        footnotes = re.compile(rb"%s(?:%s)+\Z" % (start, line))
+        found = footnotes.search(chunk, max(0, filled - 2000), filled)
         filled = found.start() if found else filled
     end = chunk.find(b"\n", filled) if filled else 0
     rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])

@@ -80,7 +80,7 @@ def _possible_headers(rows: list[Row], table: list[int], body: Body) -> list[int
         repeats = any(row == rows[earlier] for earlier in found)
         set_apart = not any(rows[index - 1])
         if index == table[0]:
-            is_possible = body.has_words_above_values(row)
+            is_possible = bool(body.words_above_values(row))
         else:
             is_units = bool(found) and _holds_units(row, body)
             is_possible = body.is_all_names(row, set_apart) and not repeats and not is_units
@@ -96,7 +96,7 @@ def _holds_units(row: Row, body: Body) -> bool:
     above_values = [row[j] for j in body.types if j < len(row)]
     return (
         len(above_values) > 1
-        and body.has_words_above_values(row)
+        and bool(body.words_above_values(row))
         and not any(map(is_value, row))
         and all(map(_UNIT.fullmatch, above_values))
     )

@@ -59,22 +59,19 @@ class Body:
                 if found[kind] and 2 * found[kind] >= found.total():
                     self.types[j] = kind
 
-    def _words_above_values(self, row: Row) -> list[str]:
+    def words_above_values(self, row: Row) -> list[str]:
         cells = ((row[j], kind) for j, kind in self.types.items() if j < len(row))
         return [c for c, kind in cells if c not in self._marks and value_type(c) != kind]
 
-    def has_words_above_values(self, row: Row) -> bool:
-        return bool(self._words_above_values(row))
-
     def is_all_names(self, row: Row, set_apart: bool) -> bool:
         """More than a row of data with a stray word in it could show."""
-        words = set(self._words_above_values(row))
+        words = set(self.words_above_values(row))
         enough = len(words) > 1 or (set_apart and len(words) == len(self.types))
         return enough and 2 * len(words) > len(self.types) and not self._has_level(row)
 
     def may_be_mistyped_data(self, row: Row) -> bool:
         """Mostly values, with a level that recurs below or a word like 8O or <1."""
-        words = self._words_above_values(row)
+        words = self.words_above_values(row)
         like_numbers = all(re.fullmatch(r"\W?[0-9][0-9.,]*[^0-9]?[0-9]*", word) for word in words)
         return 0 < len(words) <= sum(map(is_value, row)) and (like_numbers or self._has_level(row))
 
@@ -90,4 +87,4 @@ class Body:
             return True
         if size(row) == 1 < len(self._used) and row[self._used[0]]:  # padded with separators
             return not is_value(row[self._used[0]])
-        return self.has_words_above_values(row) and 2 * size(row) < len(self._used)
+        return bool(self.words_above_values(row)) and 2 * size(row) < len(self._used)

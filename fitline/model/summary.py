@@ -82,6 +82,9 @@ def statistics(model: ModelFile) -> list[str]:
     if filled := [number for number in model.encoding.numbers if number.filled]:
         counts = (f"{number.name} ({counted(number.filled, 'row')})" for number in filled)
         lines.append(f"Filled with the training mean: {listed(counts, len(filled))}.")
+    if training.rows_without_target:
+        lacking = "target or weight" if training.weight else "target"
+        lines.append(f"Left out (no {lacking}): {counted(training.rows_without_target, 'row')}.")
     by_reason = defaultdict(list)
     for name, reason in model.left_out.items():
         by_reason[reason].append(name)

@@ -43,6 +43,8 @@ def test_lines_around_the_table_are_no_data(fit_all, content):
     [
         ("Sales\nx,y\n" + PAIRS, r"1 line above the data .* `read.separator`"),
         ("Sales,2024\n\nx,y\n" + PAIRS, r"1 line above the data .* `read.header: false`"),
+        ("x,y\n" + PAIRS + "\n* provisional\n", "1 line below"),
+        ("x,y\n" + PAIRS + "* provisional\nSource: ours\n", "2 lines below"),
         ("x,y\nkWh,EUR\n" + PAIRS, r"as units.* `read.missing`"),
         ("x,y\n" + PAIRS + "\nCounted in May\nby hand\n", r"2 lines below .* `read.separator`"),
         (
@@ -61,7 +63,7 @@ def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, c
 @pytest.mark.parametrize(
     ("content", "read", "rows"),
     [
-        ("y\n" + "1,5\n" * 9 + "(2)\n", {"separator": ";"}, 10),
+        ("y\n" + "1,5\n" * 9 + "(none)\n", {"separator": ";"}, 10),
         ("2\nx,y\n" + PAIRS, {"separator": ";"}, 12),
         ("1,2\n\nlost,late\n" + PAIRS, {"header": False}, 12),
         ("x,y\n" + PAIRS + "x,y\n" + PAIRS, {"header": False}, 22),
@@ -85,6 +87,29 @@ def test_new_rows_have_no_header_if_the_user_says_so(fit_all, predict, capsys):
 
 def test_rows_may_follow_a_megabyte_of_empty_lines(fit_all):
     assert fit_all("x,y\n" + "\n" * 1_200_000 + PAIRS).summary.rows == 10
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["* provisional"],
+        ["(1) estimated", '"Source: Acme, Inc."'],
+        ["", "Counted in May", "", "by hand", ""],
+    ],
+)
+def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, lines):
+    result = fit_all("x,y\n" + PAIRS + "".join(f"{line},\n" for line in lines))
+    assert result.summary.rows == 10
+    assert f"Skipped {sum(map(bool, lines))} line" in result.model["notes"][0]
+
+
+def test_a_last_row_with_only_an_accountants_negative_is_no_footnote(fit_all):
+    assert fit_all("y,x\n" + PAIRS + "(35),\n", target="y").model["training"]["rows"] == 11
+
+
+def test_the_summary_counts_a_remark_that_is_left_as_a_row_with_no_target(fit_all, summary):
+    result = fit_all("g,x,y\n" + DATA + "provisional,,\n")
+    assert "Left out (no target): 1 row." in summary(result, "summary.md")
 
 
 def test_empty_rows_at_the_end_are_no_guess(fit_all):
