@@ -24,6 +24,7 @@ _NO_TABLE = re.compile(
 # These keep deleted rows in their files, and only a log says which.
 _VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+NOT_COPIED = ".not-copied"  # in a folder that `fitline init` has copied, lists what it passed over
 
 
 def table_files(data: Path) -> tuple[list[Path], list[Note]]:
@@ -36,16 +37,17 @@ def table_files(data: Path) -> tuple[list[Path], list[Note]]:
         return [data], []
     if not data.is_dir():
         raise FitlineError(f"{data} is not a regular file. Save the table to one first.")
-    is_table = dict(_walk(data, [data.resolve()]))
-    files = [path for path in is_table if is_table[path]]
-    if not files:
+    is_table = dict(walk(data, [data.resolve()]))
+    if not (files := [path for path in is_table if is_table[path]]):
         raise FitlineError(f"The folder {data} holds no table.")
-    skipped = names.listed(str(path.relative_to(data)) for path in is_table if not is_table[path])
-    text = f"Passed over in {data}: {skipped}. To read such a file, rename it or set `data` to it."
-    return files, [Note.with_places(text)] if skipped else []
+    skipped = [str(path.relative_to(data)) for path in is_table if not is_table[path]]
+    if NOT_COPIED in skipped:
+        skipped += (data / NOT_COPIED).read_text(errors="replace").splitlines()
+    note = Note.skipped(f"in {data}: {names.listed(skipped)}", "rename them, or set `data` to one")
+    return files, [note] if skipped else []
 
 
-def _walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
+def walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
     """Each entry, and whether it is a table's file. `roots` are the folders that are being read."""
     for pattern, kind in _VERSIONED.items():
         if any(folder.glob(pattern)):
@@ -57,7 +59,7 @@ def _walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
         if _is_passed_over(path) or (path.is_symlink() and _is_read_anyway(path, roots)):
             yield path, False
         elif path.is_dir():
-            yield from _walk(path, [*roots, path.resolve()] if path.is_symlink() else roots)
+            yield from walk(path, [*roots, path.resolve()] if path.is_symlink() else roots)
         elif path.exists():
             yield path, path.is_file()
         else:

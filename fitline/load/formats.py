@@ -9,9 +9,7 @@ from fitline.table.params import ReadParams
 lazy from fitline.load.excel import open_excel
 
 
-def open_source(
-    path: Path, read: ReadParams, wanted: Wanted | None = None, like: Source | None = None
-) -> Source:
+def open_source(path: Path, read: ReadParams, wanted: Wanted | None, like: Source | None) -> Source:
     """The first bytes tell the format, since extensions lie."""
     with path.open("rb") as file:
         magic = file.read(4)

@@ -13,7 +13,7 @@ lazy import chardet
 from fitline.errors import FitlineError
 
 BLOCK_BYTES = 1 << 20
-MAX_LINE_BYTES = 8_000_000
+MAX_LINE_MB = 8
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _LEGACY = ["cp1252", "gb18030"]
 
@@ -37,9 +37,8 @@ class TextFile:
                 block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
             end = block.rfind(b"\n")
             since_newline = len(block) - end + (since_newline if end < 0 else 0)
-            if since_newline > MAX_LINE_BYTES:
-                size = f"{MAX_LINE_BYTES // 10**6} MB"
-                raise FitlineError(f"{self.path} has a line of over {size}, which is the limit.")
+            if since_newline > MAX_LINE_MB * 1e6:
+                raise FitlineError(f"{self.path} has a line of over {MAX_LINE_MB} MB, the limit.")
             yield block
 
     def _raw_blocks(self) -> Iterator[bytes]:

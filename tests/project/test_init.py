@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from fitline import Model
 from fitline.project.template import CI_NEEDS
 from tests.helpers import CASES, DEFAULTS, ROOT, Run, clone, commit, mixed_table, shell
 from tests.project.workflows import lint, run_step, steps
@@ -160,6 +161,20 @@ def test_its_workflow_pulls_the_data_or_says_what_it_needs(tmp_path, data):
     assert (runner / "data/raw" / data.name).read_bytes() == data.read_bytes()
     (runner / "requirements.txt").write_text(f"fitline @ {(tmp_path / 'gone.whl').as_uri()}")
     assert CI_NEEDS in run_step(runner, set_up, {}, status=1).stdout
+
+
+def test_what_it_passes_over_in_a_folder_is_named_in_the_model(tmp_path, data):
+    sales, project = tmp_path / "sales", tmp_path / "project"
+    sales.mkdir()
+    shutil.copy(data, sales / "2024.csv")
+    shutil.copy(data, sales / "2023.csv.bak")
+    (sales / "latest.csv").symlink_to("2024.csv")
+    init(sales, project)
+    shell(project, "dvc", "repro", "train")
+    model = Model.load(project / "model/model.json").file
+    assert model.training.rows == int(0.8 * len(mixed_table()))
+    assert "2023.csv.bak, latest.csv." in model.notes[0]
+    assert not any(name.startswith("data/raw/sales/") for name in tracked(project))
 
 
 def test_without_a_git_identity_the_commit_is_left_to_the_user(tmp_path, data):

@@ -16,7 +16,7 @@ from msgspec import structs
 from fitline.errors import FitlineError
 from fitline.files import staged, write_all
 from fitline.load import load
-from fitline.load.folder import table_files
+from fitline.load.folder import NOT_COPIED, table_files, walk
 from fitline.names import counted, listed
 from fitline.normalise import normalise
 from fitline.params import flattened
@@ -46,9 +46,11 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     values = given.as_values() | {"data": stored.as_posix(), "target": name}
     files = template.project(folder, root or folder, values)
     pointer = folder / f"{stored}.dvc"
+    own = [str(path) for path in [*files, pointer]]
+    if copies and notes:
+        files[folder / stored / NOT_COPIED] = _passed_over(data)
     _check_free(folder, files, copies, pointer)
 
-    own = [str(path) for path in [*files, pointer]]
     with _undone_on_failure([*files, *copies, pointer, folder / ".dvc", (root or folder) / ".git"]):
         write_all({path: text.encode() for path, text in files.items()})
         for path, original in copies.items():
@@ -63,10 +65,16 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     commit = "-c", "user.useConfigOnly=true", "--literal-pathspecs", "commit", "-m", _MESSAGE
     committed = git(*commit, "--", *own, cwd=folder) is not None
     print(f"Made a project in {folder}: {counted(rows, 'row')}, target {name}.")
-    for note in notes:  # what is passed over isn't copied, so no stage will name it
+    for note in notes:
         print(f"Note: {note.text}")
     print("To keep tables out of git, its .gitignore admits only the kinds of file it lists.")
     print("Next:", *_next_steps(folder, committed), sep="\n  ")
+
+
+def _passed_over(data: Path) -> str:
+    """Their names, for `load` to note. A copied link would come out of DVC as a second table."""
+    entries = walk(data, [data.resolve()])
+    return "".join(f"{path.relative_to(data)}\n" for path, is_table in entries if not is_table)
 
 
 def _check_free(
