@@ -23,6 +23,8 @@ def reader(project: Path, rev: str | None) -> Reader:
     """It reads the workspace if there is no `rev`."""
     if rev is None:
         return lambda path: (project / path).read_bytes() if (project / path).is_file() else None
+    if not project.is_dir():
+        raise FitlineError(f"There is no folder {project}, in which to look for {rev}.")
     commit = commit_of(rev, project)
     return partial(_committed, commit, project) if commit else lambda _: None
 
@@ -50,7 +52,7 @@ def model_at(path: Path, rev: str | None) -> tuple[ModelFile, dict[str, Any]]:
             f"There is no model at {path}. Run `dvc pull` or `dvc repro`, or give its path."
         )
     if content is None:
-        raise FitlineError(f"{path} at {rev} is not in git, in DVC's cache or in its remote.")
+        raise FitlineError(f"{path} at {rev} is not in git, in DVC's cache or in a default remote.")
     model = open_model(content, f"{rev}:{path}" if rev else str(path))
     return model, metrics_of(read) if is_projects else {}
 
