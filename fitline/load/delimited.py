@@ -17,8 +17,6 @@ from fitline.names import counted
 from fitline.notes import Note, public_place
 from fitline.table.params import ReadParams
 
-_FOOTNOTE_START = rb"[*#]|\(.*[A-Za-z\x80-\xff]|Source\b|Notes?:"  # but (35) is a number
-
 
 @dataclass(frozen=True)
 class _Top:
@@ -107,7 +105,7 @@ def _align_header(rows: list[Row], head: bytes) -> None:
 def _split_end(
     chunk: bytes, separator: str, width: int, empty_rows_count: bool
 ) -> tuple[bytes, int]:
-    """The rows, without the empty ones at their end, and how many lines of footnotes follow."""
+    """The rows, less empty last ones, and how many footnotes follow. A padded value is a row."""
     blanks = set(b" \t\n\x1a") | {ord(separator)}
     if empty_rows_count and separator != SPACES:
         blanks.remove(ord(separator))
@@ -116,10 +114,11 @@ def _split_end(
         mark = re.escape(separator.encode())
         padding = b"" if empty_rows_count else mark + b"*"  # as a spreadsheet saves a lone cell
         line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (mark, padding)
-        start = rb'(?=(?:\n%s)+\n"?[A-Za-z]|\n+"?(?:%s))' % (padding, _FOOTNOTE_START)
+        start = rb'(?=(?:\n%s)+\n"?[A-Za-z]|\n+"?(?:[*#(]|Source\b|Notes?:))' % padding
         footnotes = re.compile(rb"%s(?:%s)+\Z" % (start, line))
-        found = footnotes.search(chunk, max(0, filled - 2000), filled)
-        filled = found.start() if found else filled
+        if found := footnotes.search(chunk, max(0, filled - 2000), filled):
+            below = [row for _, row in split_rows(chunk[found.start() :], separator) if row[1:]]
+            filled = filled if any(is_value(row[0]) for row in below) else found.start()
     end = chunk.find(b"\n", filled) if filled else 0
     rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])
     return rows and rows + b"\n", sum(bool(line.strip(bytes(blanks))) for line in rest.split(b"\n"))

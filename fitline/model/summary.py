@@ -14,6 +14,7 @@ from fitline.model.csv import csv_header, csv_rows
 from fitline.model.file import ModelFile
 from fitline.model.wording import effects_table
 from fitline.names import counted, listed
+from fitline.split.entry import set_aside
 
 _FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
 _HEADINGS = {"std_error": "std. error", "lower": "95% lower", "upper": "95% upper"}
@@ -83,8 +84,7 @@ def statistics(model: ModelFile) -> list[str]:
         counts = (f"{number.name} ({counted(number.filled, 'row')})" for number in filled)
         lines.append(f"Filled with the training mean: {listed(counts, len(filled))}.")
     if training.rows_without_target:
-        lacking = "target or weight" if training.weight else "target"
-        lines.append(f"Left out (no {lacking}): {counted(training.rows_without_target, 'row')}.")
+        lines.append(set_aside(training.rows_without_target, is_weighted=bool(training.weight)))
     by_reason = defaultdict(list)
     for name, reason in model.left_out.items():
         by_reason[reason].append(name)

@@ -92,6 +92,10 @@ def describe(dataset: Dataset) -> list[str]:
         f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
     if without := dataset.table.summary.rows - split.rows:
-        why = "no target or a weight of 0" if split.weight else "no target"
-        lines.append(f"Set aside {counted(without, 'row')} with {why}.")
+        lines.append(set_aside(without, is_weighted=bool(split.weight)))
     return lines
+
+
+def set_aside(rows: int, is_weighted: bool) -> str:
+    why = "no target or a weight of 0" if is_weighted else "no target"
+    return f"Set aside {counted(rows, 'row')} with {why}."

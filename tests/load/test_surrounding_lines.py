@@ -63,7 +63,7 @@ def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, c
 @pytest.mark.parametrize(
     ("content", "read", "rows"),
     [
-        ("y\n" + "1,5\n" * 9 + "(none)\n", {"separator": ";"}, 10),
+        ("y\n" + "1,5\n" * 9 + "(2)\n", {"separator": ";"}, 10),
         ("2\nx,y\n" + PAIRS, {"separator": ";"}, 12),
         ("1,2\n\nlost,late\n" + PAIRS, {"header": False}, 12),
         ("x,y\n" + PAIRS + "x,y\n" + PAIRS, {"header": False}, 22),
@@ -103,13 +103,15 @@ def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, lines)
     assert f"Skipped {sum(map(bool, lines))} line" in result.model["notes"][0]
 
 
-def test_a_last_row_with_only_an_accountants_negative_is_no_footnote(fit_all):
-    assert fit_all("y,x\n" + PAIRS + "(35),\n", target="y").model["training"]["rows"] == 11
+@pytest.mark.parametrize("cells", [["(35)"], ["#N/A", "35"], ["", "NA", "35"], ["(£35)"]])
+def test_a_last_row_with_only_a_number_is_no_footnote(fit_all, cells):
+    content = "y,x\n" + PAIRS + "".join(f"{cell},\n" for cell in cells)
+    assert fit_all(content, target="y").model["training"]["rows"] == 11
 
 
 def test_the_summary_counts_a_remark_that_is_left_as_a_row_with_no_target(fit_all, summary):
     result = fit_all("g,x,y\n" + DATA + "provisional,,\n")
-    assert "Left out (no target): 1 row." in summary(result, "summary.md")
+    assert "Set aside 1 row with no target." in summary(result, "summary.md")
 
 
 def test_empty_rows_at_the_end_are_no_guess(fit_all):
