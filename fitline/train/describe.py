@@ -3,6 +3,8 @@
 import numpy as np
 
 from fitline.algebra.descent import NO_CAP
+from fitline.algebra.problem import Problem
+from fitline.effects.features import Number
 from fitline.model.notes import OddRow, drop_setting, naming, the_few_behind
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
@@ -95,10 +97,7 @@ def _leak(terms: Terms, full_rank: Regression, extreme: list[OddRow]) -> list[No
     problem, prepared = full_rank.problem, terms.prepared
     freedom = problem.rows - problem.size
     # Beside an extreme row that the fit follows, any other errors would look negligible.
-    squares = np.array([row.error for row in extreme])
-    of_shifted_mean = np.sqrt(squares).sum() ** 2 / (problem.rows - len(extreme))
-    variance = problem.target_variance - (squares.sum() + of_shifted_mean) / problem.rows
-    negligible = ALMOST_EXACT * variance
+    negligible = ALMOST_EXACT * _variance_without(extreme, problem, terms.design.target)
     if freedom < 5 or not problem.rss(problem.optimum) / freedom < negligible:
         return []
     # How far the RSS would rise without each term.
@@ -110,6 +109,14 @@ def _leak(terms: Terms, full_rank: Regression, extreme: list[OddRow]) -> list[No
     remedy = drop_setting(prepared.left_out, columns) if len(columns) <= 8 else "`drop`"
     text = f"{terms.design.target.name} follows almost exactly from {listed(columns)}."
     return [Note(f"{text} If that is a leak, unknown at the time of predicting, set {remedy}.")]
+
+
+def _variance_without(extreme: list[OddRow], problem: Problem, target: Number) -> float:
+    """The target's variance with these rows taken out, which also moves its mean."""
+    deviations = target.forward(np.array([row.actual for row in extreme])) - target.fill
+    weights = np.array([row.error for row in extreme]) / deviations**2
+    moved_mean = (weights @ deviations) ** 2 / (problem.rows - weights.sum())
+    return float(problem.target_variance - (weights @ deviations**2 + moved_mean) / problem.rows)
 
 
 def _overfit(regression: Regression, fit_unit: str | None, params: TrainParams) -> list[Note]:

@@ -41,11 +41,18 @@ def test_a_total_that_was_kept_is_named_and_is_no_leak(totals):
     assert all("variance of y" in note and "row 300" in note for note in notes)
 
 
-def test_one_wild_row_on_the_line_is_no_leak():
+@pytest.mark.parametrize("weight", [1, 5])
+def test_one_wild_row_on_the_line_is_no_leak(weight):
     random = np.random.default_rng(0)
-    x = np.append(random.normal(size=300), 1e5)
-    table = pl.DataFrame({"x": x, "y": 2 * x + random.normal(size=301)})
-    assert "leak" not in " ".join(fitline.fit(table, train_fraction=1).file.notes)
+    x, weights = np.append(random.normal(size=300), 1e5), [1] * 300 + [weight]
+    table = pl.DataFrame({"x": x, "w": weights, "y": 2 * x + random.normal(size=301)})
+    assert "leak" not in " ".join(fitline.fit(table, weight="w", train_fraction=1).file.notes)
+
+
+def test_a_leak_is_named_beside_a_large_sale_and_its_refund():
+    net = np.append(np.random.default_rng(0).normal(0, 100, 300), [30_000, -30_000])
+    model = fitline.fit(pl.DataFrame({"net": net, "y": (1.19 * net).round(2)}), train_fraction=1)
+    assert "y follows almost exactly from net" in model.file.notes[0]
 
 
 @pytest.mark.parametrize("seed", range(5))
