@@ -37,13 +37,11 @@ def table_files(data: Path) -> tuple[list[Path], list[Note]]:
         return [data], []
     if not data.is_dir():
         raise FitlineError(f"{data} is not a regular file. Save the table to one first.")
-    is_table = dict(walk(data, [data.resolve()]))
-    if not (files := [path for path in is_table if is_table[path]]):
+    entries = list(walk(data, [data.resolve()]))
+    if not (files := [path for path, is_table in entries if is_table]):
         raise FitlineError(f"The folder {data} holds no table.")
-    skipped = [str(path.relative_to(data)) for path in is_table if not is_table[path]]
-    if NOT_COPIED in skipped:
-        skipped += (data / NOT_COPIED).read_text(errors="replace").splitlines()
-    note = Note.skipped(f"in {data}: {names.listed(skipped)}", "rename them, or set `data` to one")
+    skipped = [str(path.relative_to(data)) for path, is_table in entries if not is_table]
+    note = Note.skipped(f"{names.listed(skipped)} in {data}", "put them there under other names")
     return files, [note] if skipped else []
 
 
@@ -56,7 +54,9 @@ def walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
                 "Export its current rows to Parquet."
             )
     for path in sorted(folder.iterdir(), key=lambda path: names.natural_order(path.name)):
-        if _is_passed_over(path) or (path.is_symlink() and _is_read_anyway(path, roots)):
+        if path.name == NOT_COPIED:
+            yield from ((folder / name, False) for name in path.read_text().splitlines())
+        elif _is_passed_over(path) or (path.is_symlink() and _is_read_anyway(path, roots)):
             yield path, False
         elif path.is_dir():
             yield from walk(path, [*roots, path.resolve()] if path.is_symlink() else roots)

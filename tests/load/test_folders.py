@@ -60,7 +60,8 @@ def test_only_what_tools_write_is_passed_over_and_it_is_named(fit_all, folder):
     (folder / "z.csv").symlink_to("outside.csv")
     result = fit_all(folder)
     assert result.summary.rows == 50
-    assert "README.md, _SUCCESS, a-latest.csv, cars.new.csv.bak, z.csv." in result.model["notes"][0]
+    (note,) = result.model["notes"]
+    assert "Skipped README.md, _SUCCESS, a-latest.csv, cars.new.csv.bak, z.csv in" in note
 
 
 def test_a_broken_link_is_an_error(fit_all, folder):

@@ -173,7 +173,7 @@ def test_what_it_passes_over_in_a_folder_is_named_in_the_model(tmp_path, data):
     shell(project, "dvc", "repro", "train")
     model = Model.load(project / "model/model.json").file
     assert model.training.rows == int(0.8 * len(mixed_table()))
-    assert "2023.csv.bak, latest.csv." in model.notes[0]
+    assert model.notes[0].startswith("Skipped 2023.csv.bak, latest.csv in data/raw/sales.")
     assert not any(name.startswith("data/raw/sales/") for name in tracked(project))
 
 

@@ -47,7 +47,7 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     files = template.project(folder, root or folder, values)
     pointer = folder / f"{stored}.dvc"
     own = [str(path) for path in [*files, pointer]]
-    if copies and notes:
+    if copies and notes:  # this file goes to DVC with the data, so it is not among git's own
         files[folder / stored / NOT_COPIED] = _passed_over(data)
     _check_free(folder, files, copies, pointer)
 
@@ -74,7 +74,8 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
 def _passed_over(data: Path) -> str:
     """Their names, for `load` to note. A copied link would come out of DVC as a second table."""
     entries = walk(data, [data.resolve()])
-    return "".join(f"{path.relative_to(data)}\n" for path, is_table in entries if not is_table)
+    lines = "".join(f"{path.relative_to(data)}\n" for path, is_table in entries if not is_table)
+    return lines.encode(errors="replace").decode()  # a file's name need not be UTF-8
 
 
 def _check_free(
