@@ -70,7 +70,7 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
         return self.touches
 
     def shares_of_terms(self) -> tuple[float, ...]:
-        """Each term's mean, if its terms add up to 1. With none, no pair is averaged over it."""
+        """Each term's mean, or nothing if that is unknown or the terms don't add up to 1."""
         return ()
 
     def table(self, weights: np.ndarray) -> np.ndarray:

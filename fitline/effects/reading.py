@@ -67,6 +67,7 @@ def number_values(part: Part, name: str, meaning: Meaning) -> tuple[np.ndarray, 
         return values, False
     if cells.dtype == pl.String:
         suspects = np.flatnonzero(np.isnan(values))
+        # A mark may include the unit, as `999 kg` does, or come before it, as in `NA kg`.
         unread = without_marks(cells.gather(suspects), meaning.missing)
         is_filled = without_marks(without_unit(unread, meaning.unit), meaning.missing).is_not_null()
         bad = suspects[(is_filled & parse(unread, meaning).is_null()).to_numpy()]

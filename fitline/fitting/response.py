@@ -63,14 +63,14 @@ class Response:
     def bounds(
         self, lower_fit: np.ndarray, upper_fit: np.ndarray, fall: np.ndarray | float = 0
     ) -> list[np.ndarray]:
-        """An interval in the target's own units, which only a floor of 0 limits.
+        """An interval in the target's own units. A floor of 0 sinks by `fall`.
 
-        `fall` is what effects take from each fit by going on past their training range. If no
-        target has been 0, the rows can't tell that a line stops there, so the floor falls too.
+        That is what effects take from each fit by going on past their training range. The rows
+        can't tell that a line stops at 0, unless a target has been 0: then the floor stays.
         """
         floor: np.ndarray | float = -np.inf
         if self.limits and self.limits[0] == 0:
-            has_been_zero = self.target.range and self.target.range[0] == 0
+            has_been_zero = self.target.range is not None and self.target.range[0] == 0
             floor = 0 if has_been_zero else -fall
         return [self.inverse_link(fit).clip(floor, HUGE) for fit in (lower_fit, upper_fit)]
 

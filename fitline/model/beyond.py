@@ -12,9 +12,9 @@ from fitline.model.file import ModelFile
 
 
 class Widening(NamedTuple):
-    """Where each fit would be if effects stayed flat past their range, or all went on."""
+    """How far each fit would move if effects stayed flat past their range, or all went on."""
 
-    below: np.ndarray  # how far below the fit
+    below: np.ndarray
     above: np.ndarray
     fall: np.ndarray  # how far going on ends below staying flat
 

@@ -60,7 +60,7 @@ def column_notes(roles: Roles, profile: Profile, missing: tuple[str, ...]) -> li
     if roles.without_years:
         text = f"{listed(roles.without_years)} seems to hold days whose year is missing."
         notes.append(Note(f"{text} To use it as a date, write each year."))
-    guessed = roles.categories - roles.named_categories
+    guessed = roles.guessed_categories
     gaps = {name: counts[""] for name, counts in profile.levels.items() if name in guessed}
     varying = {name: n for name, n in profile.numbers.items() if not n.is_constant}
     gaps |= {name: profile.rows - n.moments[None].count for name, n in varying.items()}

@@ -30,8 +30,6 @@ def level_notes(categories: list[Counted], categorical: list[str]) -> list[Note]
 
 def gap_notes(roles: Roles, profile: Profile, params: NormaliseParams) -> list[Note]:
     """Notes on numbers whose gaps may carry meaning, which filling them would hide."""
-    if params.terms == "auto":  # the search tries a term for the gaps
-        return []
 
     def remedy(names: list[str]) -> str:
         return f"set {setting('categorical', [*params.categorical, *names])}."
@@ -41,7 +39,7 @@ def gap_notes(roles: Roles, profile: Profile, params: NormaliseParams) -> list[N
         found = profile.numbers[column.name]
         if found.is_constant and found.moments[None].count < profile.rows:
             constants.append(column.name)
-    if constants:
+    if constants and params.terms != "auto":  # the search tries a term for the gaps
         text = f"Every filled cell of {listed(constants)} is the same, so it is a constant."
         notes.append(Note(f"{text} To tell its gaps from the rest, {remedy(constants)}"))
     if names := [c.name for c in roles.numbers if c.has_none and c.name not in constants]:

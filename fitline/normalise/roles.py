@@ -21,6 +21,7 @@ from fitline.table.summary import Column, Summary
 
 IDENTIFIER, COUNTER = "identifier", "counts the rows, and a date says more"
 IDENTIFIER_SAMPLE = 100_000
+MOST_RANGES = 12  # so few levels like 05-09 may be ages, hours or seasons, and not days
 
 
 @dataclass
@@ -34,6 +35,10 @@ class Roles:
     left_out: dict[str, str] = field(default_factory=dict)
     quantities: dict[str, str] = field(default_factory=dict)  # text such as "5 kg", by column
     without_years: list[str] = field(default_factory=list)  # text such as 4-Jan
+
+    @property
+    def guessed_categories(self) -> set[str]:
+        return self.categories - self.named_categories
 
     @property
     def numbers(self) -> list[Column]:
@@ -122,7 +127,7 @@ def with_exact_levels(column: Column) -> Column:
 
 def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
     """Those with mostly unique values in the first training rows, so that memory is bounded."""
-    guessed = roles.categories - roles.named_categories
+    guessed = roles.guessed_categories
     columns = [c for c in roles.features if c.name in guessed]
     columns = [column for column in columns if column.meaning.spelling not in ("time", "flag")]
     if not columns:
@@ -152,8 +157,9 @@ def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
 def _are_days(keys: pl.Series) -> bool:
     day, month = "[0-3]?[0-9]", f"({'|'.join(name[:3] for name in MONTHS.lower().split())})[a-z]*"
     in_digits = r"[0-3][0-9][-/.](0[1-9]|1[0-2])\.?|(0[1-9]|1[0-2])[-/.][0-3][0-9]"
-    patterns = rf"^({day}\.?[-/ ]{month}|{month}[-/ ]{day}|{in_digits})$"
-    return not keys.is_empty() and keys.str.contains(patterns).all()
+    with_a_name = rf"{day}\.?[-/ ]{month}|{month}[-/ ]{day}"
+    patterns = f"{with_a_name}|{in_digits}" if len(keys) > MOST_RANGES else with_a_name
+    return not keys.is_empty() and keys.str.contains(f"^({patterns})$").all()
 
 
 def _are_quantities(keys: Iterable[str]) -> bool:

@@ -1,10 +1,10 @@
 """Files as git and DVC have them in a commit."""
 
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 lazy from dvc.config import NoRemoteError
-lazy from dvc.data_cloud import Remote
 lazy from dvc.repo import Repo
 
 from fitline.errors import FitlineError
@@ -64,20 +64,14 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
         if cached.is_file():
             return cached.read_bytes()
         try:
-            return _in_remote(repo.cloud.get_remote(), digest)
+            remote = repo.cloud.get_remote()
+            with suppress(FileNotFoundError):
+                return bytes(remote.fs.cat_file(remote.odb.oid_to_path(digest)))
+            if remote.fs.exists(remote.path):
+                return None
+            cause = f'"{remote.name}" is not mounted, or is still empty.'
         except NoRemoteError:
             return None
         except Exception as error:  # each kind of remote fails in its own way
-            raise RemoteError(
-                f"{path} is not in DVC's cache, and its remote could not be read: "
-                f"{type(error).__name__}: {error}"
-            ) from None
-
-
-def _in_remote(remote: Remote, digest: str) -> bytes | None:
-    try:
-        return bytes(remote.fs.cat_file(remote.odb.oid_to_path(digest)))
-    except FileNotFoundError:
-        if remote.fs.exists(remote.path):
-            return None
-        raise FileNotFoundError(f'"{remote.name}" is not mounted, or is still empty.') from None
+            cause = f"{type(error).__name__}: {error}"
+    raise RemoteError(f"{path} is not in DVC's cache, and its remote could not be read: {cause}")

@@ -60,10 +60,10 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
         return tally, cells
     if not missing:
         return tally, parse(cells, Meaning(spellings[0])) if bare is None else bare
-    # `read.missing` is applied when values are used, so a mark such as `$0` must stay text.
+    # `read.missing` is applied when values are used, so a mark such as `$999` must stay text.
     values = parse(cells, Meaning(spellings[0]))
-    is_value = ~np.isnan(floats(values, Meaning(spellings[0], tuple(missing))))
-    return tally, cells if is_value.sum() > tally.filled else values
+    marks = floats(values.filter(tallier.cells.is_null()), Meaning(spellings[0], tuple(missing)))
+    return tally, values if np.isnan(marks).all() else cells
 
 
 class _Tallier:

@@ -8,6 +8,7 @@ from msgspec import structs
 from fitline.algebra.triangle import to_rows
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
+from fitline.effects.kinds import Gap
 from fitline.effects.purify import purified
 from fitline.fitting.response import Response
 from fitline.model.file import FORMAT, Extrapolation, Interval, ModelFile, Strength, Training
@@ -113,7 +114,10 @@ def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[s
     """A category that is left out whole goes by its own name, and not by those of its levels."""
     groups, categories = terms.design.group_columns(), terms.design.categories
     names = {column: name for name in absent if name in categories for column in groups[name]}
-    return {names.get(c, terms.names[c]): why for c, why in regression.left_out.items()}
+    reasons = {names.get(c, terms.names[c]): why for c, why in regression.left_out.items()}
+    # A flag of 1 or blank has no line, but the term for its gaps may be in use.
+    with_gaps = {effect.feature for effect in terms.design.effects if isinstance(effect, Gap)}
+    return {name: why for name, why in reasons.items() if name not in with_gaps}
 
 
 def _extrapolation(prepared: Prepared, design: Design) -> Extrapolation | None:

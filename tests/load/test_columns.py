@@ -143,7 +143,7 @@ def test_only_an_accountants_dash_is_zero(fit_all, cells, read, filled):
     [
         ["$16.50", "$ -", "$2.00"],
         ["$16.50", "$999", "$2.00"],
-        ["1,650.5", "9,999", "2"],
+        ["1,650.5", "1,000", "1"],
         ["16", "(1)", "2"],
         ["16 kg", "999 kg", "2 kg"],
         ["16 hours", "0 hours", "2 hours"],
@@ -156,6 +156,12 @@ def test_a_mark_for_missing_may_be_spelt_like_a_number(fit_all, predict, cells):
     marked, emptied = fit_all(with_marks, read={"missing": [cells[1]]}), fit_all(with_gaps)
     assert marked.model["encoding"]["features"][0]["filled"] == 40
     assert predict(marked, with_marks) == predict(emptied, with_gaps)
+
+
+def test_one_mark_does_not_hide_another(fit_all):
+    content = coded(["$16.50", "$2.00", "$7.25", "$999", "$0.00", "$0.00"], "bonus").write_csv()
+    bonus = fit_all(content, read={"missing": ["$999", 0]}).model["encoding"]["features"][0]
+    assert (bonus["range"], bonus["filled"]) == ([2, 16.5], 60)
 
 
 @pytest.mark.parametrize(
@@ -231,6 +237,11 @@ def test_gaps_that_may_say_something_get_a_note_whose_advice_works(levels, said)
     assert not advised.left_out and not advised.notes
 
 
+def test_the_search_uses_a_flag_of_one_or_blank_and_does_not_call_it_left_out():
+    model = fit(coded(["1", None], "flag"), terms="auto").file
+    assert "flag" in model.encoding.columns and not model.left_out and not model.notes
+
+
 def test_a_declared_category_may_hold_only_words_for_missing():
     table = coded(["None", "NA"]).cast({"code": pl.Categorical})
     assert fit(table).metrics["train"]["rmse"] < 0.12
@@ -258,5 +269,6 @@ def test_days_with_no_year_that_are_no_dates_get_a_note(spelling):
     assert any("at seems to hold days whose year is missing" in note for note in notes)
 
 
-def test_ranges_of_ages_are_no_days():
-    assert not fit(coded(["10-14", "15-19", "20-24"], "age")).file.notes
+@pytest.mark.parametrize("ranges", [["10-14", "15-19", "20-24"], ["01-04", "05-09", "10-14"]])
+def test_ranges_of_ages_are_no_days(ranges):
+    assert not fit(coded(ranges, "age")).file.notes

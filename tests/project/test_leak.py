@@ -71,7 +71,7 @@ def test_a_payroll(tmp_path):
     with pytest.raises(FitlineError, match="not in git, in DVC's cache or in a default remote"):
         Model.load(path, rev="HEAD~")
     (tmp_path / "remote").rmdir()
-    with pytest.raises(FitlineError, match=r'could not be read: .*"storage" is not mounted'):
+    with pytest.raises(FitlineError, match='could not be read: "storage" is not mounted'):
         Model.load(path, rev="HEAD~")
     with pytest.raises(FitlineError, match="There is no folder"):
         Model.load(tmp_path / "mistyped/model/model.json", rev="HEAD")

@@ -23,14 +23,15 @@ def without_marks(cells: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Unpadded cells, with null for each that means "no number here"."""
     cells = cells.str.strip_chars()
     if "-" in missing:
-        cells = cells.str.replace(CURRENCY_DASH, "-")
+        cells = cells.str.replace(f"^({CURRENCY_DASH})$", "-")
     return cells.set(cells.is_in(list(MISSING | cases(missing))), None)
 
 
-def numeric_codes(missing: Sequence[str]) -> list[float]:
+def numeric_codes(missing: Sequence[str], has_decimal_commas: bool) -> list[float]:
     """The numbers among `read.missing`: -200 also stands for -200.0 and -200,0."""
     codes = []
     for word in missing:
+        is_grouped = not has_decimal_commas and len(word.rpartition(",")[2]) == 3  # as 1,000 is
         with suppress(ValueError):
-            codes.append(float(word.replace(",", ".")))
+            codes.append(float(word.replace(",", "" if is_grouped else ".")))
     return codes

@@ -45,7 +45,7 @@ def values_of(part: Part, name: str, meaning: Meaning) -> np.ndarray:
 def floats(cells: pl.Series, meaning: Meaning) -> np.ndarray:
     """Numbers, or days (for a date, since 1970 in UTC), with NaN for a missing value."""
     values = parse(cells, meaning)
-    codes = numeric_codes(meaning.missing)
+    codes = numeric_codes(meaning.missing, has_decimal_commas=meaning.spelling == "comma")
     if isinstance(values.dtype, pl.Datetime):
         numbers = _days(values, meaning.zone)
         marks = pl.Series(meaning.missing, dtype=pl.String)
