@@ -71,7 +71,7 @@ class Response:
         floor: np.ndarray | float = -np.inf
         if self.limits and self.limits[0] == 0:
             has_been_zero = self.target.range is not None and self.target.range[0] == 0
-            floor = 0 if has_been_zero else -fall
+            floor = 0 if has_been_zero else 0 - fall  # as -fall would give -0.0
         return [self.inverse_link(fit).clip(floor, HUGE) for fit in (lower_fit, upper_fit)]
 
     def totals(self, actual: np.ndarray, fit: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -7,8 +7,13 @@ import numpy as np
 from msgspec import structs
 
 from fitline.effects.features import Inputs
+from fitline.effects.kinds import Curve, columns_by_effect
 from fitline.effects.matrix import LinearPredictor
 from fitline.model.file import ModelFile
+from fitline.params import LARGEST
+
+STEPS = 100  # into which a curve is divided, to try how well it goes on within its own range
+MOST_AHEAD = 40  # steps, which leaves some points to go on from after a run-up of half the curve
 
 
 class Widening(NamedTuple):
@@ -26,6 +31,12 @@ class PastTheRange:
         numbers = design.numbers if model.extrapolation else []
         self._ranges = {number.name: number.range for number in numbers if number.range}
         self._unclipped = linear
+        times = [name for name, reach in self._reaches.items() if reach == LARGEST]
+        self._curves_in_time = {
+            effect: effect.table(np.take(model.weights, columns))
+            for effect, columns in columns_by_effect(design.effects).items()
+            if isinstance(effect, Curve) and effect.run_ups and effect.feature in times
+        }
         if model.extrapolation:
             design = structs.replace(design, effects=[e.unclipped() for e in design.effects])
             self._unclipped = LinearPredictor(design, np.array(model.weights))
@@ -60,9 +71,33 @@ class PastTheRange:
                 fall[rows[own]] += (stays - goes_on).clip(0)
         return Widening(below, above, fall)
 
+    def doubt(self, inputs: Inputs) -> np.ndarray:
+        """The variance of each fit, should a curve in time turn as it did within its range."""
+        variances = np.zeros(inputs.rows)
+        for curve, heights in self._curves_in_time.items():
+            if len(rows := self._outside(inputs, [curve.feature])):
+                values = inputs[curve.feature][rows]
+                distances = np.abs(values - values.clip(*self._ranges[curve.feature]))
+                variances[rows] += np.interp(distances, *_errors_of_going_on(curve, heights))
+        return variances
+
     def _outside(self, inputs: Inputs, names: list[str]) -> np.ndarray:
         is_outside = np.zeros(inputs.rows, bool)
         for name in names:
             low, high = self._ranges[name]
             is_outside |= (inputs[name] < low) | (inputs[name] > high)
         return np.flatnonzero(is_outside)
+
+
+def _errors_of_going_on(curve: Curve, heights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Distances, and the mean squared error of going on so far from each earlier point."""
+    assert curve.run_ups
+    places, step = np.linspace(curve.knots[0], curve.knots[-1], STEPS + 1, retstep=True)
+    path = np.interp(places, curve.knots, heights)
+    run_up = min(round((curve.knots[-1] - curve.knots[curve.run_ups[1]]) / step), STEPS // 2)
+    squares = []
+    for ahead in range(MOST_AHEAD + 1):
+        ends = np.arange(run_up, STEPS + 1 - ahead)
+        slopes = (path[ends] - path[ends - run_up]) / run_up
+        squares.append(np.mean((path[ends + ahead] - path[ends] - ahead * slopes) ** 2))
+    return step * np.arange(MOST_AHEAD + 1), np.maximum.accumulate(squares)

@@ -86,6 +86,7 @@ class Extrapolation(Struct, frozen=True):
     """Past a number's training range, an interval covers both going on and staying flat."""
 
     reaches: dict[str, float]  # in training ranges: how far past its own a number moves the limits
+    forecasts: bool = False  # its terms were chosen by how well they predict later rows
 
 
 class ModelFile(Struct, frozen=True, kw_only=True):

@@ -25,6 +25,7 @@ _FILLED = "Missing values took the training mean"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or an average effect"
 _UNSEEN = "Training never saw these values together, so their prediction is a guess"
 _OUTSIDE = "Values lie far outside the training range"
+_LATER = "Dates follow the training rows, and a forecast does better with `split: ordered`"
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Remarks:
     unlisted: Counter[str] = field(default_factory=Counter)
     outside: Counter[str] = field(default_factory=Counter)
     unseen: Counter[str] = field(default_factory=Counter)
+    later: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     covered: int = 0
@@ -44,7 +46,7 @@ class Remarks:
 
     def warnings(self) -> list[str]:
         kinds = [(_FILLED, self.filled), (_UNLISTED, self.unlisted)]
-        kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen)]
+        kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen), (_LATER, self.later)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
     def scores(self, model: ModelFile) -> list[str]:
@@ -107,7 +109,16 @@ class Applied:
         unseen, combinations = Counter[str](), self.predictor.model.combinations
         if combinations and found.is_unseen is not None:
             unseen[names.listed(combinations.features)] = found.is_unseen.sum()
-        return Remarks(filled, +inputs.unlisted, outside, +unseen)
+        return Remarks(filled, +inputs.unlisted, outside, +unseen, self._later_dates(found))
+
+    def _later_dates(self, found: Predictions) -> Counter[str]:
+        """A search on a random split fits the seasons that it saw, and not those to come."""
+        extrapolation, later = self.predictor.model.extrapolation, Counter[str]()
+        if extrapolation and not extrapolation.forecasts:
+            for number in self.predictor.design.numbers:
+                if number.is_date and number.range:
+                    later[number.name] = int(np.sum(found.inputs[number.name] > number.range[1]))
+        return +later
 
 
 def wanted_by(model: ModelFile) -> Wanted:

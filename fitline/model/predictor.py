@@ -72,6 +72,8 @@ class Predictor:
         doubt = self._unseen.doubt(inputs) if has_unknown_levels else 0.0
         if self.model.combinations and found.is_unseen is not None:
             doubt = doubt + found.is_unseen[rows] * self.model.combinations.variance
+        if self.model.extrapolation:
+            doubt = doubt + self._beyond.doubt(inputs)
         unknown = NormalDist().inv_cdf((1 + interval.coverage) / 2) ** 2 * doubt
         margins = margins_at(fit, Bins(interval.centres, interval.lower, interval.upper))
         below, above = (np.sqrt(margin**2 * stretch + unknown) for margin in margins)

@@ -82,7 +82,7 @@ def write_up(
         weights=predicting.weights[columns].tolist(),
         scale=findings.response.correction,
         limits=findings.response.limits,
-        extrapolation=_extrapolation(prepared, design),
+        extrapolation=_extrapolation(prepared, design, dataset.split.kind.forecasts),
         purifies_pairs=bool(prepared.searched),
         combinations=predicting.combinations(),
         new_levels=new_levels,
@@ -120,11 +120,12 @@ def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[s
     return {name: why for name, why in reasons.items() if name not in with_gaps}
 
 
-def _extrapolation(prepared: Prepared, design: Design) -> Extrapolation | None:
+def _extrapolation(prepared: Prepared, design: Design, forecasts: bool) -> Extrapolation | None:
     if not prepared.searched:
         return None
     reaches = prepared.searched.reaches
-    return Extrapolation({n.name: reaches[n.name] for n in design.numbers if n.name in reaches})
+    in_use = {n.name: reaches[n.name] for n in design.numbers if n.name in reaches}
+    return Extrapolation(in_use, forecasts)
 
 
 def _training(

@@ -82,8 +82,9 @@ def test_a_plateau_stays_flat():
     assert predicted("plateau")[1]["prediction"].to_list() == pytest.approx([100] * 3, abs=2)
 
 
-def test_no_limit_caps_a_trend_in_time():
+def test_no_limit_caps_a_trend_in_time(caplog):
     model, found = predicted("growth", split="ordered", split_by="month")
+    assert "split: ordered" not in caplog.text
     assert found["prediction"].to_list() == pytest.approx([1052, 1440, 2305], rel=0.02)
     parts = model.explain(pl.read_csv(CASES / "growth-new.csv"))
     assert (parts["(limit)"] == 0).all()
@@ -98,6 +99,18 @@ def test_a_quickening_rise_goes_on(params):
     table = pl.DataFrame({"year": 1960 + years, "month": np.arange(480) % 12, "y": y})
     found = fitline.fit(table[:420], terms="auto", **params).predict(table[420:])
     assert (found["prediction"] - table["y"][420:]).abs().max() < 4
+
+
+@pytest.mark.parametrize("phase", [0, 1.5])
+def test_a_season_is_not_carried_on_as_a_trend(phase, caplog):
+    days, known = np.arange(3 * 365), 2 * 365
+    y = 100 + 0.02 * days + 20 * np.sin(2 * np.pi * days / 365.25 + phase)
+    y += np.random.default_rng(0).normal(0, 3, len(days))
+    table = pl.DataFrame({"day": days.astype("datetime64[D]"), "y": y})
+    found = fitline.fit(table[:known], terms="auto").predict(table[known:])
+    assert found["prediction"][-1] == pytest.approx(y[-1], abs=15)
+    assert pl.Series(y[known:]).is_between(found["lower"], found["upper"]).mean() > 0.85
+    assert "`split: ordered`: day (365 rows)" in caplog.text
 
 
 def test_the_interval_of_a_clipped_line_covers_going_on():

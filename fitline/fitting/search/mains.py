@@ -15,6 +15,7 @@ from fitline.split.kinds import Kind
 TAIL = 0.01  # the share of rows at each end of a number, which are too few to be trusted
 HEAVY = 1.5  # a tail's length past the 10% or 90% point, as a multiple of the gap between those
 RUN_UP = 0.2  # the least share of a curve's knots and of its length that gives its last slope
+DAYS_A_YEAR = 365.25
 FEWEST_KNOTS, MOST_KNOTS = 6, 48
 KNOTS_FOR_1000_ROWS = 24  # they grow with the cube root of the rows
 TREND_KNOTS = 4  # so few that they follow no season
@@ -48,14 +49,23 @@ def going_on(number: Number, at: np.ndarray, tails: Ends, **shape: Any) -> Curve
     """A curve that goes on as it ends. In a heavy tail it is flat, and leaves that to the line."""
     low, high = tails.get(number.name, ENDLESS)
     ends = float(at[0]) if low > -LARGEST else low, float(at[-1]) if high < LARGEST else high
-    run_ups = _run_up(at), len(at) - 1 - _run_up(-at[::-1])
-    return curve(number, at, ends=ends, run_ups=run_ups, **shape)
+    season = DAYS_A_YEAR if number.is_date else None
+    return curve(number, at, ends=ends, run_ups=_run_ups(at, season), **shape)
 
 
-def _run_up(at: np.ndarray) -> int:
+def _run_ups(at: np.ndarray, season: float | None) -> tuple[int, int]:
+    return _run_up(at, season), len(at) - 1 - _run_up(-at[::-1], season)
+
+
+def _run_up(at: np.ndarray, season: float | None) -> int:
     """The first knot that is far enough from the start: two close ones would give any slope."""
     by_distance = np.searchsorted(at, at[0] + RUN_UP * (at[-1] - at[0]))
-    return max(round(RUN_UP * (len(at) - 1)), int(by_distance), 1)
+    knot = max(round(RUN_UP * (len(at) - 1)), int(by_distance), 1)
+    if season is None:
+        return knot
+    # The curve may follow the seasons, which cancel out only over whole years.
+    whole_seasons = season * np.ceil((at[knot] - at[0]) / season)
+    return max(int(np.abs(at - at[0] - whole_seasons).argmin()), knot)
 
 
 def may_bend(design: Design, kind: Kind) -> list[Number]:
@@ -80,7 +90,11 @@ def trend_curves(design: Design, inputs: Inputs, kind: Kind) -> list[AnyEffect]:
     in_use, free = {effect.features for effect in design.effects}, may_bend(design, kind)
     times = [number for number in design.numbers if number not in free and (number.name,) in in_use]
     placed = [(time, knots(inputs[time.name], TREND_KNOTS)) for time in _uncurved(design, times)]
-    return [going_on(time, at, {}, baseline=0) for time, at in placed if len(at) > 2]
+    return [
+        curve(time, at, ends=ENDLESS, run_ups=_run_ups(at, season=None), baseline=0)
+        for time, at in placed
+        if len(at) > 2
+    ]
 
 
 def _uncurved(design: Design, numbers: list[Number]) -> list[Number]:
