@@ -42,7 +42,6 @@ def open_delimited(
         top = _read_top(head, path, read, wanted)
     header, separator, width, skip = top.header, top.separator, top.width, top.skip
     notes, encodings = list(header.notes), set[str]()
-    empty_rows_count = bool(wanted) and not top.is_padded  # they get a prediction
     size = BYTES_A_CELL * width * part_rows(width)
 
     def spans(names: list[str]) -> Iterator[Span]:
@@ -52,7 +51,7 @@ def open_delimited(
         line = skip + 1
         for chunk, following in pairwise(chain(text.chunks(chain([start], stream), size), [None])):
             if following is None:
-                chunk, footnotes = _split_end(chunk or b"", separator, width, empty_rows_count)
+                chunk, footnotes = _split_end(chunk or b"", top, wanted)
                 if footnotes:
                     what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
                     notes.append(Note.skipped(what, SHORT_REMEDY))
@@ -102,17 +101,16 @@ def _align_header(rows: list[Row], head: bytes) -> None:
         rows[0].insert(0, "")
 
 
-def _split_end(
-    chunk: bytes, separator: str, width: int, empty_rows_count: bool
-) -> tuple[bytes, int]:
+def _split_end(chunk: bytes, top: _Top, wanted: Wanted | None) -> tuple[bytes, int]:
     """The rows, less empty last ones, and how many footnotes follow. A padded value is a row."""
-    blanks = set(b" \t\n\x1a") | {ord(separator)}
-    if empty_rows_count and separator != SPACES:
-        blanks.remove(ord(separator))
-    filled = len(chunk.rstrip(bytes(blanks)))
-    if width > 1 and separator != SPACES:
-        mark = re.escape(separator.encode())
-        padding = b"" if empty_rows_count else mark + b"*"  # as a spreadsheet saves a lone cell
+    separator, mark = top.separator, top.separator.encode()
+    blanks = b" \t\n\x1a" + mark
+    empty_rows_count = wanted and not top.is_padded and separator != SPACES  # they get a prediction
+    filled = len(chunk.rstrip(blanks.replace(mark, b"") if empty_rows_count else blanks))
+    if top.width > 1 and separator != SPACES:
+        mark = re.escape(mark)
+        # A spreadsheet pads a footnote. But one cell may be all that a model needs of a new row.
+        padding = b"" if wanted and len(wanted.names) == 1 else mark + b"*"
         line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (mark, padding)
         start = rb'(?=(?:\n%s)+\n"?[A-Za-z]|\n+"?(?:[*#(]|Source\b|Notes?:))' % padding
         footnotes = re.compile(rb"%s(?:%s)+\Z" % (start, line))
@@ -121,4 +119,4 @@ def _split_end(
             filled = filled if any(is_value(row[0]) for row in below) else found.start()
     end = chunk.find(b"\n", filled) if filled else 0
     rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])
-    return rows and rows + b"\n", sum(bool(line.strip(bytes(blanks))) for line in rest.split(b"\n"))
+    return rows and rows + b"\n", sum(bool(line.strip(blanks)) for line in rest.split(b"\n"))

@@ -97,10 +97,16 @@ def test_rows_may_follow_a_megabyte_of_empty_lines(fit_all):
         ["", "Counted in May", "", "by hand", ""],
     ],
 )
-def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, lines):
-    result = fit_all("x,y\n" + PAIRS + "".join(f"{line},\n" for line in lines))
-    assert result.summary.rows == 10
-    assert f"Skipped {sum(map(bool, lines))} line" in result.model["notes"][0]
+def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, predict, capsys, lines):
+    content = "g,x,y\n" + DATA + "".join(f"{line},,\n" for line in lines)
+    result, said = fit_all(content), f"Skipped {sum(map(bool, lines))} line"
+    assert result.summary.rows == 10 and said in result.model["notes"][0]
+    assert len(predict(result, content)) == 10 and said in capsys.readouterr().err
+
+
+def test_one_cell_is_a_new_row_if_the_model_needs_no_other(fit_all, predict):
+    result = fit_all("g,x,y\n" + DATA, drop=["x"])
+    assert len(predict(result, "g,x,y\na,,\n(none),,\n#2,,\n")) == 3
 
 
 @pytest.mark.parametrize("cells", [["(35)"], ["#N/A", "35"], ["", "NA", "35"], ["(£35)"]])
