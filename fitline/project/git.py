@@ -67,7 +67,7 @@ def in_dvc(commit: str, project: Path, path: Path) -> bytes | None:
             remote = repo.cloud.get_remote()
             with suppress(FileNotFoundError):
                 return bytes(remote.fs.cat_file(remote.odb.oid_to_path(digest)))
-            if remote.fs.exists(remote.path):
+            if remote.fs.exists(remote.odb.path):
                 return None
             cause = f'"{remote.name}" is not mounted, or is still empty.'
         except NoRemoteError:

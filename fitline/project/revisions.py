@@ -52,7 +52,10 @@ def model_at(path: Path, rev: str | None) -> tuple[ModelFile, dict[str, Any]]:
             f"There is no model at {path}. Run `dvc pull` or `dvc repro`, or give its path."
         )
     if content is None:
-        raise FitlineError(f"{path} at {rev} is not in git, in DVC's cache or in a default remote.")
+        raise FitlineError(
+            f"{path} at {rev} is not in git, in DVC's cache or in a default remote. If it was "
+            "trained elsewhere, run `dvc push` there, and see `dvc remote list` here."
+        )
     model = open_model(content, f"{rev}:{path}" if rev else str(path))
     return model, metrics_of(read) if is_projects else {}
 

@@ -67,14 +67,16 @@ def test_a_payroll(tmp_path):
     assert Model.load(path, rev="auto").file.training.terms == "auto"
     shutil.rmtree(project / ".dvc/cache")
     assert Model.load(path, rev="HEAD~").file.training.terms == "plain"
-    shutil.rmtree(tmp_path / "remote/files")
+    for stored in (tmp_path / "remote/files/md5").iterdir():
+        shutil.rmtree(stored)
     with pytest.raises(FitlineError, match="not in git, in DVC's cache or in a default remote"):
         Model.load(path, rev="HEAD~")
-    (tmp_path / "remote").rmdir()
+    shutil.rmtree(tmp_path / "remote/files")  # an unmounted share leaves an empty folder
     with pytest.raises(FitlineError, match='could not be read: "storage" is not mounted'):
         Model.load(path, rev="HEAD~")
     with pytest.raises(FitlineError, match="There is no folder"):
         Model.load(tmp_path / "mistyped/model/model.json", rev="HEAD")
+    (tmp_path / "remote").rmdir()
     (tmp_path / "remote").touch()  # a file, where a folder should be
     with pytest.raises(FitlineError, match="its remote could not be read: NotADirectoryError"):
         Model.load(path, rev="HEAD~")
