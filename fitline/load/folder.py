@@ -55,7 +55,8 @@ def walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:
             )
     for path in sorted(folder.iterdir(), key=lambda path: names.natural_order(path.name)):
         if path.name == NOT_COPIED:
-            yield from ((folder / name, False) for name in path.read_text().splitlines())
+            listed = (folder / name for name in path.read_text().splitlines())
+            yield from ((absent, False) for absent in listed if not absent.exists())
         elif _is_passed_over(path) or (path.is_symlink() and _is_read_anyway(path, roots)):
             yield path, False
         elif path.is_dir():

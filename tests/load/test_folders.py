@@ -64,6 +64,12 @@ def test_only_what_tools_write_is_passed_over_and_it_is_named(fit_all, folder):
     assert "Skipped README.md, _SUCCESS, a-latest.csv, cars.new.csv.bak, z.csv in" in note
 
 
+def test_a_file_that_init_left_behind_is_named_until_it_is_there(fit_all, folder):
+    (folder / ".not-copied").write_text("latest.csv\nlicense.csv\n")
+    (note,) = fit_all(folder).model["notes"]
+    assert note.startswith("Skipped latest.csv in")
+
+
 def test_a_broken_link_is_an_error(fit_all, folder):
     (folder / "more.csv").symlink_to("gone.csv")
     with pytest.raises(FitlineError, match=r"more\.csv is a broken link"):
