@@ -21,7 +21,9 @@ from fitline.table.passes import map_parts
 
 OUTPUT = ("prediction", "lower", "upper")
 FAR, FAR_FOR_CURVES = 1.0, 0.1  # training ranges past an end: under `terms: plain`, and `auto`
+_DASH = r"^[^0-9]*[-–][^0-9]*$"  # with any currency and padding
 _FILLED = "Missing values took the training mean"
+_DASHES = "Dashes are read as an accountant's 0, though training had none"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or an average effect"
 _UNSEEN = "Training never saw these values together, so their prediction is a guess"
 _OUTSIDE = "Values lie far outside the training range"
@@ -37,6 +39,7 @@ class Remarks:
     outside: Counter[str] = field(default_factory=Counter)
     unseen: Counter[str] = field(default_factory=Counter)
     later: Counter[str] = field(default_factory=Counter)
+    dashes: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     covered: int = 0
@@ -45,7 +48,7 @@ class Remarks:
         return Remarks(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
     def warnings(self) -> list[str]:
-        kinds = [(_FILLED, self.filled), (_UNLISTED, self.unlisted)]
+        kinds = [(_FILLED, self.filled), (_DASHES, self.dashes), (_UNLISTED, self.unlisted)]
         kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen), (_LATER, self.later)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
@@ -77,11 +80,18 @@ class Applied:
         columns = sampled_columns(features, found | targets, sample, read, source.separator)
         check_columns(design.features, columns, sample)
         self.predictor = predictor_of(model, columns, read.missing)
+        both = zip(design.numbers, self.predictor.design.numbers, strict=True)
+        self._with_new_dashes = [
+            new for old, new in both if new.meaning.dash_is_zero and not old.meaning.dash_is_zero
+        ]
         self._is_scored = bool(target) and not columns[design.target.column].problem
 
     def __call__(self, part: Part, bounds: bool, effects: bool) -> tuple[list[pl.Series], Remarks]:
         found = self.predictor(part)
         remarks = self._remarks(found)
+        for number in self._with_new_dashes:
+            if count := part.cells(number.column).str.contains(_DASH).sum():
+                remarks.dashes[number.name] = int(count)
         columns: list[tuple[str, np.ndarray]] = []
         if bounds:
             lower, upper = self.predictor.bounds(found)

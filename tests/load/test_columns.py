@@ -129,6 +129,7 @@ def test_a_guess_is_a_note_that_names_its_param(table, said, caplog):
         (["1,665.5", "-", "20"], {}, 40),
         (["$16.50", " $ -   ", "$2.00"], {}, 0),
         (["$16.50", " $ -   ", "$2.00"], {"missing": ["-"]}, 40),
+        (["£16.50", "£ –", "£2.00"], {}, 0),
         (["16,50 €", "- €", "2,00 €"], {"missing": ["-"]}, 40),
     ],
 )
@@ -156,6 +157,13 @@ def test_a_mark_for_missing_may_be_spelt_like_a_number(fit_all, predict, cells):
     marked, emptied = fit_all(with_marks, read={"missing": [cells[1]]}), fit_all(with_gaps)
     assert marked.model["encoding"]["features"][0]["filled"] == 40
     assert predict(marked, with_marks) == predict(emptied, with_gaps)
+
+
+def test_dashes_that_only_new_rows_have_are_counted(caplog):
+    model = fit(coded(["$16.50", "$0.00", "$2.00"], "bonus"))
+    with_dashes = model.predict(coded(["-", "$ -", "$2.00"], "bonus"))
+    assert "accountant's 0, though training had none: bonus (80 rows)" in caplog.text
+    assert with_dashes.equals(model.predict(coded(["$0", "$0", "$2.00"], "bonus")))
 
 
 def test_one_mark_does_not_hide_another(fit_all):

@@ -10,7 +10,7 @@ from fitline.table.summary import Spelling
 SYMBOL = (
     r"%|[A-Z]{0,2}\$|[€£¥￥₹₩₽₺₪₫฿₴₦₱元]|USD|EUR|GBP|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|CAD|AUD|zł|kr"
 )
-CURRENCY_DASH = rf"(?:{SYMBOL})\s*-|-\s*(?:{SYMBOL})"  # an accountant's zero
+CURRENCY_DASH = rf"(?:{SYMBOL})\s*[-–]|[-–]\s*(?:{SYMBOL})"  # an accountant's zero
 _SIGN = r"[-+−–]"
 _GAP = "[ \u00a0\u202f\u2009'’]"
 
