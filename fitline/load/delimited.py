@@ -112,7 +112,8 @@ def _split_end(chunk: bytes, top: _Top, wanted: Wanted | None) -> tuple[bytes, i
         # A spreadsheet pads a footnote. But one cell may be all that a model needs of a new row.
         padding = b"" if wanted and len(wanted.names) == 1 else mark + b"*"
         line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (mark, padding)
-        start = rb'(?=(?:\n%s)+\n"?[A-Za-z]|\n+"?(?:[*#(]|Source\b|Notes?:))' % padding
+        gap = b"\n" if empty_rows_count else b"\n" + padding
+        start = rb'(?=(?:%s)+\n"?[A-Za-z]|\n+"?(?:[*#(]|Source\b|Notes?:))' % gap
         footnotes = re.compile(rb"%s(?:%s)+\Z" % (start, line))
         if found := footnotes.search(chunk, max(0, filled - 2000), filled):
             below = [row for _, row in split_rows(chunk[found.start() :], separator) if row[1:]]

@@ -41,8 +41,8 @@ def table_files(data: Path) -> tuple[list[Path], list[Note]]:
     if not (files := [path for path, is_table in entries if is_table]):
         raise FitlineError(f"The folder {data} holds no table.")
     skipped = [str(path.relative_to(data)) for path, is_table in entries if not is_table]
-    note = Note.skipped(f"{names.listed(skipped)} in {data}", "put them there under other names")
-    return files, [note] if skipped else []
+    remedy = "put them there under other names, or set `data` to one"
+    return files, [Note.skipped(f"{names.listed(skipped)} in {data}", remedy)] if skipped else []
 
 
 def walk(folder: Path, roots: list[Path]) -> Iterator[tuple[Path, bool]]:

@@ -94,7 +94,7 @@ def test_rows_may_follow_a_megabyte_of_empty_lines(fit_all):
     [
         ["* provisional"],
         ["(1) estimated", '"Source: Acme, Inc."'],
-        ["", "Counted in May", "", "by hand", ""],
+        ["Note: counted in May", "", "by hand", ""],
     ],
 )
 def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, predict, capsys, lines):
@@ -102,6 +102,12 @@ def test_footnotes_that_a_spreadsheet_has_padded_are_skipped_too(fit_all, predic
     result, said = fit_all(content), f"Skipped {sum(map(bool, lines))} line"
     assert result.summary.rows == 10 and said in result.model["notes"][0]
     assert len(predict(result, content)) == 10 and said in capsys.readouterr().err
+
+
+def test_an_empty_row_sets_footnotes_apart_unless_it_gets_a_prediction(fit_all, predict):
+    result = fit_all("g,x,y\n" + DATA + ",,\nCounted in May,,\n")
+    assert result.summary.rows == 10
+    assert len(predict(result, "g,x,y\na,1,\n,,\nb,,\n")) == 3
 
 
 def test_one_cell_is_a_new_row_if_the_model_needs_no_other(fit_all, predict):
