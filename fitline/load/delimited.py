@@ -9,7 +9,7 @@ from pathlib import Path
 from fitline.errors import FitlineError
 from fitline.load import text
 from fitline.load.chunk import Layout
-from fitline.load.header import SHORT_REMEDY, Header, find_header
+from fitline.load.header import FOOT_REMEDY, Header, find_header
 from fitline.load.sample import SAMPLE_ROWS, Row, is_value, usual_width
 from fitline.load.separator import SPACES, find_separator, split_rows
 from fitline.load.source import BYTES_A_CELL, Source, Span, Wanted, part_rows
@@ -51,10 +51,10 @@ def open_delimited(
         line = skip + 1
         for chunk, following in pairwise(chain(text.chunks(chain([start], stream), size), [None])):
             if following is None:
-                chunk, footnotes = _split_end(chunk or b"", top, wanted)
+                chunk, footnotes = _split_end(chunk or b"", top, wanted, read.totals == "keep")
                 if footnotes:
                     what = f"{counted(footnotes, 'line')} below the data in {path}, as a footnote"
-                    notes.append(Note.skipped(what, SHORT_REMEDY))
+                    notes.append(Note.skipped(what, FOOT_REMEDY))
             if chunk:
                 lines = text.count(chunk, b"\n")
                 yield Span(layout, chunk, str(path), line, lines, len(chunk) / size, unit="line")
@@ -101,23 +101,23 @@ def _align_header(rows: list[Row], head: bytes) -> None:
         rows[0].insert(0, "")
 
 
-def _split_end(chunk: bytes, top: _Top, wanted: Wanted | None) -> tuple[bytes, int]:
-    """The rows, less empty last ones, and how many footnotes follow. A padded value is a row."""
+def _split_end(chunk: bytes, top: _Top, wanted: Wanted | None, keeps: bool) -> tuple[bytes, int]:
+    """The rows, less empty last ones, and how many footnotes follow. It `keeps` padded ones."""
     separator, mark = top.separator, top.separator.encode()
     blanks = b" \t\n\x1a" + mark
     empty_rows_count = wanted and not top.is_padded and separator != SPACES  # they get a prediction
     filled = len(chunk.rstrip(blanks.replace(mark, b"") if empty_rows_count else blanks))
     if top.width > 1 and separator != SPACES:
-        mark = re.escape(mark)
         # A spreadsheet pads a footnote. But one cell may be all that a model needs of a new row.
-        padding = b"" if wanted and len(wanted.names) == 1 else mark + b"*"
-        line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (mark, padding)
+        padding = b"" if wanted and len(wanted.names) == 1 else re.escape(mark) + b"*"
+        line = rb'\n(?>"[^\n"]*"|[^\n"%s]*)%s' % (re.escape(mark), padding)
         gap = b"\n" if empty_rows_count else b"\n" + padding
         start = rb'(?=(?:%s)+\n"?[A-Za-z]|\n+"?(?:[*#(]|Source\b|Notes?:))' % gap
         footnotes = re.compile(rb"%s(?:%s)+\Z" % (start, line))
         if found := footnotes.search(chunk, max(0, filled - 2000), filled):
-            below = [row for _, row in split_rows(chunk[found.start() :], separator) if row[1:]]
-            filled = filled if any(is_value(row[0]) for row in below) else found.start()
+            below = split_rows(chunk[found.start() :], separator)
+            padded = [row[0] for _, row in below if row[1:] and row[0]]
+            filled = filled if any(keeps or is_value(cell) for cell in padded) else found.start()
     end = chunk.find(b"\n", filled) if filled else 0
     rows, rest = (chunk, b"") if end < 0 else (chunk[:end], chunk[end:])
     return rows and rows + b"\n", sum(bool(line.strip(blanks)) for line in rest.split(b"\n"))

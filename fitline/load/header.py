@@ -14,6 +14,7 @@ from fitline.table.params import ReadParams
 
 HEADER_REMEDY = "and there is no header, set `read.header: false`"
 SHORT_REMEDY = "add the cells that they lack, or correct `read.separator`"
+FOOT_REMEDY = f"{SHORT_REMEDY}. If they lack none, set `read.totals: keep`"
 _UNIT = re.compile(
     r"[(\[].*[)\]]|.{0,6}[%$€£°²³µ/].{0,5}|[kcm]?[mgsl]|[kM]Wh?|pcs|h|min|years?|days?|[A-Z]{3}|-|"
 )

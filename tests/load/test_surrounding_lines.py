@@ -64,6 +64,7 @@ def test_skipped_lines_get_a_note_that_names_a_param(fit_all, predict, capsys, c
     ("content", "read", "rows"),
     [
         ("y\n" + "1,5\n" * 9 + "(2)\n", {"separator": ";"}, 10),
+        ("g,x,y\n" + DATA + "(none),,\n", {"totals": "keep"}, 11),
         ("2\nx,y\n" + PAIRS, {"separator": ";"}, 12),
         ("1,2\n\nlost,late\n" + PAIRS, {"header": False}, 12),
         ("x,y\n" + PAIRS + "x,y\n" + PAIRS, {"header": False}, 22),
