@@ -103,10 +103,14 @@ class ModelFile(Struct, frozen=True, kw_only=True):
     scale: float  # the response's mean correction
     limits: tuple[float, float] | None  # of a prediction
     extrapolation: Extrapolation | None = None
-    purifies_pairs: bool = False  # `effects` count what pairs add on average as main effects
     combinations: Combinations | None = None
     new_levels: NewLevels | None = None
     interval: Interval | None
+
+    @property
+    def purifies_pairs(self) -> bool:
+        """Whether `effects` count what pairs add on average as main effects, as after a search."""
+        return self.extrapolation is not None
 
     @property
     def response(self) -> Response:

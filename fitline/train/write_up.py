@@ -83,7 +83,6 @@ def write_up(
         scale=findings.response.correction,
         limits=findings.response.limits,
         extrapolation=_extrapolation(prepared, design, dataset.split.kind.forecasts),
-        purifies_pairs=bool(prepared.searched),
         combinations=predicting.combinations(),
         new_levels=new_levels,
         interval=interval,
