@@ -31,13 +31,12 @@ class PastTheRange:
         numbers = design.numbers if model.extrapolation else []
         self._ranges = {number.name: number.range for number in numbers if number.range}
         self._unclipped = linear
-        times = [name for name, reach in self._reaches.items() if reach == LARGEST]
-        self._curves_in_time = {
-            effect: effect.table(np.take(model.weights, columns))
-            for effect, columns in columns_by_effect(design.effects).items()
-            if isinstance(effect, Curve) and effect.run_ups and effect.feature in times
-        }
+        self._curves_in_time: dict[Curve, np.ndarray] = {}  # with their heights at the knots
         if model.extrapolation:
+            times = [name for name, reach in self._reaches.items() if reach == LARGEST]
+            for effect, columns in columns_by_effect(design.effects).items():
+                if isinstance(effect, Curve) and effect.run_ups and effect.feature in times:
+                    self._curves_in_time[effect] = effect.table(np.take(model.weights, columns))
             design = structs.replace(design, effects=[e.unclipped() for e in design.effects])
             self._unclipped = LinearPredictor(design, np.array(model.weights))
 
