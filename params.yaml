@@ -14,6 +14,9 @@ read:  # null: worked out from the file
 
 # split
 target: null  # the column to predict; null: the last one
+family: auto  # normal, binomial (yes/no) or poisson (counts and amounts)
+positive: null  # under binomial, the label that counts as 1
+exposure: null  # under poisson, a column that the prediction is proportional to
 weight: null  # a column of row weights
 seed: 42  # seeds the split and the folds
 train_fraction: 0.8  # share of the rows to train on; 1: no test set

@@ -33,6 +33,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "nist": partial(on_reference, "accuracy", "nist"),
     "doubt": partial(on_reference, "doubt", "prediction"),
     "prediction": partial(on_reference, "prediction", "prediction"),
+    "families": partial(on_reference, "families", "yes-no"),
     "heuristics": partial(on_reference, "heuristics", "prediction"),
     "huge": alone.huge,
 }

@@ -58,7 +58,7 @@ class Model:
         return self._apply(table, bounds=True, effects=False)
 
     def explain[Frame](self, table: Frame) -> Frame:
-        """`(base)`, and what each effect adds. A row sums to its prediction, or its log."""
+        """`(base)`, and what each effect adds. A row sums to its prediction, log or log odds."""
         return self._apply(table, bounds=False, effects=True)
 
     def summary(self) -> pl.DataFrame:

@@ -1,12 +1,13 @@
-"""fitline as a scikit-learn regressor. Only this module needs scikit-learn."""
+"""fitline as a scikit-learn regressor and classifier. Only this module needs scikit-learn."""
 
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fitline.api import fit
@@ -18,7 +19,7 @@ from fitline.table.cells.values import as_text
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class _Estimator(BaseEstimator):  # type: ignore[misc]
     """Fits all the rows that it is given, with the params of `fitline.fit`.
 
     A frame may hold categories, dates and gaps. An array's columns are called x0, x1, and so on.
@@ -26,6 +27,9 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     read: Any = None
+    family: Any = "auto"
+    positive: Any = None
+    exposure: Any = None
     weight: Any = None
     seed: Any = 42
     split: Any = "random"
@@ -53,22 +57,24 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     errors: Any = "auto"
     coverage: Any = 0.9
 
-    def fit(self, X: Any, y: Any) -> Self:
-        table = self._table(X, reset=True)
-        if y is None:
-            raise FitlineError("Regressor requires y to be passed, but the target y is None.")
-        target = unique_names([*table.columns, str(getattr(y, "name", None) or "y")])[-1]
-        values = check_array(y, ensure_2d=False, dtype=float, input_name="y")
-        values = column_or_1d(values, warn=True)
-        check_consistent_length(X, values)
+    def _fit(self, table: pl.DataFrame, y: Any, values: np.ndarray, **changes: Any) -> Self:
+        """`values` are the numbers that stand for `y`."""
+        check_consistent_length(table, values)
         if len(values) < 2:
             raise FitlineError("A fit needs more than 1 sample.")
+        target = unique_names([*table.columns, str(getattr(y, "name", None) or "y")])[-1]
         table = table.with_columns(pl.Series(target, values))
-        params = self.get_params() | {"read": {**(self.read or {}), "totals": "keep"}}
+        params = self.get_params() | {"read": {**(self.read or {}), "totals": "keep"}} | changes
         self.model_ = fit(table, target=target, train_fraction=1, **params)
         return self
 
-    def predict(self, X: Any) -> np.ndarray:
+    def _targets(self, y: Any, dtype: type | None) -> np.ndarray:
+        if y is None:
+            name = type(self).__name__
+            raise FitlineError(f"{name} requires y to be passed, but the target y is None.")
+        return column_or_1d(check_array(y, ensure_2d=False, dtype=dtype, input_name="y"), warn=True)
+
+    def _predictions(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         predicted = self.model_.predict(self._table(X, reset=False))
         return predicted["prediction"].to_numpy(writable=True)
@@ -90,6 +96,55 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        return tags
+
+
+class Regressor(RegressorMixin, _Estimator):  # type: ignore[misc]
+    """Predicts the mean of the target under any family, with the params of `fitline.fit`."""
+
+    def fit(self, X: Any, y: Any) -> Self:
+        return self._fit(self._table(X, reset=True), y, self._targets(y, float))
+
+    def predict(self, X: Any) -> np.ndarray:
+        predictions = self._predictions(X)
+        if labels := self.model_.file.encoding.target.labels:  # these are probabilities
+            return predictions * float(labels.positive) + (1 - predictions) * float(labels.negative)
+        return predictions
+
+
+class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
+    """Tells two classes apart, with the params of `fitline.fit`.
+
+    In `model_`, the target is 1 for the class that `positive` names, or else for `classes_[1]`.
+    """
+
+    def fit(self, X: Any, y: Any) -> Self:
+        table, labels = self._table(X, reset=True), self._targets(y, None)
+        check_classification_targets(labels)
+        self.classes_ = np.unique(labels)
+        if len(self.classes_) != 2:
+            found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
+            raise FitlineError(f"Only binary classification is supported, and y has {found}.")
+        if self.family not in ("auto", "binomial"):
+            raise FitlineError(f"A Classifier's family is binomial, and not {self.family}.")
+        positive = self.classes_[1] if self.positive is None else self.positive
+        if positive not in self.classes_.tolist():
+            raise FitlineError(f'positive: y has no class "{positive}".')
+        self._is_positive = self.classes_ == positive
+        return self._fit(table, y, 1.0 * (labels == positive), family="binomial", positive=None)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """A column for each of `classes_`."""
+        probabilities = self._predictions(X)[:, None]
+        return np.where(self._is_positive, probabilities, 1 - probabilities)
+
+    def predict(self, X: Any) -> np.ndarray:
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likelier]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
         return tags
 
 

@@ -42,6 +42,11 @@ class Dense:
         """This block with each row multiplied by its factor."""
         return self if (factors == 1).all() else Dense(self.columns * factors)
 
+    def weigh(self, last_column: np.ndarray, factors: np.ndarray) -> None:
+        """Sets the last column, and multiplies each row by its factor, without a copy."""
+        self.columns[-1] = last_column
+        np.multiply(self.columns, factors, out=self.columns)
+
     def times(self, vector: np.ndarray) -> np.ndarray:
         return vector @ self.columns
 
@@ -76,6 +81,11 @@ class Sparse:
     def scaled(self, factors: np.ndarray) -> Sparse:
         dense, entries = self.dense_columns * factors, self.entry_values * factors
         return replace(self, dense_columns=dense, entry_values=entries)
+
+    def weigh(self, last_column: np.ndarray, factors: np.ndarray) -> None:
+        self.dense_columns[-1] = last_column
+        for array in (self.dense_columns, self.entry_values):
+            array *= factors
 
     @property
     def columns(self) -> np.ndarray:

@@ -14,9 +14,13 @@ class Bins(NamedTuple):
 
 
 def binned_quantiles(
-    predictions: np.ndarray, residuals: np.ndarray, coverage: float
+    predictions: np.ndarray, residuals: np.ndarray, coverage: float, bottom: float = -np.inf
 ) -> Bins | None:
-    """None if there are too few residuals for quantiles so far out."""
+    """None if there are too few residuals for quantiles so far out.
+
+    No row can fall below a lower margin that is under `bottom`, as no count is below 0. The upper
+    margin then gets both tails.
+    """
     tail, rows = (1 - coverage) / 2, len(residuals)
     count = int(min(max(np.sqrt(rows) / 5, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
     if not count:
@@ -26,6 +30,8 @@ def binned_quantiles(
     for chosen in np.array_split(order, count):
         # A new value falls below the k-th of n with a chance of k / (n + 1).
         lower, upper = np.quantile(residuals[chosen], [tail, 1 - tail], method="weibull")
+        if lower < bottom:
+            upper = np.quantile(residuals[chosen], coverage, method="weibull")
         bins.centres.append(float(np.median(predictions[chosen])))
         bins.lower.append(min(float(lower), 0))
         bins.upper.append(max(float(upper), 0))

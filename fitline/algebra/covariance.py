@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import fdtrc, stdtr, stdtrit
 
-from fitline.algebra.triangle import cholesky, solve_transposed
+from fitline.algebra.triangle import cholesky, inverse, lower_triangle, solve_transposed
+
+ENDLESS_FREEDOM = 10**12  # with which Student's t is the normal distribution
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,10 @@ class Covariance:
         return self.own_freedoms
 
 
-def classical(factor: np.ndarray, rss: float, freedom: int) -> Covariance:
-    """s²(XᵀX)⁻¹, where factor·factorᵀ is (XᵀX)⁻¹."""
+def classical(factor: np.ndarray, rss: float, freedom: int, dispersion: float | None) -> Covariance:
+    """s²(XᵀX)⁻¹, where factor·factorᵀ is (XᵀX)⁻¹. A dispersion that is known replaces s²."""
+    if dispersion:
+        return Covariance(factor @ factor.T * dispersion, ENDLESS_FREEDOM)
     return Covariance(factor @ factor.T * rss / freedom, freedom)
 
 
@@ -61,6 +65,19 @@ def cr1(bread: np.ndarray, scores: np.ndarray, rows: int, freedom: int) -> Covar
     clusters = len(scores)
     meat = scores.T @ scores * clusters / (clusters - 1) * (rows - 1) / freedom
     return Covariance(bread @ meat @ bread.T, clusters - 1)
+
+
+def covering_root(estimators: list[Covariance], triangle: np.ndarray) -> np.ndarray:
+    """A lower triangle L, such that no estimator gives any fit a larger variance than LᵀL does.
+
+    Each adds the directions in which it exceeds those before it. They are measured on the terms as
+    whitened by their `triangle`, so that units don't matter.
+    """
+    root = np.zeros((0, len(triangle)))
+    for estimator in estimators:
+        excess, axes = np.linalg.eigh(triangle @ estimator.matrix @ triangle.T - root.T @ root)
+        root = np.vstack([root, (axes * np.sqrt(excess.clip(0))).T])
+    return lower_triangle(root @ inverse(triangle).T)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

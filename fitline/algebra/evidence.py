@@ -38,18 +38,19 @@ class Posterior:
 
 
 def maximise_evidence(
-    gram: np.ndarray, rows: int, priors: list[Prior], start: np.ndarray
+    gram: np.ndarray, rows: int, priors: list[Prior], start: np.ndarray, noise: float | None = None
 ) -> Posterior:
     """The fit under the likeliest penalties.
 
     `gram` is that of [1 X y]. `start` has each prior's first penalty, or NaN for a default.
+    The variance of the `noise` is estimated, unless it is given.
     """
     # The penalty at which each prior would weigh as much as all the rows do.
     squares = gram.diagonal()
     parity = np.array([squares[p.columns].sum() / np.trace(p.roughness) or 1 for p in priors])
     penalties = np.where(np.isnan(start), parity * FIRST_GUESS_ROWS / rows, start)
     for _ in range(ROUNDS if np.isnan(start).all() else ROUNDS_FROM_A_START):
-        fit = _posterior(gram, rows, priors, penalties)
+        fit = _posterior(gram, rows, priors, penalties, noise)
         updated = fit.noise_variance * fit.freedoms.clip(1e-6) / fit.roughnesses.clip(1e-300)
         updated = updated.clip(penalties / LARGEST_FACTOR, penalties * LARGEST_FACTOR)
         updated = updated.clip(parity / WIDEST_RATIO, parity * WIDEST_RATIO)
@@ -61,7 +62,7 @@ def maximise_evidence(
 
 
 def _posterior(
-    gram: np.ndarray, rows: int, priors: list[Prior], penalties: np.ndarray
+    gram: np.ndarray, rows: int, priors: list[Prior], penalties: np.ndarray, noise: float | None
 ) -> Posterior:
     penalised = gram.copy()
     for prior, penalty in zip(priors, penalties, strict=True):
@@ -78,5 +79,5 @@ def _posterior(
     penalised_rss = factor[-1, -1] ** 2
     rounding_error = max(1e-12 * gram[-1, -1], 1e-300)
     rss = max(penalised_rss - penalties @ roughnesses, rounding_error)
-    noise = rss / max(rows - 1 - freedoms.sum(), 1)
+    noise = noise or rss / max(rows - 1 - freedoms.sum(), 1)
     return Posterior(penalties, freedoms.clip(0), roughnesses, coefficients, noise)

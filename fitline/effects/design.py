@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
 from msgspec import Struct, structs
 
-from fitline.effects.features import AnyFeature, Number
+from fitline.effects.features import AnyFeature, Exposure, Inputs, Number, Target
 from fitline.effects.kinds import AnyEffect, Term, spans
 from fitline.names import unique_names
 
@@ -13,17 +14,27 @@ INTERCEPT = "(intercept)"
 
 
 class Design(Struct, frozen=True):
-    target: Number
+    target: Target
     features: list[AnyFeature]
     effects: list[AnyEffect]
     intercept: bool
     complete: list[Number] = []  # a training row that lacks one of these is not fitted
     positions: int | None = None  # for a table with no header, how many cells a row has
     encodings: list[str] = []  # of the training table's text
+    exposure: Exposure | None = None
+
+    @property
+    def inputs(self) -> list[AnyFeature]:
+        """All that a prediction reads."""
+        return [*self.features, self.exposure] if self.exposure else self.features
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(feature.column for feature in self.features))
+        return list(dict.fromkeys(feature.column for feature in self.inputs))
+
+    def offset(self, inputs: Inputs) -> np.ndarray | float:
+        """The part of each row's fit that has no coefficient."""
+        return inputs[self.exposure.name] if self.exposure else 0.0
 
     @property
     def training_columns(self) -> list[str]:

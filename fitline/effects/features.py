@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from fitline.effects.calendar import PERIODS, Period, period_places
+from fitline.effects.labels import Labels, target_values
 from fitline.effects.reading import UNKNOWN, level_codes, number_values
 from fitline.errors import FitlineError
 from fitline.table.cells.values import as_text, wall_times
@@ -103,6 +104,36 @@ class Number(Feature, frozen=True):
             days = values if np.ptp(values) < 30 else np.rint(values)
             return as_text(wall_times(days, self.meaning.zone).dt.round("1m")).to_list()
         return [f"{value:.6g}" for value in self.back(values)]
+
+
+class Target(Number, frozen=True, tag="number"):
+    """Its `centre` is on the scale of the fit, such as log odds."""
+
+    family: str = "normal"
+    labels: Labels | None = None
+
+    @property
+    def outcome(self) -> str:
+        """What is predicted, such as "price" or "churn = yes"."""
+        return f"{self.name} = {self.labels.positive}" if self.labels else self.name
+
+    def values(self, part: Part) -> np.ndarray:
+        return target_values(part, self.column, self.meaning, self.labels)
+
+
+class Exposure(Number, frozen=True):
+    """A number that predictions are proportional to. It is read as its logarithm."""
+
+    def read(self, part: Part, into: Inputs) -> None:
+        values, _ = number_values(part, self.column, self.meaning)
+        if not (usable := values > 0).all():
+            row = int(usable.argmin())
+            value = "no value" if np.isnan(values[row]) else f"{values[row]:g}"
+            raise FitlineError(
+                f'{part.where(row)}: column "{self.column}" has {value}, and an exposure must be '
+                "above 0. Mend the cell, or remove the row."
+            )
+        into.values[self.name] = np.log(values)
 
 
 class Category(Feature, frozen=True):

@@ -99,6 +99,7 @@ class LinearPredictor:
 
     def __init__(self, design: Design, coefficients: np.ndarray) -> None:
         self.constant = float(coefficients[0]) + design.target.centre
+        self._design = design
         self._effects = [
             (effect, effect.table(coefficients[span]))
             for effect, span in zip(design.effects, spans(design.effects), strict=True)
@@ -106,7 +107,8 @@ class LinearPredictor:
 
     def __call__(self, inputs: Inputs) -> np.ndarray:
         """Each row's fit."""
-        return self.sum_of(range(len(self._effects)), inputs) + self.constant
+        fixed = self.constant + self._design.offset(inputs)
+        return self.sum_of(range(len(self._effects)), inputs) + fixed
 
     def sum_of(self, chosen: Iterable[int], inputs: Inputs) -> np.ndarray:
         """What the effects at these places add to each row's fit."""

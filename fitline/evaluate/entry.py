@@ -4,13 +4,16 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from msgspec import UNSET, structs
+from msgspec import UNSET, structs, to_builtins
 
+from fitline.evaluate.groups import grouped
 from fitline.evaluate.notes import score_notes
+from fitline.evaluate.ranking import Ranking
 from fitline.evaluate.side import POINT, WORST_ROWS, Side
+from fitline.fitting.response import Response
 from fitline.fitting.rows import is_fitted
-from fitline.model.file import ModelFile
-from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, rounded
+from fitline.model.file import Interval, ModelFile
+from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, likelihood_scores, rounded
 from fitline.model.notes import OddRow, odd_cell
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
@@ -44,16 +47,36 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     scores = structs.replace(_scores(train, model), skipped=skipped or UNSET)
     metrics = EvaluateMetrics(train=scores)
     if test.rows:
-        has_intervals = model.interval and model.interval.has_width
-        coverage = rounded(test.covered / test.rows) if has_intervals else None
-        metrics = structs.replace(
-            metrics,
-            test=structs.replace(_scores(test, model), coverage=coverage),
-            coverage_by_fifth=(has_intervals and coverage_by_fifth(test.sample())) or UNSET,
-            # It starts with a letter, or DVC could take it for a number and subtract two of them.
-            split=f"t{test.fingerprint >> 20:011x}",
-        )
+        # It starts with a letter, or DVC could take it for a number and subtract two of them.
+        fingerprint = f"t{test.fingerprint >> 20:011x}"
+        metrics = structs.replace(metrics, test=_scores(test, model), split=fingerprint)
+        if model.response.is_probability:
+            metrics = _with_rates(metrics, test)
+        else:
+            metrics = _with_coverage(metrics, test, model.interval)
     return Evaluation(model, metrics, train, test, score_notes(dataset, model, train, test))
+
+
+def _with_coverage(
+    metrics: EvaluateMetrics, test: Side, interval: Interval | None
+) -> EvaluateMetrics:
+    assert metrics.test is not UNSET
+    if not interval or not interval.has_width:
+        return structs.replace(metrics, test=structs.replace(metrics.test, coverage=None))
+    scores = structs.replace(metrics.test, coverage=rounded(test.covered / test.rows))
+    fifths = coverage_by_fifth(test.sample()) or UNSET
+    return structs.replace(metrics, test=scores, coverage_by_fifth=fifths)
+
+
+def _with_rates(metrics: EvaluateMetrics, test: Side) -> EvaluateMetrics:
+    if test.rows < len(FIFTHS):
+        return metrics
+    fifths = grouped(test.sample(), len(FIFTHS))
+    return structs.replace(
+        metrics,
+        rate_by_fifth=dict(zip(FIFTHS, map(rounded, fifths.actual), strict=True)),
+        predicted_by_fifth=dict(zip(FIFTHS, map(rounded, fifths.predicted), strict=True)),
+    )
 
 
 def coverage_by_fifth(points: np.ndarray) -> dict[str, float]:
@@ -70,11 +93,11 @@ def _is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.
 
 
 def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
-    found = predictor(rows.part)
+    found, response = predictor(rows.part), predictor.model.response
     training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
     testing = np.flatnonzero(rows.labels == TEST)
-    train = _side(rows, found, training, rows.split.train_rows)
-    test = _side(rows, found, testing, test_rows)
+    train = _side(response, rows, found, training, rows.split.train_rows)
+    test = _side(response, rows, found, testing, test_rows)
     if test.rows:
         test = _examined(test, predictor, rows, found, testing)
     elif train.rows and not test_rows:  # their sample is shown in place of test rows
@@ -82,7 +105,9 @@ def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side,
     return train, test
 
 
-def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Side:
+def _side(
+    response: Response, rows: Rows, found: Predictions, chosen: np.ndarray, total: int
+) -> Side:
     if not len(chosen):
         return Side()
     actual, weights = rows.target[chosen], rows.weights_of(chosen)
@@ -90,6 +115,11 @@ def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Sid
     # Measured from the first value, so that a constant target has a spread of exactly 0.
     mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
     shown = chosen[sampled(ranks(rows.positions[chosen]), SAMPLE_ROWS, total)]
+    deviance, ranking = 0.0, None
+    if not response.is_linear:
+        deviance = float(weights @ response.deviances(actual, found.prediction[chosen]))
+    if response.is_probability:
+        ranking = Ranking.of(found.fit[chosen], actual, weights, is_exact=total <= SAMPLE_ROWS)
     return Side(
         rows=len(chosen),
         weight=weight,
@@ -98,6 +128,8 @@ def _side(rows: Rows, found: Predictions, chosen: np.ndarray, total: int) -> Sid
         mean=mean,
         spread=float(weights @ (actual - mean) ** 2),
         samples=[_points(rows, found, shown)],
+        deviance=deviance,
+        ranking=ranking,
     )
 
 
@@ -132,6 +164,7 @@ def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
     points["rank"], points["row"] = ranks(positions), positions + 1
     points["moment"] = rows.split.kind.moments(positions, part)
     points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
+    points["weight"] = rows.weights_of(chosen)
     points["part"], points["line"] = rows.place.number, part.lines()
     return points
 
@@ -141,7 +174,14 @@ def _scores(side: Side, model: ModelFile) -> Scores:
     total = side.spread + (0 if model.encoding.intercept else side.weight * side.mean**2)
     rss, rmse = side.rss * side.rows / side.weight, np.sqrt(side.rss / side.weight)
     r2 = rounded(1 - side.rss / total) if total else None
-    return Scores(side.rows, rounded(rss), rounded(rmse), rounded(side.absolute / side.weight), r2)
+    scores = Scores(
+        side.rows, rounded(rss), rounded(rmse), rounded(side.absolute / side.weight), r2
+    )
+    if side.ranking:
+        auc = side.ranking.auc()
+        scores = structs.replace(scores, auc=None if auc is None else rounded(auc))
+    losses = model.response.losses(side.deviance / side.weight)
+    return structs.replace(scores, **{name: rounded(loss) for name, loss in losses.items()})
 
 
 def describe(evaluation: Evaluation) -> list[str]:
@@ -151,6 +191,7 @@ def describe(evaluation: Evaluation) -> list[str]:
         if scores is not UNSET:
             r2 = "undefined" if scores.r2 is None else f"{scores.r2:.3f}"
             errors = f"RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2}"
+            errors = ", ".join([errors, *likelihood_scores(to_builtins(scores))])
             lines.append(f"{title} {errors} on {counted(scores.rows, 'row')}.")
             if interval and isinstance(scores.coverage, float):
                 promised = 100 * interval.coverage
@@ -158,4 +199,9 @@ def describe(evaluation: Evaluation) -> list[str]:
     if metrics.coverage_by_fifth is not UNSET:
         shares = ", ".join(f"{share:.0%}" for share in metrics.coverage_by_fifth.values())
         lines.append(f"Coverage by fifth of the predictions, from the lowest: {shares}.")
+    if metrics.rate_by_fifth is not UNSET and metrics.predicted_by_fifth is not UNSET:
+        both = zip(metrics.rate_by_fifth.values(), metrics.predicted_by_fifth.values(), strict=True)
+        rates = ", ".join(f"{actual:.1%} ({predicted:.1%})" for actual, predicted in both)
+        outcome = evaluation.model.encoding.target.outcome
+        lines.append(f"Actual (and predicted) rate of {outcome}, by fifth: {rates}.")
     return lines + [f"Note: {note.text}" for note in evaluation.notes]

@@ -13,7 +13,8 @@ FLATTERY = 0.05  # of the RMSE, from which it is worth a note
 
 
 def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list[Note]:
-    if not test.rows or not model.interval or not model.interval.has_width:
+    has_noise = model.interval and model.interval.noise and model.interval.has_width
+    if not test.rows or not has_noise:
         return []
     notes = _copies(dataset, model, train.sample(), test.sample())
     if few := the_few_behind(test.rss, test.rows, test.worst):
@@ -31,7 +32,9 @@ def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndar
     used = min(used, len(np.unique(train["predicted"])))  # few distinct predictions learn few rows
     trained, tested = (points["actual"] + 1j * points["predicted"] for points in (train, test))
     is_copy = np.isin(tested, trained)
-    if is_copy.mean() * used / len(np.unique(trained)) < FLATTERY / 2:
+    # Small counts are often equal by chance, so each of their rows is taken to be distinct.
+    distinct = len(np.unique(trained)) if model.response.is_linear else len(trained)
+    if is_copy.mean() * used / distinct < FLATTERY / 2:
         return []
     squares = (test["actual"] - test["predicted"]) ** 2
     fresh = squares[~is_copy]

@@ -12,11 +12,15 @@ lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
 lazy from matplotlib.figure import Figure
 lazy from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from fitline.evaluate import panels
 from fitline.evaluate.drawing import BLUE, ORANGE, drawing
 from fitline.evaluate.entry import Evaluation
+from fitline.evaluate.groups import grouped
 from fitline.evaluate.side import Side
+from fitline.fitting.response import Response
 
 MOST_POINTS = 2_000
+SIZE = 9, 4.8  # in inches
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,18 @@ class PlotFiles:
 
 
 def plot_files(evaluation: Evaluation) -> PlotFiles:
-    target = evaluation.model.target
+    model = evaluation.model
+    target = model.encoding.target.outcome
     target = target if len(target) <= 60 else target[:59] + "…"
     with drawing(target) as warned:
-        train = _fit(evaluation.train, "training", target)
-        test = _fit(evaluation.test, "test", target)
-        residuals = _residuals(evaluation.test, target)
+        if model.response.is_linear:
+            train = _fit(evaluation.train, "training", target)
+            test = _fit(evaluation.test, "test", target)
+            residuals = _residuals(evaluation.test, target)
+        else:
+            train = _grouped_fit(evaluation.train, f"{target}, training rows", model.response)
+            test = _grouped_fit(evaluation.test, f"{target}, test rows", model.response)
+            residuals = _grouped_residuals(evaluation.test, target, model.response)
     notes = []
     if any("Glyph" in str(warning.message) for warning in warned):
         notes.append(f"Note: no installed font has all of {target}, so the plots show boxes.")
@@ -42,12 +52,51 @@ def plot_files(evaluation: Evaluation) -> PlotFiles:
 
 
 def points_csv(evaluation: Evaluation) -> bytes:
-    points = evaluation.shown.sample(MOST_POINTS)[["row", "actual", "predicted"]]
+    """Each point is a row, or for probabilities a group of so many rows."""
+    first, points = (
+        "row",
+        evaluation.shown.sample(MOST_POINTS)[["row", "actual", "predicted"]].tolist(),
+    )
+    if evaluation.model.response.is_probability:
+        groups = grouped(evaluation.shown.sample())
+        first, points = "rows", list(zip(groups.rows, groups.actual, groups.predicted, strict=True))
     lines = [
         f"{row},{actual:.7g},{predicted:.7g},{actual - predicted:.7g}\n"
-        for row, actual, predicted in points.tolist()
+        for row, actual, predicted in points
     ]
-    return "".join(["row,actual,predicted,residual\n", *lines]).encode()
+    return "".join([f"{first},actual,predicted,residual\n", *lines]).encode()
+
+
+def _grouped_fit(side: Side, title: str, response: Response) -> bytes:
+    figure = _figure(title)
+    left, right = (_panel(figure, start, 0.38, side) for start in (0.1, 0.6))
+    panels.calibration(left, grouped(side.sample()), response.mean_name)
+    if response.is_probability:
+        panels.roc(right, side.ranking)
+    else:
+        panels.rows(right, side.sample(MOST_POINTS))
+    return _png(left)
+
+
+def _grouped_residuals(side: Side, target: str, response: Response) -> bytes:
+    axes = _panel(_figure(f"Residuals of {target}, test rows"), 0.1, 0.88, side)
+    panels.binned_residuals(axes, grouped(side.sample()), response.mean_name)
+    return _png(axes)
+
+
+def _figure(title: str) -> Figure:
+    figure = Figure(SIZE, dpi=100)
+    figure.suptitle(title, x=0.1, ha="left")
+    return figure
+
+
+def _panel(figure: Figure, start: float, width: float, side: Side, height: float = 0.73) -> Axes:
+    # Fixed margins and places: working them out would draw each figure several times.
+    axes = figure.add_axes((start, 0.11, width, height))
+    axes.spines[["top", "right"]].set_visible(False)
+    if not side.rows:
+        axes.text(0.5, 0.6, "There are no test rows.", ha="center", transform=axes.transAxes)
+    return axes
 
 
 def _fit(side: Side, which: str, target: str) -> bytes:
@@ -72,8 +121,7 @@ def _dots(axes: Axes, x: np.ndarray, y: np.ndarray, shape: str, colour: str, lab
 
 
 def _axes(side: Side, title: str, label: str) -> Axes:
-    # Fixed margins and places: working them out would draw each figure several times.
-    axes = Figure((9, 4.8), dpi=100).add_axes((0.1, 0.11, 0.88, 0.78))
+    axes = _panel(Figure(SIZE, dpi=100), 0.1, 0.88, side, height=0.78)
     sampled = f" ({MOST_POINTS:,} of {side.rows:,} shown)" if side.rows > MOST_POINTS else ""
     axes.set_title(title, loc="left", y=1.04)
     axes.set_xlabel(f"row{sampled}")
@@ -83,15 +131,14 @@ def _axes(side: Side, title: str, label: str) -> Axes:
     axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    axes.spines[["top", "right"]].set_visible(False)
-    if not side.rows:
-        axes.text(0.5, 0.6, "There are no test rows.", ha="center", transform=axes.transAxes)
     return axes
 
 
 def _png(axes: Axes) -> bytes:
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
-    buffer = io.BytesIO()
-    canvas = FigureCanvasAgg(cast(Figure, axes.figure))
+    """The whole figure that these axes are in."""
+    figure, buffer = cast(Figure, axes.figure), io.BytesIO()
+    for each in figure.axes:
+        each.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
+    canvas = FigureCanvasAgg(figure)
     canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
     return buffer.getvalue()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fitline.evaluate.ranking import Ranking
 from fitline.model.notes import OddRow
 
 WORST_ROWS = 10
@@ -12,7 +13,7 @@ POINT = np.dtype(
         ("rank", "u8"),  # a hash of the position, by which rows are sampled
         ("row", "u8"),
         ("moment", "f8"),
-        *((name, "f8") for name in ("actual", "predicted", "lower", "upper")),
+        *((name, "f8") for name in ("actual", "predicted", "lower", "upper", "weight")),
         ("part", "i8"),
         ("line", "i8"),
     ]
@@ -33,6 +34,8 @@ class Side:
     fingerprint: int = 0
     samples: list[np.ndarray] = field(default_factory=list)
     worst: list[OddRow] = field(default_factory=list)
+    deviance: float = 0.0  # of a generalised model
+    ranking: Ranking | None = None  # of probabilities
 
     def __add__(self, other: Side) -> Side:
         if not self.rows or not other.rows:
@@ -49,6 +52,8 @@ class Side:
             (self.fingerprint + other.fingerprint) % 2**64,
             self.samples + other.samples,
             sorted(self.worst + other.worst, key=lambda row: -row.error)[:WORST_ROWS],
+            self.deviance + other.deviance,
+            self.ranking + other.ranking if self.ranking and other.ranking else None,
         )
 
     def sample(self, most: int | None = None) -> np.ndarray:

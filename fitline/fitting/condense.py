@@ -1,17 +1,17 @@
 """Condensing each fold's rows of [1 X y] into squares. Each call is a fresh pass."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from operator import add, methodcaller
+from operator import add
 from typing import Any
 
 import numpy as np
 
-from fitline.algebra.block import Block
+from fitline.algebra.block import Block, Products
 from fitline.algebra.squares import Gram, Squares, Triangle, total
 from fitline.effects.design import Design
-from fitline.effects.matrix import DesignMatrix, LinearPredictor
+from fitline.effects.matrix import DesignMatrix
 from fitline.errors import FitlineError
 from fitline.fitting.response import Response
 from fitline.fitting.rows import Observations, TrainingRows, TrainingSet
@@ -20,6 +20,7 @@ from fitline.split.keys import FOLDS
 # In rows × terms². Up to QUICK, triangles take no time to speak of. Past SLOW they take long, and
 # for sparse rows a hundred times as long as their products.
 QUICK, SLOW = 2e8, 2e11
+Condensed = Products | Triangle
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,10 @@ class WorkingRows:
 
     matrix: DesignMatrix
     response: Response
-    fit_so_far: LinearPredictor | None = None
 
     def blocks(self, rows: Observations) -> Iterator[Block]:
-        """Each row is multiplied by the square root of its working weight."""
-        fit = self.fit_so_far(rows.inputs) if self.fit_so_far else None
-        target, weights = self.response.working(rows.actual, rows.weights, fit)
+        """Each row is multiplied by the square root of its weight."""
+        target, weights = self.response.working(rows.actual, rows.weights)
         for own, block in self.matrix.blocks(rows.inputs, target):
             yield block.scaled(np.sqrt(weights[own]))
 
@@ -42,38 +41,40 @@ def condense(training: TrainingSet, working: WorkingRows, is_penalised: bool) ->
     """Each fold's squares: Gram matrices if they are accurate enough, or else triangles."""
     work = training.rows * working.matrix.width**2
     if is_penalised or work > QUICK:
-        folds = grams(training, working)
+        folds = fold_squares(training, working, as_grams=True)
         whole = Gram(total(folds).matrix)
         _check_finite(training.design, whole.matrix.diagonal())
         if is_penalised or (working.matrix.is_sparse and work > SLOW) or whole.is_accurate():
             return folds
-    sums = _sum_by_fold(training, working, Triangle.of)
-    folds = [sums.get(fold) or Triangle(_zeros(working)) for fold in range(FOLDS)]
+    folds = fold_squares(training, working, as_grams=False)
     with np.errstate(over="ignore"):
         _check_finite(training.design, sum(np.sum(fold.matrix**2, axis=0) for fold in folds))
     return folds
 
 
-def grams(rows: TrainingRows, working: WorkingRows) -> list[Squares]:
-    sums = _sum_by_fold(rows, working, methodcaller("products"))
-    return [Gram(sums[fold].matrix() if fold in sums else _zeros(working)) for fold in range(FOLDS)]
-
-
-def _sum_by_fold(
-    rows: TrainingRows, working: WorkingRows, of_block: Callable[[Block], Any]
-) -> dict[int, Any]:
-    def of_fold(some: Observations) -> Any:
+def fold_squares(rows: TrainingRows, working: WorkingRows, as_grams: bool) -> list[Squares]:
+    def of_fold(some: Observations) -> Condensed:
         with np.errstate(over="ignore", invalid="ignore"):  # `_check_finite` names the column
-            return reduce(add, map(of_block, working.blocks(some)))
+            return condensed(working.blocks(some), as_grams)
 
+    return squares_by_fold(rows.map_folds(of_fold, "factoring"), working.matrix.width, as_grams)
+
+
+def condensed(blocks: Iterable[Block], as_grams: bool) -> Condensed:
+    return reduce(add, (block.products() if as_grams else Triangle.of(block) for block in blocks))
+
+
+def squares_by_fold(
+    results: Iterable[tuple[int, Any]], width: int, as_grams: bool
+) -> list[Squares]:
+    """Adds up the condensed rows of each fold as they come. `width` is that of [1 X]."""
     sums: dict[int, Any] = {}
-    for fold, found in rows.map_folds(of_fold, "factoring"):
+    for fold, found in results:
         sums[fold] = sums[fold] + found if fold in sums else found
-    return sums
-
-
-def _zeros(working: WorkingRows) -> np.ndarray:
-    return np.zeros((working.matrix.width + 1,) * 2)
+    zeros = np.zeros((width + 1, width + 1))
+    if as_grams:
+        return [Gram(sums[fold].matrix() if fold in sums else zeros) for fold in range(FOLDS)]
+    return [sums.get(fold) or Triangle(zeros) for fold in range(FOLDS)]
 
 
 def _check_finite(design: Design, squares: Any) -> None:

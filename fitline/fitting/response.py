@@ -1,26 +1,41 @@
-"""The ways to model a target. For a new one, add a class and name it in `response_of`.
+"""The ways to model a target. For a new family, add a class and name it in `FAMILIES`.
 
 Least squares is applied to a working target. A response says what that is, and how a fit, the
 linear predictor, becomes a prediction in the target's own units.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from fitline.effects.features import Number
+from fitline.effects.features import Target
 
 Limits = tuple[float, float]
+Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its target and prediction
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
+LEAST_VARIANCE = 1e-14  # as a share of that at the centre, so that no working weight is 0
+LOG_OF_ZERO = -1e9  # far enough down that all that is interpolated from it gives exactly 0 again
+
+
+def squared_errors(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    return (actual - predictions) ** 2
 
 
 @dataclass(frozen=True)
 class Response:
     """The target as it is, so that a fit is a prediction."""
 
-    target: Number
+    is_linear: ClassVar[bool] = True  # one least-squares fit is enough, with no Newton's method
+    is_probability: ClassVar[bool] = False  # a prediction is one, so bounds can't hold an outcome
+    dispersion: ClassVar[float | None] = None  # the variance of the noise, if that is known
+    least_target: ClassVar[float] = -np.inf
+    almost_exact: ClassVar[float] = 1e-4  # a fit that leaves this share of the deviance is suspect
+    ratio: ClassVar[str | None] = None  # what the exponential of a coefficient is called
+    mean_name: ClassVar[str] = "mean"  # and what the mean of some rows' targets is
+
+    target: Target
     limits: Limits | None = None  # the least and the greatest prediction
     correction: float = 1.0  # the factor that makes a prediction the mean outcome
 
@@ -29,7 +44,7 @@ class Response:
         return self.limits is None and self.fit_unit is None
 
     @property
-    def offset(self) -> float:
+    def log_correction(self) -> float:
         """What the mean correction adds to a fit."""
         return float(np.log(self.correction))
 
@@ -50,9 +65,19 @@ class Response:
         """The centred target and the weights for least squares, given any fit so far."""
         return self.link(actual) - self.target.centre, weights
 
+    def slope(self, predictions: np.ndarray) -> np.ndarray:
+        """How fast the target rises with the fit, in the units that `target.sd` has."""
+        return np.ones_like(predictions)
+
+    deviances = staticmethod(squared_errors)  # each row's loss, which is 0 for a perfect prediction
+
+    def losses(self, mean_deviance: float) -> dict[str, float]:
+        """The metrics that it adds to those of squared error."""
+        return {}
+
     def predict(self, fit: np.ndarray, trend: np.ndarray | None = None) -> np.ndarray:
         """`trend` is the part of each fit that no limit caps: the limits move with it."""
-        means = self.inverse_link(fit + self.offset)
+        means = self.inverse_link(fit + self.log_correction)
         if not self.limits or trend is None:
             return means.clip(*self.limits) if self.limits else means
         low, high = self.limits
@@ -124,5 +149,99 @@ class Logged(Response):
         return None if self.target.shift else 100 * np.expm1(effects)
 
 
-def response_of(target: Number, limits: Limits | None = None, correction: float = 1.0) -> Response:
-    return (Logged if target.log else Response)(target, limits, correction)
+@dataclass(frozen=True)
+class Generalised(Response):
+    """A generalised linear model with its canonical link, whose slope is also its variance."""
+
+    is_linear: ClassVar[bool] = False
+
+    def working(
+        self, actual: np.ndarray, weights: np.ndarray, fit: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Least squares on these is a step of Newton's method. Before any fit, it is plain."""
+        if fit is None:
+            return actual, weights
+        return self.linearised(actual, weights, fit, self.inverse_link(fit))
+
+    def linearised(
+        self, actual: np.ndarray, weights: np.ndarray, fit: np.ndarray, means: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`working`, for a caller that has the means already."""
+        least = LEAST_VARIANCE * self.slope(self.inverse_link(np.array(self.target.centre)))
+        variances = np.maximum(self.slope(means), least)
+        return fit - self.target.centre + (actual - means) / variances, weights * variances
+
+
+@dataclass(frozen=True)
+class Binomial(Generalised):
+    """Logistic regression: a fit is the log odds that the target is 1."""
+
+    is_probability: ClassVar[bool] = True
+    dispersion: ClassVar[float | None] = 1.0
+    almost_exact: ClassVar[float] = 0.05
+    ratio: ClassVar[str | None] = "odds_ratio"
+    mean_name: ClassVar[str] = "rate"
+    surest: ClassVar[float] = 36  # the log odds beyond which a probability would round to 1
+
+    @property
+    def fit_unit(self) -> str:
+        return f"log odds of {self.target.outcome}"
+
+    @np.errstate(divide="ignore")
+    def link(self, values: np.ndarray) -> np.ndarray:
+        return np.log(values) - np.log1p(-values)
+
+    def inverse_link(self, fit: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(-fit.clip(-self.surest, self.surest)))
+
+    def slope(self, predictions: np.ndarray) -> np.ndarray:
+        return predictions * (1 - predictions)
+
+    @staticmethod
+    def deviances(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        """For a share between 0 and 1, it is too high by a constant."""
+        return -2 * (actual * np.log(predictions) + (1 - actual) * np.log1p(-predictions))
+
+    def losses(self, mean_deviance: float) -> dict[str, float]:
+        return {"log_loss": mean_deviance / 2}
+
+    def limited(self, low: float, high: float) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
+class Poisson(Generalised):
+    """A fit is the logarithm of the mean, so that effects multiply. The target may be 0."""
+
+    least_target: ClassVar[float] = 0.0
+    ratio: ClassVar[str | None] = "rate_ratio"
+
+    @property
+    def fit_unit(self) -> str:
+        return f"log of the mean of {self.target.outcome}"
+
+    @np.errstate(divide="ignore")
+    def link(self, values: np.ndarray) -> np.ndarray:
+        return np.maximum(np.log(values), LOG_OF_ZERO)
+
+    def inverse_link(self, fit: np.ndarray) -> np.ndarray:
+        return np.exp(fit)
+
+    def slope(self, predictions: np.ndarray) -> np.ndarray:
+        return predictions
+
+    @staticmethod
+    def deviances(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        means = np.maximum(predictions, 1 / HUGE)  # so that a deviance is finite
+        ratios = np.where(actual > 0, actual / means, 1)
+        return 2 * (actual * np.log(ratios) - actual + means)
+
+    def losses(self, mean_deviance: float) -> dict[str, float]:
+        return {"deviance": mean_deviance}
+
+
+FAMILIES = {"normal": Response, "binomial": Binomial, "poisson": Poisson}
+
+
+def response_of(target: Target, limits: Limits | None = None, correction: float = 1.0) -> Response:
+    return (Logged if target.log else FAMILIES[target.family])(target, limits, correction)

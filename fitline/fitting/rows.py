@@ -1,7 +1,7 @@
 """The rows that a model is fitted on: all of them, part by part, or a sample in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
 
@@ -75,7 +75,7 @@ class TrainingPart:
         chosen = np.flatnonzero(is_fitted(rows, self.design.complete) & among)
         chosen = chosen[np.argsort(rows.labels[chosen], kind="stable")]
         return Observations(
-            inputs=read_inputs(self.design.features, rows.part.take(chosen)),
+            inputs=read_inputs(self.design.inputs, rows.part.take(chosen)),
             actual=rows.target[chosen],
             weights=rows.weights_of(chosen) / self.mean_weight,
             folds=rows.labels[chosen],
@@ -110,10 +110,18 @@ class TrainingSet:
 
         return chain.from_iterable(self.map(of_part, label))
 
+    @property
+    def sample_rows(self) -> int:
+        most = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
+        return min(most, self.rows)
+
+    def without_features(self) -> TrainingSet:
+        """The same rows, for a pass that needs no more than their target and exposure."""
+        return replace(self, design=self.design.with_effects([]))
+
     def sample(self) -> Observations:
         """Enough rows to place knots and to search for terms, drawn by the split's seed."""
-        wanted = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
-        seed, total = self.dataset.split.kind.seed, self.rows
+        seed, wanted, total = self.dataset.split.kind.seed, self.sample_rows, self.rows
 
         def of_part(part: TrainingPart) -> Observations:
             return part.observations(sampled(ranks(part.rows.positions, seed), wanted, total))

@@ -13,7 +13,7 @@ from fitline.algebra.triangle import widened
 from fitline.effects.canonical import canonical
 from fitline.effects.design import Design
 from fitline.effects.matrix import LinearPredictor
-from fitline.fitting.response import Response
+from fitline.fitting.response import Loss, Response, squared_errors
 from fitline.fitting.rows import Observations, TrainingRows
 from fitline.split.kinds import Kind
 from fitline.table.passes import map_parts
@@ -88,29 +88,29 @@ class CrossValidation:
         rss = self.folds[trial.fold].norm(np.append(vectors[:, 0], -1))
         return FoldFit(trial, vectors[:, 0], vectors[:, 1:].T if with_root else None, rss)
 
-    def held_out_sse(
-        self, fits: list[FoldFit], rows: TrainingRows, response: Response
+    def held_out_losses(
+        self, fits: list[FoldFit], rows: TrainingRows, response: Response, loss: Loss
     ) -> np.ndarray:
-        """Each held-out fold's weighted sum of squared errors, in the target's own units."""
-        if response.fit_is_prediction:
+        """Each held-out fold's weighted sum of a loss, such as the squared error."""
+        if response.fit_is_prediction and loss is squared_errors:
             return np.array([fit.rss for fit in fits])
         predictors = {f.trial.fold: LinearPredictor(self.design, f.coefficients) for f in fits}
 
-        def squared_errors(some: Observations) -> float:
+        def total_loss(some: Observations) -> float:
             if some.fold not in predictors:  # nothing predicts an ordered split's first fold
                 return 0.0
-            with np.errstate(over="ignore"):
+            with np.errstate(over="ignore", invalid="ignore"):
                 predictions = response.predict(predictors[some.fold](some.inputs))
-                return float(some.weights @ (some.actual - predictions) ** 2)
+                return float(some.weights @ loss(some.actual, predictions))
 
         sums = np.zeros(len(self.folds))
-        for fold, errors in rows.map_folds(squared_errors, "validating"):
-            sums[fold] += errors
+        for fold, losses in rows.map_folds(total_loss, "validating"):
+            sums[fold] += losses
         return sums[list(predictors)]
 
-    def rmse(self, errors: np.ndarray | list[float]) -> float:
-        """The RMSE, from each trial's sum of squared errors."""
-        weight = sum(self.folds[trial.fold].weight for trial in self.trials)
+    def rmse(self, errors: np.ndarray | list[float], folds: list[Squares]) -> float:
+        """The RMSE, from each trial's sum of squared errors. `folds` give the rows' weights."""
+        weight = sum(folds[trial.fold].weight for trial in self.trials)
         return float(np.sqrt(np.sum(errors) / weight))
 
     def widened(self, array: np.ndarray) -> np.ndarray:

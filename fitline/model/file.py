@@ -9,6 +9,7 @@ from fitline.effects.design import Design
 from fitline.fitting.response import Response, response_of
 
 FORMAT = 3
+IntervalKind = Literal["calibrated", "classical", "confidence"]
 
 
 class Estimate(Struct, frozen=True):
@@ -51,15 +52,22 @@ class Training(Struct, frozen=True):
 
 
 class Interval(Struct, frozen=True):
-    """A bound is the fit plus margin · √(1 + |inverse · x|²), for a row's ones and terms x."""
+    """A bound is the fit plus margin · √(1 + |inverse · x|²), for a row's ones and terms x.
+
+    The 1 is a new row's own noise, which a confidence interval leaves out.
+    """
 
     coverage: float
-    kind: Literal["calibrated", "classical"]
+    kind: IntervalKind
     centres: list[float]  # fits, between which the margins are interpolated
     lower: list[float]
     upper: list[float]
     inverse: list[list[float]] | None  # a lower triangle, row by row
     averages_levels: bool = False  # in x, an unknown level is their average, and not the baseline
+
+    @property
+    def noise(self) -> float:
+        return 0.0 if self.kind == "confidence" else 1.0
 
     @property
     def has_width(self) -> bool:
@@ -94,6 +102,7 @@ class ModelFile(Struct, frozen=True, kw_only=True):
     target: str
     terms: list[Estimate]
     effects: list[Strength]
+    average_effects: dict[str, float] = {}  # on a probability, of 1 more of each number
     left_out: dict[str, str]
     notes: list[str]
     public_notes: list[str]  # the same, without any cell

@@ -9,7 +9,7 @@ lazy from scipy.special import stdtrit
 
 from fitline.algebra.triangle import from_rows, inverse, to_rows, widened
 from fitline.effects.design import Design
-from fitline.effects.features import AnyFeature, Category, Number
+from fitline.effects.features import AnyFeature, Category, Number, Target
 from fitline.effects.kinds import AnyEffect, Levels, Line, Product
 from fitline.model.file import FORMAT, Estimate, Interval, ModelFile, Training
 from fitline.model.strengths import strengths
@@ -26,8 +26,7 @@ def migrate(old: Json) -> ModelFile:
     spreads = {term["name"]: term["sd"] for term in estimates}
     features = [_feature(f, encoding["missing"], spreads) for f in encoding["features"]]
     effects, places = _effects(encoding, features, gram[0] / gram[0, 0])
-    target = _feature(encoding["target"], encoding["missing"], {})
-    assert isinstance(target, Number)
+    target = Target(**msgspec.structs.asdict(_feature(encoding["target"], encoding["missing"], {})))
     design = Design(target, features, effects, encoding["intercept"], [], encoding["positions"])
 
     # A level that was left out now has a term, with a weight of 0.

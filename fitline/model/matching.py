@@ -41,7 +41,11 @@ def predictor_of(
     target = model.encoding.target
     if target.column in columns:
         target = adapted(target, columns[target.column], missing)
-    design = structs.replace(model.encoding, target=target, features=features, complete=[])
+    if exposure := model.encoding.exposure:
+        exposure = adapted(exposure, columns[exposure.column], missing)
+    design = structs.replace(
+        model.encoding, target=target, features=features, complete=[], exposure=exposure
+    )
     return Predictor(structs.replace(model, encoding=design))
 
 

@@ -27,6 +27,9 @@ class Scores(Struct, frozen=True):
     rmse: float
     mae: float
     r2: float | None
+    log_loss: float | UnsetType = UNSET
+    auc: float | UnsetType | None = UNSET
+    deviance: float | UnsetType = UNSET  # the mean
     coverage: float | UnsetType | None = UNSET
     skipped: int | UnsetType = UNSET  # rows, under `incomplete: skip`
 
@@ -35,7 +38,15 @@ class EvaluateMetrics(Struct, frozen=True, kw_only=True):
     train: Scores
     test: Scores | UnsetType = UNSET
     coverage_by_fifth: dict[str, float] | UnsetType = UNSET
+    rate_by_fifth: dict[str, float] | UnsetType = UNSET  # the actual one, of a yes/no target
+    predicted_by_fifth: dict[str, float] | UnsetType = UNSET
     split: str | None = None
+
+
+def likelihood_scores(scores: dict[str, Any]) -> list[str]:
+    """In words, those that a family adds to the scores of squared error."""
+    titles = {"log_loss": "log loss", "auc": "AUC", "deviance": "mean deviance"}
+    return [f"{titles[key]} {scores[key]:.4g}" for key in titles if scores.get(key) is not None]
 
 
 def merged(trained: TrainMetrics, evaluated: EvaluateMetrics) -> dict[str, Any]:

@@ -36,7 +36,9 @@ def odd_cell(design: Design, row: Part, inputs: Inputs, actual: float) -> tuple[
     """Where one row is, and the column and text of its cell that lies furthest out."""
     with np.errstate(divide="ignore", invalid="ignore"):  # a test row may have no logarithm
         target = np.nan_to_num(design.target.forward(np.array(actual)), nan=-np.inf)
-    values = [(design.target, target), *((n, inputs[n.name][0]) for n in design.numbers)]
+    values = [(number, inputs[number.name][0]) for number in design.numbers]
+    if not values or not design.target.labels:  # a rare label is no odd cell
+        values.insert(0, (design.target, target))
     distances = {n.column: abs(value - n.fill) / n.sd if n.sd else 0 for n, value in values}
     column = max(distances, key=distances.__getitem__)
     return row.where(0), column, as_typed(row.first(column)).removesuffix(" 00:00:00")

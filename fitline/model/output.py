@@ -13,8 +13,8 @@ from fitline import names
 from fitline.load.source import Source, Span, Wanted, gathered, read_spans
 from fitline.model.file import ModelFile
 from fitline.model.matching import check_columns, match_columns, predictor_of, sampled_columns
+from fitline.model.metrics import likelihood_scores
 from fitline.model.predictor import Predictions
-from fitline.table.cells.values import floats
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
@@ -42,6 +42,7 @@ class Remarks:
     dashes: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
+    deviance: float = 0.0
     covered: int = 0
 
     def __add__(self, other: Remarks) -> Remarks:
@@ -56,8 +57,9 @@ class Remarks:
         if not self.scored:
             return []
         rmse, rows = np.sqrt(self.rss / self.scored), names.counted(self.scored, "row")
-        line = f"RMSE {rmse:.6g} on the {rows} with a {model.target}."
-        if model.interval:
+        losses = likelihood_scores(model.response.losses(self.deviance / self.scored))
+        line = f"{', '.join([f'RMSE {rmse:.6g}', *losses])} on the {rows} with a {model.target}."
+        if model.interval and model.interval.noise:
             promised, held = 100 * model.interval.coverage, self.covered / self.scored
             line += f" The {promised:g}% intervals' coverage is {held:.1%}."
         return [line]
@@ -76,9 +78,9 @@ class Applied:
         spare = [name for name in sample.names if name not in found.values()]
         target = next(iter(names.matches(model.target, spare)), None)
         targets = {design.target.column: target} if target else {}
-        features = [*design.features, design.target] if targets else design.features
+        features = [*design.inputs, design.target] if targets else design.inputs
         columns = sampled_columns(features, found | targets, sample, read, source.separator)
-        check_columns(design.features, columns, sample)
+        check_columns(design.inputs, columns, sample)
         self.predictor = predictor_of(model, columns, read.missing)
         both = zip(design.numbers, self.predictor.design.numbers, strict=True)
         self._with_new_dashes = [
@@ -97,10 +99,11 @@ class Applied:
             lower, upper = self.predictor.bounds(found)
             columns += zip(OUTPUT, (found.prediction, lower, upper), strict=True)
         if bounds and self._is_scored:
-            target = self.predictor.design.target
-            actual = floats(part.cells(target.column), target.meaning)
+            actual = self.predictor.design.target.values(part)
             remarks.scored = int(np.count_nonzero(~np.isnan(actual)))
             remarks.rss = float(np.nansum((actual - found.prediction) ** 2))
+            deviances = self.predictor.model.response.deviances(actual, found.prediction)
+            remarks.deviance = float(np.nansum(deviances))
             remarks.covered = int(np.count_nonzero((lower <= actual) & (actual <= upper)))
         if effects:
             columns += self.predictor.explain(found).items()

@@ -45,7 +45,7 @@ class Predictor:
 
     @np.errstate(over="ignore", invalid="ignore")
     def __call__(self, part: Part) -> Predictions:
-        inputs = read_inputs(self.design.features, part)
+        inputs = read_inputs(self.design.inputs, part)
         fit = self._linear(inputs)
         for_new_levels = self._unseen.for_new_levels(inputs, fit)
         fit = sum(for_new_levels.values(), fit)
@@ -68,7 +68,8 @@ class Predictor:
             return np.full_like(fit, np.nan), np.full_like(fit, np.nan)
         inputs = found.inputs.take(rows)
         has_unknown_levels = any(found.inputs.unlisted.values())
-        stretch = 1 + self._leverages(inputs, has_unknown_levels and interval.averages_levels)
+        leverages = self._leverages(inputs, has_unknown_levels and interval.averages_levels)
+        stretch = interval.noise + leverages
         doubt = self._unseen.doubt(inputs) if has_unknown_levels else 0.0
         if self.model.combinations and found.is_unseen is not None:
             doubt = doubt + found.is_unseen[rows] * self.model.combinations.variance
@@ -88,22 +89,26 @@ class Predictor:
         """What each effect adds, measured from its mean over the training rows."""
         design, linear = self._as_described
         effects, groups = self.model.effects, design.groups()
-        offset = self._response.offset
-        base = linear.constant + offset + sum(effect.mean for effect in effects)
+        correction = self._response.log_correction
+        base = linear.constant + correction + sum(effect.mean for effect in effects)
         columns = [np.full_like(found.fit, base)]
+        if design.exposure:
+            columns.append(found.inputs[design.exposure.name])
         for effect in effects:
             own = linear.sum_of(groups[effect.name], found.inputs) - effect.mean
             columns.append(own + found.for_new_levels.get(effect.name, 0))
         if self.model.limits:
-            moved = self._response.link(found.prediction) - found.fit - offset
+            corrected = found.fit + correction
             with np.errstate(over="ignore"):
-                is_limited = found.prediction != self._response.inverse_link(found.fit + offset)
+                is_limited = found.prediction != self._response.inverse_link(corrected)
+            moved = self._response.link(found.prediction) - corrected
             columns.append(np.where(is_limited, moved, 0))
         return dict(zip(self.explained, columns, strict=True))
 
     @property
     def explained(self) -> list[str]:
-        names = [BASE, *(effect.name for effect in self.model.effects)]
+        names = [BASE, self.design.exposure.label] if self.design.exposure else [BASE]
+        names += [effect.name for effect in self.model.effects]
         return unique_names([*names, LIMIT] if self.model.limits else names)
 
     def shapes(self, names: list[str]) -> dict[str, Shape]:

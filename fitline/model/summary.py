@@ -12,13 +12,15 @@ from tabulate import tabulate
 
 from fitline.model.csv import csv_header, csv_rows
 from fitline.model.file import ModelFile
-from fitline.model.wording import effects_table
+from fitline.model.metrics import likelihood_scores
+from fitline.model.wording import effects_table, family_in_words
 from fitline.names import counted, listed
 from fitline.split.entry import set_aside
 
 _FIGURES = ("coefficient", "std_error", "lower", "upper", "p_value", "vif")
 _HEADINGS = {"std_error": "std. error", "lower": "95% lower", "upper": "95% upper"}
 _HEADINGS |= {"p_value": "p", "vif": "VIF", "percent": "% effect"}
+_HEADINGS |= {"ratio_lower": "95% lower", "ratio_upper": "95% upper"}
 _DIGITS = {"coefficient": ".6g", "p_value": ".3g", "vif": ".3g", "terms": "d", "percent": "+.3g"}
 _LATEX = {"\\": r"\textbackslash{}", "<": r"\textless{}", ">": r"\textgreater{}"}
 _LATEX |= {"^": r"\^{}", "~": r"\~{}", "|": r"\textbar{}", "²": r"$^2$", "[": "{[}", "*": "{*}"}
@@ -37,6 +39,8 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
     figures = {key: [getattr(term, key) for term in model.terms] for key in _FIGURES}
     frame = pl.DataFrame(figures, dict.fromkeys(_FIGURES, pl.Float64))
     frame.insert_column(0, pl.Series("term", [term.name for term in model.terms], pl.String))
+    if model.response.ratio:
+        return frame.with_columns(**_ratios(model, model.response.ratio, frame))
     # 1% more of x is no fixed step of log(1+x).
     logged = {n.label: np.nan if n.shift else np.log(1.01) for n in model.encoding.numbers if n.log}
     steps = np.array([logged.get(term.name, 1.0) for term in model.terms])
@@ -48,14 +52,29 @@ def terms_frame(model: ModelFile) -> pl.DataFrame:
     return frame.with_columns(percent=pl.Series(percent, nan_to_null=True))
 
 
+def _ratios(model: ModelFile, ratio: str, frame: pl.DataFrame) -> dict[str, pl.Series]:
+    """By what 1 more of a term multiplies the odds or the rate, and any average effect."""
+    columns = {ratio: "coefficient", "ratio_lower": "lower", "ratio_upper": "upper"}
+    ratios = {name: frame[key].exp() for name, key in columns.items()}
+    if model.encoding.intercept:
+        ratios = {name: cells.scatter(0, None) for name, cells in ratios.items()}
+    if model.average_effects:
+        effects = [model.average_effects.get(term.name) for term in model.terms]
+        ratios["average_effect"] = pl.Series(effects, dtype=pl.Float64)
+    return ratios
+
+
 def grids(model: ModelFile) -> list[Grid]:
-    """The terms, and the joint tests if there are any."""
+    """The terms, any joint tests, and the average effects of numbers that have no one term."""
     # The p-value of a number's one term says it all.
     categories = model.encoding.categories
     tested = [e for e in model.effects if e.terms != 1 or e.name in categories]
     tests = [(e.name, e.terms, e.p_value) for e in tested if e.p_value is not None]
     joint = pl.DataFrame(tests, ["joint test", "terms", "p_value"], orient="row")
-    return [_grid(frame) for frame in (terms_frame(model), joint) if frame.height]
+    terms = terms_frame(model)
+    effects = [own for own in model.average_effects.items() if own[0] not in terms["term"]]
+    curved = pl.DataFrame(effects, ["number", "average_effect"], orient="row")
+    return [_grid(frame) for frame in (terms, joint, curved) if frame.height]
 
 
 def _grid(frame: pl.DataFrame) -> Grid:
@@ -65,13 +84,15 @@ def _grid(frame: pl.DataFrame) -> Grid:
         digits = _DIGITS.get(key, ".4g")
         columns.append(["" if value is None else format(value, digits) for value in frame[key]])
     rows = [list(row) for row in zip(*columns, strict=True)]
-    return Grid([name, *(_HEADINGS.get(key, key) for key in keys)], rows)
+    return Grid([name, *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows)
 
 
 def statistics(model: ModelFile) -> list[str]:
     training, target = model.training, model.encoding.target
     weighted = f", weighted by {training.weight}" if training.weight else ""
-    lines = [f"Target: {target.label}. Training rows: {training.rows:,}{weighted}."]
+    label = target.outcome if target.labels else target.label
+    lines = [f"Target: {label}. Training rows: {training.rows:,}{weighted}."]
+    lines += family_in_words(model.encoding)
     if training.r2 is not None:
         lines.append(f"R²: {training.r2:.4f}.")
     if training.adjusted_r2 is not None:
@@ -80,6 +101,8 @@ def statistics(model: ModelFile) -> list[str]:
     lines.append(f"Standard errors: {errors}.")
     if "percent" in terms_frame(model):
         lines.append("The % effect is that of 1 more of a term, or 1% more of a logged column.")
+    if model.average_effects:
+        lines.append("The average effect is that of 1 more of a number on the probability.")
     if filled := [number for number in model.encoding.numbers if number.filled]:
         counts = (f"{number.name} ({counted(number.filled, 'row')})" for number in filled)
         lines.append(f"Filled with the training mean: {listed(counts, len(filled))}.")
@@ -93,11 +116,12 @@ def statistics(model: ModelFile) -> list[str]:
 
 def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
     terms, rows = counted(len(model.terms), "term"), counted(model.training.rows, "training row")
-    lines = [f"Model of {model.target}: {terms}, {rows}."]
+    lines = [f"Model of {model.encoding.target.outcome}: {terms}, {rows}."]
     for side in ("train", "test"):
         if scores := metrics.get(side):
             r2 = "" if scores["r2"] is None else f", R² {scores['r2']:.3f}"
-            lines.append(f"{side.title()}: RMSE {scores['rmse']:.4g}{r2}.")
+            figures = [f"RMSE {scores['rmse']:.4g}{r2}", *likelihood_scores(scores)]
+            lines.append(f"{side.title()}: {', '.join(figures)}.")
     return [*lines, *effects_table(model, 15), *(f"Note: {note}" for note in model.notes)]
 
 

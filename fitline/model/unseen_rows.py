@@ -12,7 +12,7 @@ ROUNDING = 1e-3  # that a probe may give for a row like the training rows
 class UnseenRows:
     def __init__(self, model: ModelFile, linear: LinearPredictor) -> None:
         design, self._linear, self._new_levels = model.encoding, linear, model.new_levels
-        self._centre = design.target.centre
+        self._design = design
         self._levels = design.categories
         self._for_new = linear
         if model.new_levels:
@@ -49,5 +49,6 @@ class UnseenRows:
         """Which rows have known levels that the training rows can't give a prediction for."""
         if not self._probes:
             return None
-        responses = np.abs([probe(inputs) - self._centre for probe in self._probes])
+        fixed = self._design.target.centre + self._design.offset(inputs)
+        responses = np.abs([probe(inputs) - fixed for probe in self._probes])
         return (responses.max(axis=0) > ROUNDING) & ~self.has_unknown_level(inputs)

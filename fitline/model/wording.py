@@ -3,7 +3,9 @@
 import numpy as np
 from tabulate import tabulate
 
+from fitline.effects.design import Design
 from fitline.effects.shapes import Scale, Shape
+from fitline.fitting.response import response_of
 from fitline.model.file import ModelFile, Strength
 from fitline.model.predictor import Predictor
 from fitline.names import counted, listed
@@ -17,6 +19,15 @@ def strongest(model: ModelFile) -> list[Strength]:
 
 def title(effect: Strength) -> str:
     return f"{effect.name}, net of {listed(effect.cancels, 3)}" if effect.cancels else effect.name
+
+
+def family_in_words(design: Design) -> list[str]:
+    """Nothing for a linear model."""
+    response = response_of(design.target)
+    if response.is_linear:
+        return []
+    text = f"Family: {design.target.family}. The terms add up to the {response.fit_unit}"
+    return [f"{text}, for each unit of {design.exposure.name}." if design.exposure else f"{text}."]
 
 
 def coefficients_table(model: ModelFile) -> list[str]:

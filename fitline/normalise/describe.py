@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from fitline.effects.features import Number
 from fitline.model.notes import drop_setting
+from fitline.model.wording import family_in_words
 from fitline.names import counted, listed, setting
 from fitline.normalise.profile import NumberProfile, Profile, as_code
 from fitline.normalise.record import Prepared, Terms
@@ -16,7 +17,8 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
     prepared = terms.prepared
     design = prepared.design
     lines = [f"Made {counted(design.width - 1, 'term')}; scaler: {prepared.scaler}."]
-    if terms.response.fit_unit:
+    lines += family_in_words(design)
+    if terms.response.is_linear and terms.response.fit_unit:
         lines.append(f"The target is {terms.response.fit_unit}.")
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
         lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")

@@ -19,16 +19,16 @@ from fitline.normalise.features import (
     chosen_effects,
     count_products,
     features,
-    number,
     with_curves,
 )
 from fitline.normalise.guesses import gap_notes, role_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
-from fitline.normalise.roles import assign_roles
+from fitline.normalise.roles import Roles, assign_roles
 from fitline.normalise.rounding import term_roundings
 from fitline.normalise.scalers import Statistics, scaling
+from fitline.normalise.target import given_target, targets_to_try
 from fitline.split.dataset import Dataset
 
 
@@ -45,16 +45,17 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     found = profile(dataset, roles, complete, roles.logged | ({target.name} if is_auto else set()))
     columns = features(roles, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
     offered = Design(
-        target=number(target, found, target.name in roles.logged, params.intercept),
+        target=given_target(dataset.split, roles, found, params.intercept),
         features=columns.features,
         effects=[],
         intercept=params.intercept,
         complete=complete,
         positions=dataset.table.summary.positions,
         encodings=dataset.table.summary.encodings,
+        exposure=roles.exposure,
     )
     training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
-    design, searched = _with_effects(training, columns.mains, found, params)
+    design, searched = _with_effects(training, columns.mains, roles, found, params)
     unused = [name for name in offered.columns if name not in design.columns]
     why_unused = "no effect found" if is_auto else "constant"
 
@@ -86,7 +87,11 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
 
 
 def _with_effects(
-    training: TrainingSet, mains: dict[str, Main], found: Profile, params: NormaliseParams
+    training: TrainingSet,
+    mains: dict[str, Main],
+    roles: Roles,
+    found: Profile,
+    params: NormaliseParams,
 ) -> tuple[Design, Searched | None]:
     design, split = training.design, training.dataset.split
     if params.terms == "plain" and not params.curves:
@@ -96,11 +101,10 @@ def _with_effects(
     design = design.with_effects(chosen_effects(mains, params))
     if params.terms == "plain":
         return design, None
-    targets, seen = [design.target], found.numbers[design.target.name].range
-    if split.target.is_quantity and seen[0] >= 0:
-        targets.append(number(split.target, found, log=True, intercept=True))
+    targets = targets_to_try(design.target, split, roles, found)
+    # A prediction must stay in proportion to any exposure, so then it has no limits.
+    seen = None if design.exposure else found.numbers[design.target.name].range
     order = split.kind.by if split.kind.forecasts else None
     columns = training.dataset.table.summary.columns
     trends = [own.name for own in columns if own.is_date or own.counts_rows or own == order]
-    targets = list(dict.fromkeys(targets))
     return search(design, sample, split.kind, targets, seen, trends, training.rows)

@@ -9,9 +9,10 @@ import numpy as np
 lazy import polars as pl
 
 from fitline.effects.calendar import PERIODS, period_places
-from fitline.effects.features import Number, no_logarithm
+from fitline.effects.features import Number, no_logarithm, read_inputs
 from fitline.effects.reading import number_values
 from fitline.errors import FitlineError
+from fitline.fitting.response import FAMILIES, Response
 from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.normalise.rounding import rounding_error
@@ -93,6 +94,7 @@ class NumberProfile:
 class Profile:
     fold_rows: np.ndarray
     weight: float
+    exposure: float  # the weighted total, in which a row with none counts as 1
     numbers: dict[str, NumberProfile] = field(default_factory=dict)
     levels: dict[str, Counter[str]] = field(default_factory=dict)  # by spelling
     periods: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)  # by date and period
@@ -109,6 +111,7 @@ class Profile:
 
     def merge(self, other: Profile) -> Profile:
         self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
+        self.exposure += other.exposure
         self.without_cluster += other.without_cluster
         self.roundings = other.roundings | self.roundings
         for name, found in other.numbers.items():
@@ -125,7 +128,9 @@ class Profile:
 def profile(dataset: Dataset, roles: Roles, complete: list[Number], logged: set[str]) -> Profile:
     """`logged` may hold more than the roles do: those whose logarithm may yet be wanted."""
     work = partial(_profile_part, roles, complete, logged)
-    columns = [column.name for column in (*roles.features, roles.errors_by) if column]
+    columns = [
+        column.name for column in (*roles.features, roles.errors_by, roles.exposure) if column
+    ]
     found = reduce(Profile.merge, dataset.map(work, "profiling", columns))
     if not found.rows:
         raise FitlineError(
@@ -140,9 +145,16 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
     part = rows.part.take(chosen)
     fold_rows = np.bincount(rows.labels[chosen], minlength=FOLDS)
     weights = rows.weights_of(chosen)
-    found = Profile(fold_rows, weights.sum())
+    found = Profile(fold_rows, weights.sum(), exposure=weights.sum())
+    _check_targets(rows)
+    if roles.exposure:  # it is read for the test rows too, so that a bad cell is named early
+        logs = read_inputs([roles.exposure], rows.part)[roles.exposure.name]
+        found.exposure = weights @ np.exp(logs[chosen])
     for column in [*roles.numbers, rows.split.target]:
-        values, has_gaps = number_values(part, column.name, column.meaning)
+        if column == rows.split.target:
+            values, has_gaps = rows.target[chosen], False
+        else:
+            values, has_gaps = number_values(part, column.name, column.meaning)
         if column.name in roles.logged and (values < 0).any():
             raise no_logarithm(part, column.name, values, values < 0)
         known = ~np.isnan(values) if has_gaps else slice(None)
@@ -161,6 +173,18 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         keys, places = distinct_keys(part.cells(by.name), by.as_levels)
         found.without_cluster[by.name] = int((keys == "").to_numpy()[places].sum())
     return found
+
+
+def _check_targets(rows: Rows) -> None:
+    family = rows.split.family
+    least = FAMILIES.get(family, Response).least_target
+    if (is_low := rows.target < least).any():
+        row = int(is_low.argmax())
+        raise FitlineError(
+            f'{rows.part.where(row)}: column "{rows.split.target.name}" has {rows.target[row]:g}, '
+            f"and under `family: {family}` a target must be {least:g} or more. "
+            "Mend the cell, or set `family: normal`."
+        )
 
 
 def as_code(value: float) -> str | None:

@@ -8,6 +8,7 @@ from msgspec import structs
 lazy import polars as pl
 
 from fitline.effects.calendar import PERIODS, Period
+from fitline.effects.features import Exposure
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
 from fitline.names import matches, suggests_codes
@@ -32,6 +33,7 @@ class Roles:
     logged: set[str] = field(default_factory=set)
     calendar: dict[str, list[Period]] = field(default_factory=dict)
     errors_by: Column | None = None
+    exposure: Exposure | None = None
     left_out: dict[str, str] = field(default_factory=dict)
     quantities: dict[str, str] = field(default_factory=dict)  # text such as "5 kg", by column
     without_years: list[str] = field(default_factory=list)  # text such as 4-Jan
@@ -57,11 +59,15 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
             )
     roles = Roles(named_categories=categorical, logged=logged)
     roles.errors_by = table.column(params.errors_by, "errors_by") if params.errors_by else None
+    if exposure := dataset.split.exposure:
+        roles.exposure = Exposure(exposure.name, exposure.name, exposure.meaning, log=True)
     as_numbers = logged | curved  # whatever their names suggest
     for column in table.columns:
+        if column == exposure:
+            continue
         if column.name in dropped:
             roles.left_out[column.name] = DROPPED
-        elif column == target:
+        elif column.name == target.name:
             continue
         elif reason := _reason_to_leave_out(column, dataset, roles, column.name in as_numbers):
             roles.left_out[column.name] = reason

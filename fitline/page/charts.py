@@ -1,6 +1,7 @@
 """Charts as SVG that can stand inside a page, and those of how well the model predicts."""
 
 import io
+from collections import defaultdict
 from typing import cast
 
 import numpy as np
@@ -20,8 +21,12 @@ from matplotlib.ticker import (
 )
 from scipy.special import ndtri
 
+from fitline.evaluate import panels
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE
 from fitline.evaluate.entry import Evaluation
+from fitline.evaluate.groups import grouped
+from fitline.evaluate.plots import MOST_POINTS
+from fitline.evaluate.side import Side
 from fitline.table.summary import Column
 
 MOST_MOMENTS = 400
@@ -75,6 +80,18 @@ def errors(points: np.ndarray, target: str) -> dict[str, Markup]:
     }
 
 
+def grouped_errors(side: Side, noun: str) -> dict[str, Markup]:
+    """In place of `errors`, for a generalised model. `noun` is what a group's mean is called."""
+    axes, groups = defaultdict[str, Axes](new_axes), grouped(side.sample())
+    panels.calibration(axes["calibration"], groups, noun)
+    panels.binned_residuals(axes["binned"], groups, noun)
+    if side.ranking:
+        panels.roc(axes["roc"], side.ranking)
+    else:
+        panels.rows(axes["rows"], side.sample(MOST_POINTS))
+    return {name: to_svg(own) for name, own in axes.items()}
+
+
 def coverage(shares: dict[str, float], promised: float) -> Markup:
     axes = new_axes()
     bars = axes.bar(range(len(shares)), list(shares.values()), color=BLUE)
@@ -90,17 +107,19 @@ def coverage(shares: dict[str, float], promised: float) -> Markup:
 
 def forecast(evaluation: Evaluation, by: Column | None) -> Markup:
     axes = new_axes(9, 3.6)
+    outcome = evaluation.model.encoding.target.outcome
     past, future = evaluation.train.sample(), evaluation.test.sample()
     past = past[past["moment"] >= future["moment"].min() - 1.5 * np.ptp(future["moment"])]
     if len(past):
         axes.plot(*_by_moment(past, "actual"), color=GREY, linewidth=1, label="training rows")
     moments, lower, upper = _by_moment(future, "lower", "upper")
-    axes.fill_between(moments, lower, upper, color=ORANGE, alpha=0.25, lw=0, label="interval")
+    if evaluation.model.interval:
+        axes.fill_between(moments, lower, upper, color=ORANGE, alpha=0.25, lw=0, label="interval")
     axes.plot(*_by_moment(future, "actual"), color=BLUE, linewidth=1.2, label="actual")
     axes.plot(*_by_moment(future, "predicted"), color=ORANGE, linewidth=1.5, label="forecast")
     if by and by.is_date:
         as_dates(axes.xaxis)
-    axes.set(xlabel=short(by.name) if by else "row", ylabel=short(evaluation.model.target))
+    axes.set(xlabel=short(by.name) if by else "row", ylabel=short(outcome))
     axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, frameon=False)
     return to_svg(axes)
 

@@ -18,7 +18,7 @@ def importance(effects: list[Strength], unit: str) -> Markup:
     axes = new_axes(9, 0.8 + 0.24 * len(effects))
     axes.barh(range(len(effects)), [effect.importance for effect in effects], color=BLUE)
     _label(axes.yaxis, [short(title(effect), 48) for effect in effects])
-    axes.set(xlabel=f"standard deviation, in {short(unit)}", ylim=(len(effects) - 0.4, -0.6))
+    axes.set(xlabel=f"standard deviation, in {short(unit, 60)}", ylim=(len(effects) - 0.4, -0.6))
     return to_svg(axes)
 
 

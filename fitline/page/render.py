@@ -5,6 +5,7 @@ from importlib.resources import files
 import numpy as np
 from jinja2 import Environment, StrictUndefined
 from msgspec import UNSET
+from scipy.special import entr
 
 from fitline.evaluate.drawing import drawing
 from fitline.evaluate.entry import Evaluation
@@ -30,9 +31,13 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     pairs = [effect.name for effect in ranked if effect.name not in features]
     shapes = Predictor(model).shapes(mains[:MOST_MAINS] + pairs[:MOST_PAIRS])
     side, kind = evaluation.shown, dataset.split.kind
-    points, unit = side.sample(MOST_POINTS), model.encoding.target.label
+    points, response = side.sample(MOST_POINTS), model.response
+    unit = response.fit_unit or model.target
     with drawing():
-        figures = charts.errors(points, model.target)
+        if response.is_linear:
+            figures = charts.errors(points, model.target)
+        else:
+            figures = charts.grouped_errors(side, response.mean_name)
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         if kind.forecasts and evaluation.test.rows:
@@ -45,6 +50,8 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     environment.filters["figure"] = figure
     return environment.from_string(template).render(
         model=model,
+        outcome=model.encoding.target.outcome,
+        guessing_loss=_log_loss_of_guessing(side.mean) if side.ranking else None,
         scores=metrics.test or metrics.train,
         is_test=bool(evaluation.test.rows),
         spread=np.sqrt(side.spread / side.weight),
@@ -62,3 +69,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         grids=summary.grids(model),
         statistics=summary.statistics(model),
     )
+
+
+def _log_loss_of_guessing(rate: float) -> float:
+    return float(entr(rate) + entr(1 - rate))

@@ -24,13 +24,16 @@ def check_is_project() -> None:
 def check_project() -> None:
     wanted = read_yaml(paths.TEMPLATE / paths.PIPELINE)
     own = read_yaml(paths.PIPELINE) if paths.PIPELINE.exists() else wanted
+    params = read_yaml(paths.PARAMS)
     for name, stage in wanted["stages"].items():
-        if lacking := entries(stage) - entries(own.get("stages", {}).get(name, stage)):
+        lacking = entries(stage) - entries(own.get("stages", {}).get(name, stage))
+        # A param that the project doesn't have keeps its default, so DVC can't miss a change.
+        lacking = {(kind, entry) for kind, entry in lacking if kind != "params" or entry in params}
+        if lacking:
             raise FitlineError(
                 f"{paths.PIPELINE} is older than fitline {__version__}: its stage {name} lacks "
                 f"{names.listed(sorted(entry for _, entry in lacking), 4)}. Run `fitline upgrade`."
             )
-    params = read_yaml(paths.PARAMS)
     check_dates_are_quoted(params, str(paths.PARAMS))
     _check_no_linked_folder(Path(str(params.get("data"))))
     used = [*_used_params(wanted), *_used_params(own)]

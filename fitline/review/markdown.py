@@ -19,7 +19,8 @@ MOST_MOVED = 5
 # With these the report fits in a GitHub comment, which holds 65,536 characters.
 MOST_ROWS, LONGEST_CELL, LONGEST_SENTENCE = 30, 200, 800
 _SIDES = ("base", "workspace")
-_SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.coverage", "test.rows"]
+_SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.log_loss", "test.auc"]
+_SHOWN += ["test.deviance", "test.coverage", "test.rows"]
 _SHOWN += ["cv_rmse", "train.rmse", "train.rows", "iterations", "converged"]
 
 
@@ -30,7 +31,7 @@ def render(
     outcome: Comparison | str | None,
     notes: Sequence[str] = (),
 ) -> str:
-    """It goes to pull requests, so it names lines and columns, and never a cell."""
+    """It goes to pull requests, so it names lines and columns, and no cell but a label."""
     assert now.model
     base = code(name)
     if before is None:
@@ -120,7 +121,22 @@ def _fifths(revisions: dict[str, Revision]) -> str:
         for name, revision in revisions.items()
         if f"coverage_by_fifth.{FIFTHS[0]}" in revision.metrics
     ]
-    return _table("Coverage by fifth of the predictions", ["model", *FIFTHS], rows)
+    coverage = _table("Coverage by fifth of the predictions", ["model", *FIFTHS], rows)
+    return "\n\n".join(filter(None, [coverage, _rates(revisions)]))
+
+
+def _rates(revisions: dict[str, Revision]) -> str:
+    rows = []
+    for name, revision in revisions.items():
+        metrics = revision.metrics
+        if revision.model and f"rate_by_fifth.{FIFTHS[0]}" in metrics:
+            actual, predicted = (
+                [metrics[f"{key}.{fifth}"] for fifth in FIFTHS]
+                for key in ("rate_by_fifth", "predicted_by_fifth")
+            )
+            cells = map("{:.1%} ({:.1%})".format, actual, predicted, strict=True)
+            rows.append([f"{name}: {code(revision.model.encoding.target.outcome)}", *cells])
+    return _table("Actual (and predicted) rate by fifth", ["model", *FIFTHS], rows)
 
 
 def _effects(before: ModelFile, now: ModelFile) -> str:
@@ -168,6 +184,8 @@ def _coverage(now: Revision) -> list[str]:
     if held is None or not interval:
         return []
     rows, promised = now.metrics["test.rows"], interval.coverage
+    if held > promised and now.model and not now.model.response.is_linear:
+        return []  # no interval can leave out just some of the zeros
     inside = round(held * rows)
     chance = min(bdtr(inside, rows, promised), bdtr(rows - inside, rows, 1 - promised))
     if chance > 0.005 or abs(held - promised) < 0.2 * (1 - promised):

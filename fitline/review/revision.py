@@ -15,7 +15,7 @@ from fitline.model.metrics import EvaluateMetrics
 from fitline.model.predictor import Predictor
 from fitline.params import convert
 from fitline.review.verdict import SAME
-from fitline.split import Dataset, SplitParams, split
+from fitline.split import Dataset, Split, SplitParams, split
 
 _OTHER_ROWS = "The test rows differ, and the base may have trained on today's test rows."
 
@@ -84,6 +84,10 @@ def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:
         own = split(today.table, params, before.rows) if has_grown else None
     except FitlineError:
         raise NoVerdictError(_OTHER_ROWS) from None
-    if not own or (own.split.target, own.split.weight) != (today.split.target, today.split.weight):
+    if not own or _what_is_scored(own.split) != _what_is_scored(today.split):
         raise NoVerdictError(_OTHER_ROWS)
     return own
+
+
+def _what_is_scored(split: Split) -> tuple[object, ...]:
+    return split.target, split.weight, split.labels.positive if split.labels else "1"

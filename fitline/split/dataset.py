@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct, structs
 
+from fitline.effects.labels import Labels, target_values
 from fitline.errors import FitlineError
 from fitline.split.keys import labels
 from fitline.split.kinds import AnyKind
+from fitline.split.params import Family
 from fitline.table.cells.levels import level_ids
 from fitline.table.cells.values import values_of
 from fitline.table.part import Part
@@ -31,6 +33,12 @@ class Split(Struct, frozen=True):
     kind: AnyKind
     counts: list[int]  # of such rows in each part
     train_rows: int = 0
+    family: Family = "auto"  # which is normal, unless the search finds a better one
+    labels: Labels | None = None
+    exposure: Column | None = None
+
+    def target_of(self, part: Part) -> np.ndarray:
+        return target_values(part, self.target.name, self.target.meaning, self.labels)
 
     @property
     def rows(self) -> int:
@@ -65,7 +73,7 @@ class Rows:
 
     @cached_property
     def target(self) -> np.ndarray:
-        return values_of(self.part, self.split.target.name, self.split.target.meaning)
+        return self.split.target_of(self.part)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -131,7 +139,7 @@ class Dataset:
 
 def _covered(part: Part, split: Split) -> Part:
     if split.target.gaps:
-        part = part.filter(~np.isnan(values_of(part, split.target.name, split.target.meaning)))
+        part = part.filter(~np.isnan(split.target_of(part)))
     if split.weight is None:
         return part
     weights = values_of(part, split.weight.name, split.weight.meaning)

@@ -8,25 +8,32 @@ import numpy as np
 from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.names import counted, listed
+from fitline.names import counted
 from fitline.split.dataset import Dataset, Split
 from fitline.split.kinds import KINDS
-from fitline.split.params import SplitParams
+from fitline.split.params import Family, SplitParams
+from fitline.split.target import choose_target
 from fitline.table.store import Table
 from fitline.table.summary import Column, Summary
-
-_HOLDS = {"flag": "yes/no", "text": "text", "time": "times of day"}
 
 
 def split(table: Table, params: SplitParams, first: int | None = None) -> Dataset:
     """With `first`, it splits as if the table ended after so many rows with a target."""
-    summary = table.summary
-    target = _choose_target(summary, params.target)
+    summary, family = table.summary, _family(params)
+    target, labels = choose_target(table, structs.replace(params, family=family))
     by = None if params.split_by is None else summary.column(params.split_by, "split_by")
     kind = KINDS[params.split](params.seed, by)
     kind.check()
-    weight = _choose_weight(summary, params.weight, target)
-    uncut = Split(target, weight, kind, [part.rows for part in summary.parts])
+    weight = _numbers_beside(summary, params.weight, "weight", target)
+    uncut = Split(
+        target=target,
+        weight=weight,
+        kind=kind,
+        counts=[part.rows for part in summary.parts],
+        family="binomial" if labels and family == "auto" else family,
+        labels=labels,
+        exposure=_numbers_beside(summary, params.exposure, "exposure", target),
+    )
     if target.gaps or weight:
         counts = Dataset(table, uncut).map(lambda rows: rows.part.rows, "counting")
         uncut = structs.replace(uncut, counts=list(counts))
@@ -41,35 +48,29 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
     return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
 
 
-def _choose_target(table: Summary, name: str | None) -> Column:
-    """The last column must hold numbers. One that the user names may also hold yes/no or dates."""
-    column = table.columns[-1] if name is None else table.column(name, "target")
-    column.check()
-    spelling = column.meaning.spelling
-    if not column.is_quantity and (name is None or spelling in ("text", "time")):
-        holds = "no values" if column.empty else _HOLDS.get(spelling, "dates")
-        numeric = [other.name for other in table.columns if other.is_quantity]
-        advice = f"Set `target` to a column of numbers: {listed(numeric)}."
-        if not numeric:
-            advice = "No column holds numbers. Check the file, or set `read.separator`."
-        which = "The target" if name else "The last column"
-        raise FitlineError(f'{which}, "{column.name}", holds {holds}. {advice}')
-    if name is None and (column.is_row_number or (column.unnamed and column.gaps)):
-        what = "numbers the rows" if column.is_row_number else "has no name"
-        raise FitlineError(
-            f'The last column, "{column.name}", {what}. Set `target` to the column to predict.'
-        )
-    return column
+def _family(params: SplitParams) -> Family:
+    """`positive` and `exposure` each belong to one family, and settle `auto`."""
+    family = params.family
+    owners: dict[str, Family] = {"positive": "binomial", "exposure": "poisson"}
+    for param, owner in owners.items():
+        if getattr(params, param) is not None:
+            if family not in ("auto", owner):
+                raise FitlineError(
+                    f"`{param}` needs `family: {owner}`, but the family is {family}. "
+                    f"Change that, or set `{param}: null`."
+                )
+            family = owner
+    return family
 
 
-def _choose_weight(table: Summary, name: str | None, target: Column) -> Column | None:
+def _numbers_beside(table: Summary, name: str | None, param: str, target: Column) -> Column | None:
     if name is None:
         return None
-    column = table.column(name, "weight")
+    column = table.column(name, param)
     column.check()
-    if column == target or not column.is_quantity:
-        what = "is the target" if column == target else "holds no numbers"
-        raise FitlineError(f'weight: "{column.name}" {what}.')
+    if column.name == target.name or not column.is_quantity:
+        what = "is the target" if column.name == target.name else "holds no numbers"
+        raise FitlineError(f'{param}: "{column.name}" {what}.')
     return column
 
 
@@ -87,8 +88,10 @@ def _train_rows(uncut: Split, fraction: float) -> int:
 def describe(dataset: Dataset) -> list[str]:
     split = dataset.split
     weighted = f", weighted by {split.weight.name}" if split.weight else ""
+    labels = split.labels
+    meaning = f" = {labels.positive} (against {labels.negative})" if labels else ""
     lines = [
-        f"Target: {split.target.name}{weighted}. Split {split.kind.describe()}: "
+        f"Target: {split.target.name}{meaning}{weighted}. Split {split.kind.describe()}: "
         f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
     if without := dataset.table.summary.rows - split.rows:

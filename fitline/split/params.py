@@ -1,13 +1,18 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from fitline.params import Count, Name, must_be, one_of
 from fitline.split.kinds import KINDS
 
+Family = Literal["auto", "normal", "binomial", "poisson"]
+
 
 class SplitParams(Struct, frozen=True):
     target: Name = None
+    family: Annotated[Family, must_be("auto, normal, binomial or poisson")] = "auto"
+    positive: Name = None
+    exposure: Name = None
     weight: Name = None
     seed: Annotated[Count, must_be("a whole number, 0 or more")] = 42
     train_fraction: Annotated[float, Meta(gt=0, le=1), must_be("above 0 and at most 1")] = 0.8

@@ -35,6 +35,7 @@ class Residuals:
     block: Block  # of [1 X]
     fit: np.ndarray
     target: np.ndarray  # the working target, which is centred
+    weights: np.ndarray  # the working weights
     weighted: np.ndarray  # each residual e, times the root of its row's weight
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
     meat_rows: Block  # weighted, as Leverage gives them
@@ -146,6 +147,8 @@ class Influence(Accumulator):
         for row in np.flatnonzero(is_huge)[:FEW].tolist():
             position = int(residuals.rows.positions[row])
             self.influential[position] = self._named(residuals, row, squares[row])
+        if not response_of(self.design.target).is_linear:
+            return  # a rare event is always far from its fit, and from the mean
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
         self.worst += [self._named(residuals, row, squares[row]) for row in large.tolist()]
         mean = self.design.target.fill - self.design.target.centre
@@ -170,7 +173,7 @@ class Influence(Accumulator):
 class Calibration(Accumulator):
     """The fit and the residual of a sample of the rows, under models that never saw them."""
 
-    centre: float  # of the target
+    design: Design
     rows: int
     samples: list[np.ndarray] = field(init=False, default_factory=list)
 
@@ -180,10 +183,11 @@ class Calibration(Accumulator):
         if residuals.fold_model and len(chosen):
             coefficients, leverage = residuals.fold_model
             block = residuals.block.take(chosen)
-            fit = block.times(coefficients)
+            target, some = self.design.target, rows.take(chosen)
+            fit = block.times(coefficients) + self.design.offset(some.inputs)
             stretch = np.sqrt(1 + leverage(block)[0]) if leverage else 1
-            studentised = (residuals.target[chosen] - fit) / stretch
-            self.samples.append(np.stack([fit + self.centre, studentised]))
+            errors = response_of(target).link(some.actual) - target.centre - fit
+            self.samples.append(np.stack([fit + target.centre, errors / stretch]))
 
     def merge(self, other: Self) -> None:
         self.samples += other.samples
@@ -208,10 +212,13 @@ class Sample(Accumulator):
 
     rows: int
     inputs: list[Inputs] = field(init=False, default_factory=list)
+    weights: list[np.ndarray] = field(init=False, default_factory=list)  # the working weights
 
     def add(self, residuals: Residuals) -> None:
         is_chosen = sampled(ranks(residuals.rows.positions), DESCRIBING_ROWS, self.rows)
         self.inputs.append(residuals.rows.inputs.take(np.flatnonzero(is_chosen)))
+        self.weights.append(residuals.weights[is_chosen])
 
     def merge(self, other: Self) -> None:
         self.inputs += other.inputs
+        self.weights += other.weights

@@ -13,6 +13,7 @@ from fitline.notes import Note
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
+from fitline.train.separation import separation_notes
 from fitline.train.solvers import Solution, Trajectory
 from fitline.train.write_up import Trained
 
@@ -42,6 +43,7 @@ def _outcome(trained: Trained) -> str:
         outcome = "Diverged" if trained.solution.has_diverged else "Stopped"
         outcome = "Converged" if metrics.converged else outcome
         outcome += f" after {counted(path.steps, 'step')}"
+        outcome += " of Newton's method" if training.solver == "newton" else ""
     penalties = [f"{n} = {v:g}" for n, v in (("l1", training.l1), ("l2", training.l2)) if v]
     if penalties:
         outcome += f" with {' and '.join(penalties)}"
@@ -63,13 +65,16 @@ def fit_notes(
     full_rank: Regression,
     solution: Solution,
     influence: Influence | None,
+    cv_rmse: float | None,
     params: TrainParams,
 ) -> list[Note]:
     # One wild row also ruins cross-validation, and a penalty is no cure for it.
     extreme = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
     trouble = _deciding_rows(influence) or _extreme_rows(extreme, terms.design.target.name)
-    trouble = trouble or _overfit(regression, terms.response.fit_unit, params)
+    trouble = trouble or _overfit(terms, regression, solution, cv_rmse, params)
     leak = _leak(terms, full_rank, extreme)
+    if solution.is_separated or not leak:
+        leak = separation_notes(terms, regression, solution)
     return [*leak, *trouble, *_not_converged(solution, terms.prepared.scaler)]
 
 
@@ -119,12 +124,21 @@ def _variance_without(extreme: list[OddRow], problem: Problem, target: Number) -
     return float(problem.target_variance - (weights @ deviations**2 + moved_mean) / problem.rows)
 
 
-def _overfit(regression: Regression, fit_unit: str | None, params: TrainParams) -> list[Note]:
+def _overfit(
+    terms: Terms,
+    regression: Regression,
+    solution: Solution,
+    cv_rmse: float | None,
+    params: TrainParams,
+) -> list[Note]:
     problem, fits = regression.problem, regression.fold_fits
     if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
         return []
-    held_out = regression.validation.rmse([fit.rss for fit in fits])
-    training = np.sqrt(problem.rss(problem.optimum) / problem.rows)
+    held_out = regression.validation.rmse([fit.rss for fit in fits], terms.folds)
+    rss, fit_unit = problem.rss(problem.optimum), terms.response.fit_unit
+    if regression.is_linearised:  # its working residuals mean nothing to a reader
+        held_out, rss, fit_unit = cv_rmse or 0, solution.reported_rss, None
+    training = np.sqrt(rss / problem.rows)
     negligible = np.sqrt(ALMOST_EXACT * problem.target_variance) or np.inf
     if held_out <= max(OVERFIT * training, negligible):
         return []

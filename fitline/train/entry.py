@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from fitline.effects.features import Inputs
 from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import HUGE, Response
 from fitline.fitting.rows import mean_corrected
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
 from fitline.train.describe import fit_notes
+from fitline.train.generalised import fit_generalised
 from fitline.train.inference import infer
-from fitline.train.intervals import prediction_margins
+from fitline.train.intervals import confidence_margins, prediction_margins
 from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.params import TrainParams
-from fitline.train.penalties import with_penalties
+from fitline.train.penalties import best_penalties, with_penalties
 from fitline.train.rank import free_moves_of_pairs
 from fitline.train.regression import full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
@@ -29,12 +29,16 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     training = terms.training_set(dataset)
     varying = varying_regression(terms, dataset.split.kind)
     full_rank = full_rank_regression(terms, varying)
-    regression = with_penalties(varying, full_rank, params)
-
-    if loop:
-        solution = run_loop(loop, training, terms, regression, params)
+    if terms.response.is_linear:
+        unpenalised = full_rank if varying.has_enough_rows else None
+        penalties = best_penalties(varying, unpenalised, params)
+        regression = with_penalties(varying, full_rank, penalties)
+        if loop:
+            solution = run_loop(loop, training, terms, regression, params)
+        else:
+            solution = solve(regression.problem, params)
     else:
-        solution = solve(regression.problem, params)
+        regression, solution = fit_generalised(training, terms, varying, full_rank, params)
 
     def corrected(coefficients: np.ndarray) -> Response:
         predictor = LinearPredictor(terms.design, regression.widened(coefficients))
@@ -43,7 +47,7 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     # The folds are solved exactly, so `cv_rmse` is the optimum's wherever the solver has stopped.
     response = corrected(regression.problem.optimum)
     optimism = terms.prepared.searched.optimism if terms.prepared.searched else None
-    cv_rmse = regression.cv_rmse(training, response)
+    cv_rmse = regression.cv_rmse(terms, training, response)
     if cv_rmse and optimism:
         cv_rmse *= optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score
@@ -54,13 +58,19 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     is_full_rank = regression.kept == full_rank.kept
     # With more terms than rows, most are determined by chance, and the penalty chooses among them.
     has_enough_rows = varying.has_enough_rows or bool(terms.prepared.searched)
+    inference = infer(terms, regression, solution, diagnostics, params.errors, is_full_rank)
+    if response.is_probability:
+        margins = confidence_margins(inference.of_fits, params.coverage)
+    else:
+        margins = prediction_margins(response, regression, solution, diagnostics, optimism, params)
+    influence = diagnostics.influence
     findings = Findings(
         response=response,
         cv_rmse=cv_rmse,
-        inference=infer(terms, regression, solution, diagnostics, params.errors, is_full_rank),
-        margins=prediction_margins(regression, solution, diagnostics, optimism, params),
+        inference=inference,
+        margins=margins,
         free_moves=full_rank.free_moves if has_enough_rows else free_moves_of_pairs(terms),
-        sample=Inputs.joined(diagnostics.sample.inputs) if diagnostics.sample else None,
-        notes=fit_notes(terms, regression, full_rank, solution, diagnostics.influence, params),
+        sample=diagnostics.sample,
+        notes=fit_notes(terms, regression, full_rank, solution, influence, cv_rmse, params),
     )
     return write_up(dataset, terms, regression, solution, findings)

@@ -1,11 +1,20 @@
 """Standard errors, confidence intervals, p-values and variance inflation factors."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from fitline.algebra.covariance import Covariance, classical, cr1, effective_clusters, hc3
+from fitline.algebra.covariance import (
+    Covariance,
+    classical,
+    covering_root,
+    cr1,
+    effective_clusters,
+    hc3,
+)
 from fitline.algebra.problem import Problem
 from fitline.effects.design import Design
 from fitline.effects.units import KeptExpansion
@@ -16,10 +25,19 @@ from fitline.normalise.record import Terms
 from fitline.train.params import Errors
 from fitline.train.regression import Regression
 from fitline.train.residuals import Diagnostics
+from fitline.train.separation import taking_part
 from fitline.train.solvers import Solution
 
 CONFIDENCE = 0.95
 TOO_FEW = 2 + 1e-6  # effective clusters, for a p-value
+
+
+@dataclass(frozen=True)
+class FitDoubt:
+    """The standard error of a row's fit is |root · x|."""
+
+    root: np.ndarray
+    freedom: float
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,7 @@ class Inference:
     joint_p_values: dict[str, float]  # by effect
     errors: str | None  # the kind of standard errors, in words
     on_few_clusters: list[str]  # the effects with a term that has no p-value for that reason
+    of_fits: FitDoubt | None  # if predictions are probabilities
 
 
 def infer(
@@ -47,13 +66,20 @@ def infer(
     std_errors = margins = p_values = inflation = np.full(problem.size, np.nan)
     if is_full_rank:
         inflation = _variance_inflation(problem, expansion, spreads)
-    covariances = {}
+    covariances, of_fits = {}, None
+    estimate = partial(_covariances, terms, regression, solution, diagnostics, errors)
     if solution.has_standard_errors:
-        covariances = _covariances(terms, regression, expansion, diagnostics, errors)
+        covariances = estimate(expansion.of_coefficients)
+    if covariances and terms.response.is_probability:
+        centred = list(estimate(np.asarray).values())
+        root = covering_root(centred, problem.squares.triangle[:-1, :-1])
+        of_fits = FitDoubt(root, min(estimator.freedom for estimator in centred))
+    is_separated = _separated(terms, regression, solution, expansion)
     if estimators := list(covariances.values()):
         std_errors = np.max([estimator.standard_errors() for estimator in estimators], axis=0)
         margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
         p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
+        std_errors[is_separated] = margins[is_separated] = np.nan
         p_values[np.isnan(margins)] = np.nan
     estimates = {
         column: Estimate(
@@ -64,7 +90,7 @@ def infer(
             upper=_known(coefficients[at] + margins[at]),
             p_value=_known(p_values[at]),
             vif=_known(inflation[at]),
-            sd=float(spreads[at] / np.sqrt(problem.rows)),
+            sd=float(spreads[at] / np.sqrt(problem.rows * regression.mean_weight)),
             quotes_a_cell=any(factor.centre is None for factor in factors[at]),
         )
         for at, column in enumerate(regression.kept)
@@ -72,8 +98,20 @@ def infer(
     joint = _joint_tests(terms.design, regression.kept, coefficients, estimators, p_values)
     lacking = {c for c, e in estimates.items() if e.std_error is not None and e.lower is None}
     on_few = [name for name, own in terms.design.group_columns().items() if lacking & set(own)]
-    joint = {name: p_value for name, p_value in joint.items() if name not in on_few}
-    return Inference(estimates, joint, _in_words(list(covariances)), on_few)
+    untested = {column for column, estimate in estimates.items() if estimate.lower is None}
+    groups = terms.design.group_columns()
+    joint = {name: p_value for name, p_value in joint.items() if untested.isdisjoint(groups[name])}
+    return Inference(estimates, joint, _in_words(list(covariances)), on_few, of_fits)
+
+
+def _separated(
+    terms: Terms, regression: Regression, solution: Solution, expansion: KeptExpansion
+) -> np.ndarray:
+    """Which coefficients, as they are reported, the rows would send to infinity."""
+    if not solution.is_separated:
+        return np.zeros(solution.problem.size, bool)
+    sizes = np.sqrt(terms.squares.gram.diagonal()[regression.kept])
+    return taking_part(expansion.of_coefficients(solution.separating), sizes)
 
 
 def _known(value: float) -> float | None:
@@ -99,18 +137,23 @@ def _variance_inflation(
 def _covariances(
     terms: Terms,
     regression: Regression,
-    expansion: KeptExpansion,
+    solution: Solution,
     diagnostics: Diagnostics,
     errors: Errors,
+    expand: Callable[[np.ndarray], np.ndarray],
 ) -> dict[str, Covariance]:
-    """Each estimator that `errors` asks for and the rows allow, by its name."""
+    """Each estimator that `errors` asks for and the rows allow, by its name.
+
+    `expand` takes lines for the centred terms to those of the terms that they are wanted for.
+    """
     problem, kept, found = regression.problem, regression.kept, {}
     freedom = problem.rows - problem.size
-    if errors in ("auto", "classical"):
-        factor = expansion.of_coefficients(problem.root.T)
-        found["classical"] = classical(factor, problem.rss(problem.optimum), freedom)
+    # Separated rows leave no residuals, so a sandwich alone would be sure of them.
+    if errors in ("auto", "classical") or solution.is_separated:
+        rss, dispersion = problem.rss(problem.optimum), terms.response.dispersion
+        found["classical"] = classical(expand(problem.root.T), rss, freedom, dispersion)
     assert diagnostics.leverage
-    bread = expansion.of_coefficients(diagnostics.leverage.bread[kept])
+    bread = expand(diagnostics.leverage.bread[kept])
     if diagnostics.robust and diagnostics.robust.products:
         found["robust (HC3)"] = hc3(bread, diagnostics.robust.products.matrix(), freedom)
     if diagnostics.clusters and (count := len(diagnostics.clusters.totals.sums)) > 1:

@@ -1,16 +1,19 @@
 """Prediction intervals. docs/inference.md says when they hold."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from scipy.special import stdtrit
 
-from fitline.algebra.conformal import Bins, binned_quantiles
+from fitline.algebra.conformal import MOST_BINS, Bins, binned_quantiles
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import lower_triangle
+from fitline.fitting.response import Response
 from fitline.fitting.search.optimism import Optimism
+from fitline.model.file import IntervalKind
+from fitline.train.accumulators import Calibration
+from fitline.train.inference import FitDoubt
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
 from fitline.train.residuals import Diagnostics
@@ -18,17 +21,26 @@ from fitline.train.solvers import Solution
 
 FEW_FREEDOMS = 5  # below which a penalised fit's residuals say little about the noise
 NEAR = 1.01  # times the optimum's RSS: up to there, the folds' exact fits speak for a solution
+UNDERFLOW = -746  # a margin of a logarithm below this gives a bound of 0
 
 
 @dataclass(frozen=True)
 class Margins:
     coverage: float
-    kind: Literal["calibrated", "classical"]
+    kind: IntervalKind
     bins: Bins
     root: np.ndarray | None  # gives the leverage, with which they grow
 
 
+def confidence_margins(doubt: FitDoubt | None, coverage: float) -> Margins | None:
+    """They bound the fit itself, and not a new row's target."""
+    if doubt is None:
+        return None
+    return replace(_students(1, doubt.freedom, doubt.root, coverage), kind="confidence")
+
+
 def prediction_margins(
+    response: Response,
     regression: Regression,
     solution: Solution,
     diagnostics: Diagnostics,
@@ -40,6 +52,8 @@ def prediction_margins(
     There is an `optimism` if the terms were searched for.
     """
     problem, calibration, coverage = solution.problem, diagnostics.calibration, params.coverage
+    if not response.is_linear:
+        return _of_counts(response, solution, calibration, optimism or Optimism(), coverage)
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
     if calibration and calibration.samples and is_near and (optimism or not problem.is_exact):
         fits, residuals = np.hstack(calibration.samples)
@@ -53,6 +67,31 @@ def prediction_margins(
     if diagnostics.unweighted and not problem.is_exact:
         inflation = diagnostics.unweighted.rss / problem.rss(problem.optimum)
     return _classical(solution, inflation, coverage)
+
+
+def _of_counts(
+    response: Response,
+    solution: Solution,
+    calibration: Calibration | None,
+    optimism: Optimism,
+    coverage: float,
+) -> Margins | None:
+    """Too few rows for quantiles get Student's t, with a variance in proportion to the mean."""
+    if not calibration or not calibration.samples:
+        return None
+    fits, residuals = np.hstack(calibration.samples)
+    if bins := binned_quantiles(fits, residuals * optimism.residual, coverage, UNDERFLOW):
+        return Margins(coverage, "calibrated", bins, None)
+    rows, used = solution.problem.rows, solution.problem.used_freedom
+    if rows - used < 1:
+        return None
+    dispersion = solution.rss / (rows - used) * (1 + used / rows) * optimism.rmse**2
+    centres = np.unique(np.linspace(fits.min(), fits.max(), MOST_BINS))
+    means = response.inverse_link(centres)
+    reach = stdtrit(rows - used, (1 + coverage) / 2) * np.sqrt(dispersion * response.slope(means))
+    ends = np.maximum([means - reach, means + reach], response.least_target)
+    bins = Bins(centres.tolist(), *(response.link(ends) - centres).tolist())
+    return Margins(coverage, "classical", bins, None)
 
 
 def _classical(solution: Solution, inflation: float, coverage: float) -> Margins | None:

@@ -31,6 +31,11 @@ def check_loop(loop: Loop | None, terms: Terms, params: TrainParams) -> Loop:
             "`solver: loop` got no loop to run. stages/train.py must call `train(…, loop=descend)`"
             ": see `fitline upgrade`. In Python, give the function as `solver`."
         )
+    if not terms.response.is_linear and not terms.prepared.searched:
+        raise FitlineError(
+            f"`solver: loop` fits plain least squares, and the family is "
+            f"{terms.design.target.family}. Set `family: normal`, or `solver: gd`."
+        )
     if params.l1 or params.l2 or terms.prepared.searched:
         raise FitlineError(
             "`solver: loop` fits plain least squares, with no `l1`, `l2` or `terms: auto`. "

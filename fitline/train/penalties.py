@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,15 @@ LASSO_STEPS = np.geomspace(1.01, 1.01e-4, 33)  # as shares of the least l1 that 
 PATIENCE, CLEARLY_WORSE = 3, 1.02  # a lasso path ends after so many RSS so far above its least
 
 
-def with_penalties(varying: Regression, full_rank: Regression, params: TrainParams) -> Regression:
-    """The regression to solve: `varying` with its penalties, or `full_rank` if there are none."""
+class Penalties(NamedTuple):
+    l1: float
+    l2: float
+
+
+def best_penalties(
+    varying: Regression, unpenalised: Regression | None, params: TrainParams
+) -> Penalties:
+    """`l2: auto` may come out as 0 only if there is an unpenalised regression to try."""
     problem = varying.problem
     is_searched = problem.roughness is not None
     asked_l2 = 0.0 if is_searched and params.l2 == "auto" else params.l2  # the search set its own
@@ -29,15 +37,19 @@ def with_penalties(varying: Regression, full_rank: Regression, params: TrainPara
                 f"`{name}: auto` needs at least five training rows, or five groups. Set "
                 f"`{name}` to a number."
             )
-    l1, l2 = 0.0, asked_l2
-    if l2 == "auto":
-        l2 = _best_ridge(varying, full_rank if varying.has_enough_rows else None)
-    if params.l1:
-        # The lasso does some of the ridge's work, so less of it may be better now.
-        l2s = sorted({0.0, l2 / 10, l2}) if asked_l2 == "auto" else [l2]
-        l1s = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
-        l1, l2 = _best_elastic_net(varying, l1s, l2s)
-    if l1 or l2 or is_searched:
+    l2 = _best_ridge(varying, unpenalised) if asked_l2 == "auto" else asked_l2
+    if not params.l1:
+        return Penalties(0.0, l2)
+    # The lasso does some of the ridge's work, so less of it may be better now.
+    l2s = sorted({0.0, l2 / 10, l2}) if asked_l2 == "auto" else [l2]
+    l1s = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
+    return Penalties(*_best_elastic_net(varying, l1s, l2s))
+
+
+def with_penalties(varying: Regression, full_rank: Regression, penalties: Penalties) -> Regression:
+    """The regression to solve: `varying` with its penalties, or `full_rank` if there are none."""
+    problem, (l1, l2) = varying.problem, penalties
+    if l1 or l2 or problem.roughness is not None:
         return replace(varying, problem=replace(problem, l1=l1, l2=l2))
     if not varying.has_enough_rows:
         raise FitlineError(
@@ -53,7 +65,7 @@ def _best_ridge(varying: Regression, unpenalised: Regression | None) -> float:
     if penalties := penalties_to_try(varying.problem):
         by_trial = varying.validation.map(partial(_ridge_path, varying.problem, penalties))
         rss |= zip(penalties, np.sum(by_trial, axis=0), strict=True)
-    return min(rss, key=rss.__getitem__)
+    return min(rss, key=rss.__getitem__, default=0.0)
 
 
 def _ridge_path(whole: Problem, penalties: list[float], trial: Trial) -> list[float]:

@@ -32,7 +32,9 @@ class PlotData:
 
 
 def plot_data(trained: Trained, params: TrainParams) -> PlotData:
-    spread = trained.model.encoding.target.sd or 1  # so that targets on other scales compare
+    target = trained.model.encoding.target
+    # The target's spread on the scale of the fit, so that targets on other scales compare.
+    spread = float(target.sd / trained.model.response.slope(np.array(target.fill))) or 1
     importance = {effect.name: effect.importance / spread for effect in trained.model.effects}
     return PlotData(
         _bars("effect", "importance", importance),

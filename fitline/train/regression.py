@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.problem import Problem
+from fitline.algebra.squares import Squares, total
 from fitline.effects.kinds import Term, roughness_of
 from fitline.errors import FitlineError
-from fitline.fitting.response import Response
+from fitline.fitting.response import Response, squared_errors
 from fitline.fitting.rows import TrainingSet
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.normalise.record import Terms
@@ -35,6 +36,7 @@ class Regression:
     left_out: Reasons
     free_moves: dict[int, np.ndarray]  # as in Determined
     empty_cells: int = 0  # among its terms and baselines
+    is_linearised: bool = False  # its squares are the working squares of Newton's method
 
     @property
     def kept(self) -> list[int]:
@@ -42,6 +44,30 @@ class Regression:
 
     def widened(self, array: np.ndarray) -> np.ndarray:
         return self.validation.widened(array)
+
+    def problem_on(self, folds: list[Squares]) -> Problem:
+        """The same terms and penalties on these working squares, whose target is not scaled."""
+        problem, whole = self.problem, total(folds)
+        noises = problem.noises * np.sqrt(whole.weight / problem.rows)
+        noises[-1] = whole.resolution * np.sqrt(whole.gram[-1, -1] + whole.weight)
+        return replace(
+            problem,
+            squares=whole.select([*self.kept, len(whole.matrix) - 1]),
+            offsets=np.append(problem.offsets[:-1], 0),
+            scales=np.append(problem.scales[:-1], 1),
+            noises=noises,
+        )
+
+    def linearised(self, folds: list[Squares]) -> Regression:
+        """A fold's fit on working squares is one step of Newton's method from the whole fit."""
+        validation = replace(self.validation, folds=folds)
+        problem = self.problem_on(folds)
+        return replace(self, problem=problem, validation=validation, is_linearised=True)
+
+    @property
+    def mean_weight(self) -> float:
+        """That of the rows in its squares, which is 1 unless they have working weights."""
+        return sum(fold.weight for fold in self.validation.folds) / self.problem.rows
 
     @property
     def unknowns(self) -> int:
@@ -55,18 +81,19 @@ class Regression:
     @property
     def intervals_use_leverage(self) -> bool:
         problem = self.problem
-        return problem.size <= MOST_FOR_LEVERAGE and not problem.l1 and problem.roughness is None
+        is_plain = not self.is_linearised and not problem.l1 and problem.roughness is None
+        return is_plain and problem.size <= MOST_FOR_LEVERAGE
 
     @cached_property
     def fold_fits(self) -> list[FoldFit]:
         return self.validation.fits(self.problem, with_root=self.intervals_use_leverage)
 
-    def cv_rmse(self, training: TrainingSet, response: Response) -> float | None:
+    def cv_rmse(self, terms: Terms, training: TrainingSet, response: Response) -> float | None:
         """None if there are too few rows for the folds, or if a prediction overflows."""
         if not self.fold_fits:
             return None
-        sse = self.validation.held_out_sse(self.fold_fits, training, response)
-        return self.validation.rmse(sse) if np.isfinite(sse).all() else None
+        sse = self.validation.held_out_losses(self.fold_fits, training, response, squared_errors)
+        return self.validation.rmse(sse, terms.folds) if np.isfinite(sse).all() else None
 
 
 def varying_regression(terms: Terms, kind: Kind) -> Regression:

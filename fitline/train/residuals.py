@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from fitline.algebra.block import Leverage
+from fitline.effects.design import Design
 from fitline.effects.matrix import DesignMatrix
 from fitline.effects.units import KeptExpansion
 from fitline.errors import FitlineError
@@ -57,6 +58,7 @@ class Diagnostics:
 class _FittedModel:
     """What it takes to compute residuals."""
 
+    design: Design
     matrix: DesignMatrix
     response: Response
     coefficients: np.ndarray
@@ -70,7 +72,8 @@ class _FittedModel:
         clusters = self.clusters_of(part.rows) if self.clusters_of else None
         for fold in part.observations().by_fold():
             for own, block in self.matrix.blocks(fold.inputs):
-                rows, centred_fit = fold.take(own), block.times(self.coefficients)
+                rows = fold.take(own)
+                centred_fit = block.times(self.coefficients) + self.design.offset(rows.inputs)
                 fit = centred_fit + self.response.target.centre
                 target, weights = self.response.working(rows.actual, rows.weights, fit)
                 sqrt_weights = np.sqrt(weights)
@@ -83,6 +86,7 @@ class _FittedModel:
                     block=block,
                     fit=fit,
                     target=target,
+                    weights=weights,
                     weighted=(target - centred_fit) * sqrt_weights,
                     one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
                     meat_rows=meat_rows,
@@ -129,6 +133,7 @@ def _examine(
         training, terms, regression, solution, errors, clusters_of is not None
     )
     model = _FittedModel(
+        design=terms.design,
         matrix=matrix,
         response=terms.response,
         coefficients=regression.widened(problem.optimum),
@@ -158,6 +163,7 @@ def _empty_diagnostics(
     """The accumulators that this fit has a use for, with nothing in them yet."""
     problem, design, split = regression.problem, terms.design, training.dataset.split
     freedom, is_sparse = problem.rows - problem.used_freedom, DesignMatrix(design).is_sparse
+    response = terms.response
     leverage = robust = clusters = shares = influence = calibration = None
     if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
         leverage = Leverage(regression.widened(problem.root), is_sparse)
@@ -168,14 +174,16 @@ def _empty_diagnostics(
     are_blocks = split.kind.forecasts and not terms.prepared.errors_by
     if clusters and leverage and errors == "auto" and not are_blocks:
         shares = ClusterShares(clusters.most, *_breads(terms, regression, leverage, is_sparse))
-    if solution.converged and not problem.is_exact and freedom >= LEAST_FREEDOM:
+    has_noise = not problem.is_exact and not solution.is_separated and freedom >= LEAST_FREEDOM
+    if solution.converged and has_noise:
         tss = problem.target_variance * problem.rows or np.inf  # no row stands out from a constant
         influence = Influence(design, solution.rss, tss, problem.rows, problem.used_freedom)
-    if errors != "classical" or terms.prepared.searched:
-        calibration = Calibration(design.target.centre, problem.rows)
+    is_classical = errors == "classical" and response.is_linear and not terms.prepared.searched
+    if not is_classical and not response.is_probability:
+        calibration = Calibration(design, problem.rows)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
-    sample = None if is_plain else Sample(problem.rows)
+    sample = None if is_plain and not response.is_probability else Sample(problem.rows)
     return Diagnostics(
         robust=robust,
         clusters=clusters,

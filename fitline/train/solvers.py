@@ -1,7 +1,7 @@
 """Finding the weights: directly, or by gradient descent in closed form."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -32,6 +32,13 @@ class Solution:
     coefficients: np.ndarray  # of the centred terms
     descent: Descent | None  # plain descent on the problem, whether or not it was used
     path: Trajectory | None
+    # These two are of Newton's method: see separation.py.
+    separating: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    deviance_left: float = 1.0  # as a share of the null model's
+
+    @property
+    def is_separated(self) -> bool:
+        return bool(self.separating.size)
 
     @cached_property
     def converged(self) -> bool:
@@ -45,7 +52,13 @@ class Solution:
 
     @cached_property
     def rss(self) -> float:
+        """That of the working target. For a generalised model it is Pearson's statistic."""
         return self.problem.rss(self.coefficients)
+
+    @property
+    def reported_rss(self) -> float:
+        """That of its path, which under Newton's method is in the target's own units."""
+        return self.path.rss_at(self.path.steps) if self.path else self.rss
 
     @property
     def has_standard_errors(self) -> bool:

@@ -17,7 +17,8 @@ from fitline.model.strengths import strengths
 from fitline.normalise.record import Prepared, Terms
 from fitline.notes import Note
 from fitline.split.dataset import Dataset
-from fitline.train.effects import effect_notes, with_landmarks
+from fitline.train.accumulators import Sample
+from fitline.train.effects import average_effects, effect_notes, with_landmarks
 from fitline.train.inference import Inference
 from fitline.train.intervals import Margins
 from fitline.train.predicting import ForNewRows
@@ -32,7 +33,7 @@ class Findings:
     inference: Inference
     margins: Margins | None
     free_moves: dict[int, np.ndarray]
-    sample: Inputs | None  # of the training rows, if any effect bends
+    sample: Sample | None  # of the training rows, if it takes any to describe the effects
     notes: list[Note]
 
 
@@ -74,10 +75,11 @@ def write_up(
         target=design.target.name,
         terms=list(estimates.values()),
         effects=effects,
+        average_effects=_average_effects(predicting, findings),
         left_out=prepared.left_out | left_out,
         notes=[note.text for note in notes],
         public_notes=[note.public for note in notes],
-        training=_training(dataset, prepared, solution, inference.errors),
+        training=_training(dataset, terms, solution, inference.errors),
         encoding=design,
         weights=predicting.weights[columns].tolist(),
         scale=findings.response.correction,
@@ -87,9 +89,10 @@ def write_up(
         new_levels=new_levels,
         interval=interval,
     )
-    scaled = coefficients * prepared.scales[:-1] / prepared.scales[-1]
+    scaled = coefficients * prepared.scales[:-1] / regression.problem.scales[-1]
     by_name = {estimate.name: float(scaled[c]) for c, estimate in estimates.items() if c}
-    return Trained(model, _metrics(solution, findings.cv_rmse), solution, by_name, own_notes)
+    metrics = _metrics(terms, solution, findings.cv_rmse)
+    return Trained(model, metrics, solution, by_name, own_notes)
 
 
 def _effects(predicting: ForNewRows, findings: Findings) -> list[Strength]:
@@ -106,7 +109,20 @@ def _effects(predicting: ForNewRows, findings: Findings) -> list[Strength]:
         for effect in strengths(design, weights, gram)
         if effect.name not in predicting.absent or weights[groups[effect.name]].any()
     ]
-    return with_landmarks(effects, design, weights, findings.sample) if findings.sample else effects
+    if not findings.sample:
+        return effects
+    return with_landmarks(effects, design, weights, Inputs.joined(findings.sample.inputs))
+
+
+def _average_effects(predicting: ForNewRows, findings: Findings) -> dict[str, float]:
+    if not findings.sample or not findings.response.is_probability:
+        return {}
+    design, columns = predicting.in_use
+    numbers = [number for number in design.numbers if number.name not in predicting.absent]
+    mean_slope = predicting.regression.mean_weight
+    return average_effects(
+        design, predicting.weights[columns], numbers, findings.sample, mean_slope
+    )
 
 
 def _left_out(terms: Terms, regression: Regression, absent: list[str]) -> dict[str, str]:
@@ -127,14 +143,12 @@ def _extrapolation(prepared: Prepared, design: Design, forecasts: bool) -> Extra
     return Extrapolation(in_use, forecasts)
 
 
-def _training(
-    dataset: Dataset, prepared: Prepared, solution: Solution, errors: str | None
-) -> Training:
-    problem, split = solution.problem, dataset.split
+def _training(dataset: Dataset, terms: Terms, solution: Solution, errors: str | None) -> Training:
+    problem, split, prepared = solution.problem, dataset.split, terms.prepared
     total = problem.target_variance * problem.rows
     if not problem.intercept:
-        total = problem.rss(np.zeros(problem.size))
-    r2 = 1 - solution.rss / total if total else None
+        total = terms.squares.gram[-1, -1]
+    r2 = float(1 - solution.reported_rss / total) if total else None
     adjusted, freedom = None, problem.rows - problem.used_freedom
     if r2 is not None and freedom > 0:
         adjusted = 1 - (1 - r2) * (problem.rows - problem.terms.start) / freedom
@@ -154,13 +168,13 @@ def _training(
     )
 
 
-def _metrics(solution: Solution, cv_rmse: float | None) -> TrainMetrics:
-    problem = solution.problem
+def _metrics(terms: Terms, solution: Solution, cv_rmse: float | None) -> TrainMetrics:
+    problem, rss = solution.problem, solution.reported_rss
     return TrainMetrics(
         iterations=solution.path.steps if solution.path else 0,
         converged=solution.converged,
         lr_limit=rounded(solution.descent.lr_limit) if solution.descent else None,
-        rss_scaled=rounded(solution.rss / problem.scales[-1] ** 2),
-        rss_optimum=rounded(problem.rss(problem.optimum)),
+        rss_scaled=rounded(rss / terms.prepared.scales[-1] ** 2),
+        rss_optimum=rounded(problem.rss(problem.optimum) if terms.response.is_linear else rss),
         cv_rmse=None if cv_rmse is None else rounded(cv_rmse),
     )

@@ -5,15 +5,9 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 import pytest
-import statsmodels.api as sm
 
 import fitline
-from fitline.algebra.squares import total
-from fitline.effects.matrix import DesignMatrix, LinearPredictor
-from fitline.fitting.condense import WorkingRows, condense
-from fitline.fitting.response import Response
-from fitline.normalise import NormaliseParams, normalise
-from tests.helpers import STAGES, numeric_table, with_ones
+from tests.helpers import numeric_table
 
 
 def in_fractions(rows, targets):
@@ -71,28 +65,3 @@ def test_a_wide_category_fits_the_same_as_sparse_products(monkeypatch):
         sparse.summary().drop("term"), dense.summary().drop("term"), rtol=1e-6, atol=1e-9
     )
     assert sparse.metrics["cv_rmse"] == pytest.approx(dense.metrics["cv_rmse"], rel=1e-6)
-
-
-class Counts(Response):
-    """Newton's step for a Poisson regression, as weighted least squares."""
-
-    def working(self, actual, weights, fit=None):
-        fit = np.log(actual + 1) if fit is None else fit
-        means = np.exp(fit)
-        return fit + (actual - means) / means - self.target.centre, weights * means
-
-
-@pytest.mark.usefixtures("small_parts")
-def test_condensing_again_from_the_fit_so_far_is_newtons_method(run):
-    random = np.random.default_rng(0)
-    x = random.normal(size=(300, 2))
-    y = random.poisson(np.exp(1 + x @ [0.5, -0.3]))
-    dataset = run(pl.DataFrame(x).with_columns(y=y), stages=STAGES[:2], train_fraction=1).dataset
-    terms, fit = normalise(dataset, NormaliseParams()), None
-    for _ in range(8):
-        working = WorkingRows(DesignMatrix(terms.design), Counts(terms.design.target), fit)
-        gram = total(condense(terms.training_set(dataset), working, is_penalised=False)).gram
-        coefficients = np.linalg.solve(gram[:-1, :-1], gram[:-1, -1])
-        fit = LinearPredictor(terms.design, coefficients)
-    expected = sm.GLM(y, with_ones(x), sm.families.Poisson()).fit().params
-    np.testing.assert_allclose(coefficients[1:], expected[1:], rtol=1e-8)

@@ -124,7 +124,7 @@ def test_numbers_can_be_categories_and_yes_or_no_a_target(fit_all):
         "2.5",
         "3",
     ]
-    result = fit_all("won,x\nyes,1\nno,0\nYES,1\nno,0\n", target="won")
+    result = fit_all("won,x\nyes,1\nno,0\nYES,1\nno,0\n", target="won", family="normal")
     assert result.coefficients["x"] == pytest.approx(1)
 
 

@@ -6,11 +6,13 @@ import sys
 import time
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from benchmarks.cluster import free_address, local_cluster
 from fitline import FitlineError
 from fitline.table import cluster, passes
+from tests.families.helpers import FAMILIES, family_table
 from tests.forms import sample
 from tests.helpers import ROOT, STAGES, Run, shell, stage_process, write_params
 
@@ -100,6 +102,22 @@ def test_a_cluster_gives_the_same_bytes_for_searched_terms(run, tmp_path, monkey
     with local_cluster(1) as (address, _):
         monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
         assert run(tmp_path / "table.csv", terms="auto").files() == expected
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_cluster_gives_the_same_bytes_for_each_family(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("fitline.fitting.rows.MOST_SAMPLED_ROWS", 50)
+    for family in FAMILIES:  # a level has only zeros
+        table = family_table(family, rows=120).with_columns(y=pl.col("y") * (pl.col("c") != "b"))
+        table.write_csv(tmp_path / f"{family}.csv")
+
+    def outputs():
+        return [run(tmp_path / f"{name}.csv", **FAMILIES[name]).files() for name in FAMILIES]
+
+    expected = outputs()
+    with local_cluster(1) as (address, _):
+        monkeypatch.setenv("DASK_SCHEDULER_ADDRESS", address)
+        assert outputs() == expected
 
 
 @pytest.mark.parametrize(("lost", "message"), [(1, "has no workers"), (0, "has gone")])

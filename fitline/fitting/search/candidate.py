@@ -12,15 +12,19 @@ from fitline.algebra.evidence import Posterior, Prior, maximise_evidence
 from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares, total
 from fitline.effects.design import Design
-from fitline.effects.kinds import AnyEffect, Ends, roughness_of, spans
+from fitline.effects.kinds import AnyEffect, Ends, columns_by_effect, roughness_of, spans
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
-from fitline.fitting.condense import WorkingRows, grams
-from fitline.fitting.response import Response
+from fitline.fitting.condense import WorkingRows, fold_squares
+from fitline.fitting.likelihood import Likelihood
+from fitline.fitting.newton import newton
+from fitline.fitting.response import Generalised, Loss, Response
 from fitline.fitting.rows import Observations, mean_corrected
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.split.kinds import Kind
 
 FLAT = 0.1  # degrees of freedom, below which a penalty has left nothing of an effect
+MOST_UPDATES = 6  # of the penalties, each on the working squares of the fit under the last
+ROUGHLY = 1e-4  # as newton.SETTLED: in a search, fits need only be right to a hundredth
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,21 @@ class Task:
         return replace(self, response=response, design=design)
 
     def fit(self, added: list[AnyEffect], like: Candidate | None = None) -> Candidate:
-        """The search for penalties starts from those of `like`."""
-        return fitted(self, *self.condensed(added), like)
+        """The search for penalties, and any for coefficients, starts from those of `like`."""
+        return fitted(self, *self.condensed(added, like), like).settled()
 
-    def condensed(self, added: list[AnyEffect]) -> tuple[Design, list[Squares]]:
+    def condensed(
+        self, added: list[AnyEffect], like: Candidate | None = None
+    ) -> tuple[Design, list[Squares]]:
         design = structs.replace(self.design, effects=self.design.effects + added)
-        return design, grams(self.sample, WorkingRows(DesignMatrix(design), self.response))
+        if self.response.is_linear:
+            working = WorkingRows(DesignMatrix(design), self.response)
+            return design, fold_squares(self.sample, working, as_grams=True)
+        return design, self.likelihood(design).at(_carried_over(like, design)).folds
+
+    def likelihood(self, design: Design) -> Likelihood:
+        assert isinstance(self.response, Generalised)
+        return Likelihood(self.sample, design, self.response, as_grams=True)
 
     def keeping(self, effects: list[AnyEffect]) -> Task:
         """This task with only those of its effects that are among these."""
@@ -81,6 +94,20 @@ class Candidate:
             return self
         return fitted(self.task, *narrowed(self.design, self.folds, kept), self)
 
+    def settled(self) -> Candidate:
+        """A generalised model's squares depend on its fit, so penalties and fit take turns."""
+        if self.task.response.is_linear:
+            return self
+        candidate, likelihood = self, self.task.likelihood(self.design)
+        columns = list(range(self.design.width))
+        for _ in range(MOST_UPDATES):
+            start = candidate.posterior.coefficients
+            steps = newton(likelihood, candidate.problem_on, columns, start, ROUGHLY)
+            candidate = fitted(self.task, self.design, steps.last.folds, candidate)
+            if len(steps.rss) == 1:  # the last penalties left the fit where it was
+                break
+        return candidate
+
     def more_cautious(self, family: str, factor: float) -> Candidate:
         raised = factor * self.caution.get(family, 1)
         return replace(self, caution={**self.caution, family: raised})
@@ -95,7 +122,7 @@ class Candidate:
 
     @property
     def cautious_predictor(self) -> LinearPredictor:
-        return LinearPredictor(self.design, self._problem.optimum)
+        return LinearPredictor(self.design, self.problem_on(self.folds).optimum)
 
     @cached_property
     def response(self) -> Response:
@@ -103,17 +130,20 @@ class Candidate:
 
     @cached_property
     def fold_fits(self) -> list[FoldFit]:
-        return self._validation.fits(self._problem)
+        return self._validation.fits(self.problem_on(self.folds))
 
     @cached_property
-    def held_out_sse(self) -> np.ndarray:
-        """Each held-out fold's sum of squared errors, in the target's own units."""
-        return self._validation.held_out_sse(self.fold_fits, self.task.sample, self.response)
+    def held_out(self) -> np.ndarray:
+        """Each held-out fold's deviance, which for a linear model is its squared error."""
+        return self.held_out_losses(self.response.deviances)
 
-    @property
-    def _problem(self) -> Problem:
+    def held_out_losses(self, loss: Loss) -> np.ndarray:
+        sample = self.task.sample
+        return self._validation.held_out_losses(self.fold_fits, sample, self.response, loss)
+
+    def problem_on(self, folds: list[Squares]) -> Problem:
         roughness = roughness_of(self.design.effects, self.cautious_penalties)
-        return Problem.of_roughness(total(self.folds), self.task.sample.inputs.rows, roughness)
+        return Problem.of_roughness(total(folds), self.task.sample.inputs.rows, roughness)
 
     @cached_property
     def _validation(self) -> CrossValidation:
@@ -139,7 +169,8 @@ def fitted(
     priors, multiples = _priors(design.effects, keys, whole.spreads() ** 2 / whole.weight)
     known = dict(zip(like.prior_keys, like.posterior.penalties, strict=True)) if like else {}
     start = np.array([known.get(key, np.nan) for key in priors])
-    posterior = maximise_evidence(whole.gram, task.sample.inputs.rows, [*priors.values()], start)
+    rows, noise = task.sample.inputs.rows, task.response.dispersion
+    posterior = maximise_evidence(whole.gram, rows, [*priors.values()], start, noise)
     places = [list(priors).index(key) for key in keys]
     return Candidate(
         task=task,
@@ -150,6 +181,17 @@ def fitted(
         penalties=posterior.penalties[places] * multiples,
         freedoms=posterior.freedoms[places],
     )
+
+
+def _carried_over(like: Candidate | None, design: Design) -> np.ndarray:
+    """The coefficients of `like` for the effects that the design shares with it, and else 0."""
+    coefficients = np.zeros(design.width)
+    if like:
+        known, fit = columns_by_effect(like.design.effects), like.posterior.coefficients
+        coefficients[0] = fit[0]
+        for effect, columns in columns_by_effect(design.effects).items():
+            coefficients[columns] = fit[known[effect]] if effect in known else 0
+    return coefficients
 
 
 def _prior_key(effect: AnyEffect) -> Hashable:

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from fitline.algebra.squares import total
 from fitline.effects.design import Design
-from fitline.effects.features import Number
+from fitline.effects.features import Target
 from fitline.effects.kinds import Ends, Levels
-from fitline.fitting.response import Limits, Response, response_of
+from fitline.fitting.response import Limits, Response, response_of, squared_errors
 from fitline.fitting.rows import Observations
 from fitline.fitting.search.candidate import FLAT, Candidate, Task, fitted, narrowed
 from fitline.fitting.search.mains import bounded, heavy_tails, offered_mains, trend_curves
@@ -47,8 +47,8 @@ def search(
     design: Design,
     sample: Observations,
     kind: Kind,
-    targets: list[Number],
-    seen: Limits,
+    targets: list[Target],
+    seen: Limits | None,
     trends: list[str],
     training_rows: int,
 ) -> tuple[Design, Searched]:
@@ -59,7 +59,8 @@ def search(
         task = Task(rows, kind, responses[0], design, folds, tails)
         return _best([task.with_response(response) for response in responses])
 
-    best = best_of([response_of(target).limited(*seen) for target in targets], sample, FOLDS)
+    responses = [response_of(t).limited(*seen) if seen else response_of(t) for t in targets]
+    best = best_of(responses, sample, FOLDS)
     # A flat category had to stay until now, as it might have had a part in a pair.
     effects, categories = best.design.effects, categories_of(best.design).values()
     kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
@@ -78,12 +79,20 @@ def search(
 def _best(tasks: list[Task]) -> Candidate:
     """The best candidate for any of these tasks, which differ in their response."""
     shortlists = [_without_pairs(task) for task in tasks]
-    least = np.array([min(c.held_out_sse.sum() for c in shortlist) for shortlist in shortlists])
+    least = np.array(
+        [
+            min(c.held_out_losses(squared_errors).sum() for c in shortlist)
+            for shortlist in shortlists
+        ]
+    )
     categories = categories_of(bounded(tasks[0].design, {}))
     hopeful = compress(shortlists, least <= HOPELESS * least.min())
     best, *others = (_finished(shortlist, categories) for shortlist in hopeful)
     for other in others:
-        if other.held_out_sse.sum() < (1 - RESPONSE_GAIN) * best.held_out_sse.sum():
+        if (
+            other.held_out_losses(squared_errors).sum()
+            < (1 - RESPONSE_GAIN) * best.held_out_losses(squared_errors).sum()
+        ):
             best = other
     return best
 
@@ -109,7 +118,7 @@ def _with_mains(task: Task) -> list[Candidate]:
     whole, folds = task.condensed(offered)
     kept = worth_fitting(task.design.effects, offered, total(folds).gram, inputs.rows)
     task = task.keeping(kept)
-    clipped = fitted(task, *narrowed(whole, folds, kept)).pruned()
+    clipped = fitted(task, *narrowed(whole, folds, kept)).settled().pruned()
     if not tails:
         return [clipped]
     return [_clipped(task, {}).fit(clipped.useful_additions, like=clipped), clipped]
@@ -119,10 +128,10 @@ def _with_bent_trend(straight: Candidate) -> Candidate:
     """A trend's last bend goes on for ever, so it must do far better on every later fold."""
     task = straight.task
     bends = trend_curves(straight.design, task.sample.inputs, task.kind)
-    if not bends or len(straight.held_out_sse) < 2:
+    if not bends or len(straight.held_out) < 2:
         return straight
     bent = _cautious(task.fit(straight.useful_additions + bends, like=straight))
-    is_better = bent.held_out_sse < BENT_TREND * straight.held_out_sse
+    is_better = bent.held_out < BENT_TREND * straight.held_out
     return bent if is_better[1:].all() else straight  # the first fold can't show a bend
 
 
@@ -155,7 +164,7 @@ def _cautious(candidate: Candidate) -> Candidate:
     for family in reversed(dict.fromkeys(effect.family for effect in candidate.design.effects)):
         for _ in range(CAUTION_STEPS):
             tried = candidate.more_cautious(family, CAUTION_FACTOR)
-            if tried.held_out_sse.sum() > (1 - CAUTION_GAIN) * candidate.held_out_sse.sum():
+            if tried.held_out.sum() > (1 - CAUTION_GAIN) * candidate.held_out.sum():
                 break
             candidate = tried
     return candidate
@@ -165,7 +174,7 @@ def _simplest_good(candidates: list[Candidate]) -> Candidate:
     """As in the one-standard-error rule, a later one must gain more than luck would give it."""
     best = candidates[0]
     for other in candidates[1:]:
-        gains = best.held_out_sse - other.held_out_sse
+        gains = best.held_out - other.held_out
         standard_error = gains.std() / np.sqrt(max(len(gains) - 1, 1))
         if gains.mean() > MARGIN * standard_error:
             best = other

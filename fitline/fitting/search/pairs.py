@@ -112,12 +112,15 @@ def _binned(values: np.ndarray, source: Number | Levels) -> _Binned:
 
 def _scores(candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
     """Each row's weight, and its weighted residual in standard deviations of the noise."""
-    sample = candidate.task.sample
+    sample, response = candidate.task.sample, candidate.task.response
     fit = candidate.predictor(sample.inputs)
-    target, weights = candidate.task.response.working(sample.actual, sample.weights, fit)
+    target, weights = response.working(sample.actual, sample.weights, fit)
+    mean_weight = weights.sum() / sample.weights.sum()
     residuals = target + candidate.design.target.centre - fit
-    standardised = residuals / np.sqrt(candidate.posterior.noise_variance)
-    return weights, weights * standardised.clip(-WILD, WILD)
+    standardised = residuals / np.sqrt(candidate.posterior.noise_variance / mean_weight)
+    if response.is_linear:  # a rare event's working residual is always wild
+        standardised = standardised.clip(-WILD, WILD)
+    return weights / mean_weight, weights / mean_weight * standardised
 
 
 def _gain(one: _Binned, other: _Binned, weights: np.ndarray, scores: np.ndarray) -> float:
