@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,10 @@ import polars as pl
 
 Random = np.random.Generator
 Added = tuple[pl.DataFrame, np.ndarray]  # with more columns, and what they add to the target
+OUTCOMES: dict[str, Callable[[Random, np.ndarray], np.ndarray]] = {
+    "binomial": lambda random, fit: random.binomial(1, 1 / (1 + np.exp(1 - fit))),
+    "poisson": lambda random, fit: random.poisson(np.exp(fit / 2)),
+}
 
 
 def frames(kind: str, rows: int, columns: int) -> Iterator[pl.DataFrame]:
@@ -27,6 +31,8 @@ def frames(kind: str, rows: int, columns: int) -> Iterator[pl.DataFrame]:
         if kind in KINDS:
             frame, more = KINDS[kind](frame, random, start)
             y += more
+        if kind in OUTCOMES:  # from fits with a spread of about 1
+            y = OUTCOMES[kind](random, x @ weights / np.sqrt(columns))
         yield frame.with_columns(y=y.round(5))
 
 

@@ -11,12 +11,13 @@ from fitline.algebra.squares import total
 from fitline.effects.design import Design
 from fitline.effects.features import Target
 from fitline.effects.kinds import Ends, Levels
-from fitline.fitting.response import Limits, Response, response_of, squared_errors
+from fitline.fitting.response import Limits, Response, response_of
 from fitline.fitting.rows import Observations
 from fitline.fitting.search.candidate import FLAT, Candidate, Task, fitted, narrowed
 from fitline.fitting.search.mains import bounded, heavy_tails, offered_mains, trend_curves
 from fitline.fitting.search.optimism import Optimism, optimism
 from fitline.fitting.search.pairs import PairScreen, categories_of
+from fitline.fitting.search.scoring import held_out_sse, score
 from fitline.fitting.search.sparsity import worth_fitting
 from fitline.params import LARGEST
 from fitline.split.keys import FOLDS
@@ -26,12 +27,12 @@ MOST_TERMS = 1_500
 MOST_PLAIN_TERMS = 1_000  # leaves room for the search
 ROUNDS = 5  # of pairs
 HOPELESS = 1.2  # a response's squared error without pairs, as a multiple of the best one's
-RESPONSE_GAIN = 0.01  # the share of the squared error for which a harder reading is worth it
+RESPONSE_GAIN = 0.01  # the share of the score for which a harder reading is worth it
 BENT_TREND = 0.7  # the most of a straight trend's squared error that a bent one may leave
 REACH = 5.0  # training ranges past a number's own, beyond which a value is wild
 MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
 CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
-CAUTION_GAIN = 0.01  # the share of the squared error that a raise must save
+CAUTION_GAIN = 0.01  # the share of the deviance that a raise must save
 
 
 class Searched(Struct, frozen=True):
@@ -77,23 +78,26 @@ def search(
 
 
 def _best(tasks: list[Task]) -> Candidate:
-    """The best candidate for any of these tasks, which differ in their response."""
+    """The best candidate for any of these tasks, which differ in their response.
+
+    In all but the first, effects multiply. Pairs take long, so only the best of those gets any.
+    """
     shortlists = [_without_pairs(task) for task in tasks]
-    least = np.array(
-        [
-            min(c.held_out_losses(squared_errors).sum() for c in shortlist)
-            for shortlist in shortlists
-        ]
-    )
+    leaders = [min(shortlist, key=lambda own: own.held_out.sum()) for shortlist in shortlists]
+    places = [0, 1 + _winner(leaders[1:])] if len(tasks) > 1 else [0]
+    sse = np.array([held_out_sse(leaders[place]) for place in places])
     categories = categories_of(bounded(tasks[0].design, {}))
-    hopeful = compress(shortlists, least <= HOPELESS * least.min())
-    best, *others = (_finished(shortlist, categories) for shortlist in hopeful)
-    for other in others:
-        if (
-            other.held_out_losses(squared_errors).sum()
-            < (1 - RESPONSE_GAIN) * best.held_out_losses(squared_errors).sum()
-        ):
-            best = other
+    hopeful = compress(places, ~(sse > HOPELESS * sse.min()))
+    finalists = [_finished(shortlists[place], categories) for place in hopeful]
+    return finalists[_winner(finalists)]
+
+
+def _winner(candidates: list[Candidate]) -> int:
+    """The place of the best. A later response is harder to read, so it must gain enough."""
+    best = 0
+    for place, other in enumerate(candidates[1:], 1):
+        if score(other) < (1 - RESPONSE_GAIN) * score(candidates[best]):
+            best = place
     return best
 
 

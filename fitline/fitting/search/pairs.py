@@ -84,6 +84,8 @@ class PairScreen:
     def _curve(self, number: Number, count: int) -> Curve:
         at = knots(self._inputs[number.name], count, TAIL)
         curve = going_on(number, at, self._tails, memory=MEMORY)
+        if len(at) < 2:  # it varies only in its tails, so it has no part in a pair
+            return curve
         nodes, amounts = curve.touched(self._inputs)
         shares = np.bincount(nodes.ravel(), amounts.ravel(), len(at)) / self._inputs.rows
         return structs.replace(curve, shares=tuple(shares.tolist()))
@@ -114,13 +116,14 @@ def _scores(candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
     """Each row's weight, and its weighted residual in standard deviations of the noise."""
     sample, response = candidate.task.sample, candidate.task.response
     fit = candidate.predictor(sample.inputs)
-    target, weights = response.working(sample.actual, sample.weights, fit)
-    mean_weight = weights.sum() / sample.weights.sum()
+    target, variances = response.working(sample.actual, np.ones_like(fit), fit)
     residuals = target + candidate.design.target.centre - fit
-    standardised = residuals / np.sqrt(candidate.posterior.noise_variance / mean_weight)
-    if response.is_linear:  # a rare event's working residual is always wild
-        standardised = standardised.clip(-WILD, WILD)
-    return weights / mean_weight, weights / mean_weight * standardised
+    pearson = residuals * np.sqrt(variances / candidate.posterior.noise_variance)
+    variances = variances / variances.mean()
+    weights = sample.weights * variances
+    scores = sample.weights * np.sqrt(variances) * pearson.clip(-WILD, WILD)
+    # Clipping a rare event moves the mean, which every pair would then seem to explain.
+    return weights, scores - weights * scores.sum() / weights.sum()
 
 
 def _gain(one: _Binned, other: _Binned, weights: np.ndarray, scores: np.ndarray) -> float:
