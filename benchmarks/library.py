@@ -1,19 +1,23 @@
 """Calls from Python, against their peers, in one process. Both sides get pandas frames."""
 
 import logging
+import os
 import statistics
 from collections.abc import Callable
 from functools import partial
+from subprocess import PIPE, Popen
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import statsmodels.api as sm
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LassoCV, LinearRegression
 
 import fitline
-from benchmarks.projects import BOSTON
+from benchmarks.projects import BOSTON, PEER
+from benchmarks.projects import table as stored_table
 from benchmarks.report import REPEATS, heading, row, seconds
 from benchmarks.tables import frames
 from fitline.algebra.descent import Descent, bowl
@@ -63,6 +67,26 @@ def least_squares() -> None:
         )
 
 
+def families() -> None:
+    """glum has no build for our Python, so GLUM_PYTHON names another that has it and PyArrow."""
+    if not (python := os.environ.get("GLUM_PYTHON")):
+        return
+    for family, kind in (("binomial", "binomial"), ("poisson", "poisson"), ("normal", "numeric")):
+        path = stored_table(kind, 10**6, 20, ".parquet")
+        table, command = pd.read_parquet(path), [python, PEER / "glum_fit.py", path, family]
+        with Popen(list(map(str, command)), stdin=PIPE, stdout=PIPE, text=True, bufsize=1) as peer:
+            for title, fraction in (("", 1), (", holding out 20%", 0.8)):
+                ours = partial(fitline.fit, table, family=family, train_fraction=fraction)
+                race(f"`fit`, {family}, 1M × 20{title}", "glum, robust", ours, partial(_ask, peer))
+
+
+def _ask(peer: Popen[str]) -> None:
+    assert peer.stdin and peer.stdout
+    peer.stdin.write("\n")
+    if not peer.stdout.readline():
+        raise SystemExit("glum's fit has failed.")
+
+
 def lasso(title: str, kind: str, rows: int, columns: int) -> None:
     table, x, y = frame(kind, rows, columns)
     race(
@@ -109,6 +133,7 @@ if __name__ == "__main__":
     logging.disable(logging.WARNING)
     heading("work", "peer", "peer's time", "fitline's", "ratio")
     least_squares()
+    families()
     lasso("1M × 20", "numeric", 10**6, 20)
     lasso("5,000 × 1,000, 20 matter", "few", 5_000, 1_000)
     lasso("5,000 × 1,000, all matter", "numeric", 5_000, 1_000)

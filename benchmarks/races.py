@@ -103,6 +103,9 @@ RACES: dict[str, Callable[[], None]] = {
     "levels": lambda: race(
         "1M × 20 and 2,000 levels", table("levels", 10**6, 20), FIRST, theirs={"sparse": True}
     ),
+    "logistic": lambda: race(
+        "yes/no, 5M × 20", table("binomial", 5 * 10**6, 20), FIRST, theirs={"logistic": True}
+    ),
     "auto": lambda: race(
         "`terms: auto`, 1M × 20 bent",
         table("bent", 10**6, 20),

@@ -5,3 +5,4 @@ drop: []
 alpha: 1.0e-8
 sparse: false
 boosting: false
+logistic: false

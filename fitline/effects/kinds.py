@@ -57,6 +57,10 @@ class Effect(Struct, frozen=True, tag=str.lower, tag_field="kind", omit_defaults
     def touched(self, inputs: Inputs) -> Touched:
         raise NotImplementedError
 
+    def write(self, inputs: Inputs, column: np.ndarray) -> None:
+        """Puts a dense effect's one term into its column of the design matrix."""
+        column[:] = self.touched(inputs).amounts
+
     def term_of_node(self) -> np.ndarray:
         return np.zeros(1, np.intp)
 
@@ -129,9 +133,18 @@ class Line(_OfOne, frozen=True):
         return [(Factor(self.feature, self.label, self.centre),)]
 
     def touched(self, inputs: Inputs) -> Touched:
+        amounts = np.empty((1, inputs.rows))
+        self.write(inputs, amounts[0])
+        return Touched(_FIRST_NODE, amounts)
+
+    def contribution(self, inputs: Inputs, table: np.ndarray) -> np.ndarray:
+        (amounts,) = self.touched(inputs).amounts
+        amounts *= table[0]
+        return amounts
+
+    def write(self, inputs: Inputs, column: np.ndarray) -> None:
         values = inputs[self.feature]
-        within_ends = values.clip(*self.ends) if self.ends else values
-        return Touched(_FIRST_NODE, within_ends[None] - self.centre)
+        np.subtract(values.clip(*self.ends) if self.ends else values, self.centre, out=column)
 
     def within(self, ends: Ends) -> Self:
         return structs.replace(self, ends=ends[self.feature])

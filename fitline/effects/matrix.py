@@ -56,7 +56,7 @@ class DesignMatrix:
         if target:
             columns[self.width] = target[0]
         for column, effect in self._dense.items():
-            columns[column] = effect.touched(inputs).amounts
+            effect.write(inputs, columns[column])
         for effect, column_of_node in self._sparse:
             nodes, amounts = effect.touched(inputs)
             columns[column_of_node[nodes], np.arange(inputs.rows)] = amounts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from fitline.algebra.squares import Squares
 from fitline.effects.design import Design
 from fitline.effects.matrix import DesignMatrix
 from fitline.fitting.condense import Condensed, condensed, squares_by_fold
-from fitline.fitting.response import Generalised
-from fitline.fitting.rows import Observations, TrainingRows, TrainingSet
+from fitline.fitting.response import Generalised, Response
+from fitline.fitting.rows import Observations, TrainingRows
 
 
 class Linearised(NamedTuple):
@@ -28,9 +28,19 @@ class Linearised(NamedTuple):
 class NullModel(NamedTuple):
     """Sums over the rows when every coefficient is 0, so that the fit is the target's centre."""
 
-    rows: float
+    rows: int
     deviance: float
     weight: float  # the working weights' total
+
+    @staticmethod
+    def of(design: Design, response: Generalised, rows: Observations) -> NullModel:
+        means = _null_means(design, response, rows)
+        deviance = rows.weights @ response.deviances(rows.actual, means)
+        return NullModel(rows.inputs.rows, deviance, rows.weights @ response.slope(means))
+
+    def scaled_to(self, rows: int) -> NullModel:
+        """An estimate from a sample, which is enough for a yardstick."""
+        return NullModel(rows, self.deviance * rows / self.rows, self.weight * rows / self.rows)
 
 
 @dataclass(frozen=True)
@@ -39,13 +49,15 @@ class Likelihood:
     design: Design
     response: Generalised
     as_grams: bool
+    null: NullModel
     imaginary: Leverage | None = None  # gives each row's share of some imaginary, average rows
 
-    @cached_property
-    def null(self) -> NullModel:
-        rows = self.rows.without_features() if isinstance(self.rows, TrainingSet) else self.rows
-        work = partial(_null_sums, self.design, self.response)
-        return NullModel(*np.sum([sums for _, sums in rows.map_folds(work, "fitting")], axis=0))
+    @staticmethod
+    def of(sample: Observations, design: Design, response: Response, as_grams: bool) -> Likelihood:
+        assert isinstance(response, Generalised)
+        return Likelihood(
+            sample, design, response, as_grams, NullModel.of(design, response, sample)
+        )
 
     def at(self, coefficients: np.ndarray) -> Linearised:
         """One pass. The deviance is no finite number if a prediction overflows."""
@@ -65,12 +77,6 @@ class Likelihood:
 def _null_means(design: Design, response: Generalised, rows: Observations) -> np.ndarray:
     fit = np.full(rows.inputs.rows, design.target.centre) + design.offset(rows.inputs)
     return response.inverse_link(fit)
-
-
-def _null_sums(design: Design, response: Generalised, rows: Observations) -> list[float]:
-    means = _null_means(design, response, rows)
-    deviance = rows.weights @ response.deviances(rows.actual, means)
-    return [rows.inputs.rows, deviance, rows.weights @ response.slope(means)]
 
 
 class _WorkingRows:
@@ -102,7 +108,9 @@ class _WorkingRows:
         if self._imaginary:
             shares = weights * self._imaginary(block)[0]
             average = _null_means(self._design, response, rows)
-            sums[0] += shares @ response.deviances(average, means)
+            # A deviance is linear in the target, up to a constant, so a 0 and a 1 give any other.
+            of_0, of_1 = (response.deviances(np.full_like(means, y), means) for y in (0, 1))
+            sums[0] += shares @ (of_0 + average * (of_1 - of_0))
             actual = (weights * actual + shares * average) / (weights + shares)
             weights = weights + shares
         target, weights = response.linearised(actual, weights, fit, means)

@@ -13,6 +13,7 @@ from fitline.fitting.likelihood import Likelihood, Linearised
 MOST_STEPS, MOST_HALVINGS = 100, 40
 SETTLED = 1e-12  # the mean square of a last step's change in the fits
 MOST_ROWS = 1_000_000  # that this mean is taken over, or a rare level could go unnoticed
+BAD_START = 2  # times the null model's deviance
 ROUNDING = 1e-12  # of a deviance, as a share of the null model's sums
 
 Pose = Callable[[list[Squares]], Problem]  # from the working squares to the problem to solve
@@ -58,8 +59,10 @@ def newton(
 
 def _first_point(likelihood: Likelihood, start: np.ndarray | None) -> Linearised:
     """From too high a fit, each step would come down by only 1. So a bad start is not taken."""
-    if start is not None and (point := likelihood.at(start)).deviance < likelihood.null.deviance:
-        return point
+    if start is not None:
+        point = likelihood.at(start)
+        if point.deviance < BAD_START * likelihood.null.deviance:
+            return point
     return likelihood.at(np.zeros(likelihood.design.width))
 
 

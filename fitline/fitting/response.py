@@ -199,8 +199,7 @@ class Binomial(Generalised):
 
     @staticmethod
     def deviances(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-        """For a share between 0 and 1, it is too high by a constant."""
-        return -2 * (actual * np.log(predictions) + (1 - actual) * np.log1p(-predictions))
+        return -2 * np.log(np.abs(1 - actual - predictions))  # of the chance given to the outcome
 
     def losses(self, mean_deviance: float) -> dict[str, float]:
         return {"log_loss": mean_deviance / 2}

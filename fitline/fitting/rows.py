@@ -1,7 +1,7 @@
 """The rows that a model is fitted on: all of them, part by part, or a sample in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, pairwise
 
@@ -110,18 +110,10 @@ class TrainingSet:
 
         return chain.from_iterable(self.map(of_part, label))
 
-    @property
-    def sample_rows(self) -> int:
-        most = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
-        return min(most, self.rows)
-
-    def without_features(self) -> TrainingSet:
-        """The same rows, for a pass that needs no more than their target and exposure."""
-        return replace(self, design=self.design.with_effects([]))
-
     def sample(self) -> Observations:
         """Enough rows to place knots and to search for terms, drawn by the split's seed."""
-        seed, wanted, total = self.dataset.split.kind.seed, self.sample_rows, self.rows
+        wanted = min(MOST_SAMPLED_ROWS, MOST_SAMPLED_CELLS // (len(self.design.features) + 1))
+        seed, total = self.dataset.split.kind.seed, self.rows
 
         def of_part(part: TrainingPart) -> Observations:
             return part.observations(sampled(ranks(part.rows.positions, seed), wanted, total))

@@ -108,11 +108,6 @@ class CrossValidation:
             sums[fold] += losses
         return sums[list(predictors)]
 
-    def rmse(self, errors: np.ndarray | list[float], folds: list[Squares]) -> float:
-        """The RMSE, from each trial's sum of squared errors. `folds` give the rows' weights."""
-        weight = sum(folds[trial.fold].weight for trial in self.trials)
-        return float(np.sqrt(np.sum(errors) / weight))
-
     def widened(self, array: np.ndarray) -> np.ndarray:
         """Coefficients, or a square matrix over them, with zeros for the columns left out."""
         return array if len(self.kept) == self._width else widened(array, self.kept, self._width)

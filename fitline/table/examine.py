@@ -32,10 +32,10 @@ def examine(part: Part, name: str, missing: Sequence[str]) -> tuple[Tally, pl.Se
     """A column's tally, and its cells: typed if this part leaves no doubt, or else as they came."""
     cells = part.cells(name)
     if not part.was_text(name):
-        known = cells
-        if cells.dtype == pl.Float64 and not np.isfinite(cells.to_numpy()).all():
+        known, is_finite = cells, cells.dtype != pl.Float64 or np.isfinite(cells.to_numpy()).all()
+        if not is_finite:
             known = pl.Series(floats(cells, Meaning("point", tuple(missing))), nan_to_null=True)
-        return _Tallier(part, known).as_typed(), cells
+        return _Tallier(part, known).as_typed(bool(is_finite)), cells
     tallier = _Tallier(part, cells)
     if cells.dtype != pl.String:
         tallier.count_bare_numbers(["point"], cells)
@@ -75,7 +75,7 @@ class _Tallier:
         first = self._cell(0) if has_first else self._first(self.cells.is_not_null())
         self.tally = Tally(len(cells), self.cells.count(), first)
 
-    def as_typed(self) -> Tally:
+    def as_typed(self, is_finite: bool) -> Tally:
         """Tallies cells that came as numbers, times or durations."""
         tally, kind = self.tally, self.cells.dtype
         if kind.is_temporal():
@@ -83,8 +83,11 @@ class _Tallier:
                 tally.accepted[spelling] = tally.filled
             tally.zones = {zone: None} if (zone := getattr(kind, "time_zone", None)) else {}
             return tally
-        for spelling in NUMBERS:
-            self._count(spelling, pl.Series(np.isfinite(self.cells.to_numpy())))
+        if is_finite:
+            tally.accepted.update(dict.fromkeys(NUMBERS, tally.filled))
+        else:
+            for spelling in NUMBERS:
+                self._count(spelling, pl.Series(np.isfinite(self.cells.to_numpy())))
         tally.counter, tally.has_fractions = _counter(self.cells), _has_fractions(self.cells)
         return tally
 

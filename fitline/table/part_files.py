@@ -14,6 +14,11 @@ _PREFIX = ":"  # or Polars would take a name such as `*` for a pattern
 _POWERS = 10.0 ** np.arange(10)
 
 
+def is_array(name: str, cells: pl.Series) -> bool:
+    is_complete = name != LINE and cells.dtype.is_numeric() and not cells.has_nulls()
+    return is_complete and bool(np.isfinite(cells.to_numpy()).all())
+
+
 def write_part(part: Part, path: Path) -> StoredPart:
     decimals, places, others = {}, {}, {}
     with path.with_suffix(".numbers").open("wb") as file:
@@ -21,8 +26,7 @@ def write_part(part: Part, path: Path) -> StoredPart:
             cells, count = pack(part.cells(name))
             if count is not None:
                 decimals[name] = count
-            is_complete = name != LINE and cells.dtype.is_numeric() and not cells.has_nulls()
-            if is_complete and (cells.dtype.is_integer() or np.isfinite(cells.to_numpy()).all()):
+            if is_array(name, cells):
                 places[name] = file.tell(), cells.to_numpy().dtype.str
                 file.write(cells.to_numpy().data)
             else:

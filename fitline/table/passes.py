@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from threadpoolctl import ThreadpoolController
 lazy from tqdm import tqdm
 
@@ -26,6 +27,7 @@ _users = 0
 Start = Callable[[Callable[[Any], Any], Any], Callable[[], Any]]  # gives a way to wait
 
 QUIET_SECONDS = 2
+LARGEST_KEPT_BLOCK = 30 << 20  # in bytes; glibc ignores any over 32 MiB
 
 
 def map_parts[Item, Result](
@@ -46,8 +48,18 @@ def map_parts[Item, Result](
 @contextmanager
 def _threads() -> Iterator[tuple[Start, int]]:
     count = int(os.environ.get("POLARS_MAX_THREADS", os.process_cpu_count() or 1))
+    _reuse_freed_memory()
     with one_blas_thread(), ThreadPoolExecutor(count) as pool:
         yield lambda function, item: pool.submit(function, item).result, count
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """Once glibc has freed a block, it keeps up to twice that much for reuse.
+
+    Until then it hands back each part's arrays, and a quarter of a pass goes on getting new pages.
+    """
+    np.empty(LARGEST_KEPT_BLOCK, np.uint8)
 
 
 def _in_order[Item, Result](

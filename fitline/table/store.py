@@ -1,13 +1,13 @@
 """Where a table's parts are kept: in a folder, in memory, or where a Parquet file has them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from fitline.table.parquet import read_slice
 from fitline.table.part import Part
-from fitline.table.part_files import read_part, write_part
+from fitline.table.part_files import is_array, read_part, write_part
 from fitline.table.summary import StoredPart, Summary
 
 
@@ -48,7 +48,10 @@ class Memory:
     parts: dict[str, Part] = field(default_factory=dict)
 
     def write(self, part: Part, name: str) -> StoredPart:
-        self.parts[name] = part
+        """As on disk, finite numbers become arrays, so that no pass has to check them again."""
+        arrays = {n: cells.to_numpy() for n, cells in part.columns.items() if is_array(n, cells)}
+        others = {n: cells for n, cells in part.columns.items() if n not in arrays}
+        self.parts[name] = replace(part, columns=others, arrays=arrays)
         return StoredPart(part.origin, part.rows, name)
 
     def read(self, stored: StoredPart, columns: Sequence[str]) -> Part:

@@ -13,7 +13,7 @@ from fitline.algebra.block import Block, Leverage, Products, Sparse
 from fitline.algebra.totals import UnitTotals
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
-from fitline.fitting.response import response_of
+from fitline.fitting.response import Response, response_of
 from fitline.fitting.rows import Observations
 from fitline.model.notes import FEW, OddRow, odd_cell
 from fitline.split.dataset import Rows
@@ -191,6 +191,27 @@ class Calibration(Accumulator):
 
     def merge(self, other: Self) -> None:
         self.samples += other.samples
+
+
+@dataclass
+class HeldOutErrors(Accumulator):
+    """The squared errors, in the target's own units, of the models that never saw each row."""
+
+    design: Design
+    response: Response
+    coefficients: dict[int, np.ndarray]  # by the fold that they lack
+    sse: float = field(init=False, default=0.0)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def add(self, residuals: Residuals) -> None:
+        rows = residuals.rows
+        if rows.fold in self.coefficients:  # nothing predicts an ordered split's first fold
+            fit = residuals.block.times(self.coefficients[rows.fold])
+            fit += self.design.target.centre + self.design.offset(rows.inputs)
+            self.sse += float(rows.weights @ (rows.actual - self.response.predict(fit)) ** 2)
+
+    def merge(self, other: Self) -> None:
+        self.sse += other.sse
 
 
 @dataclass

@@ -134,7 +134,7 @@ def _overfit(
     problem, fits = regression.problem, regression.fold_fits
     if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
         return []
-    held_out = regression.validation.rmse([fit.rss for fit in fits], terms.folds)
+    held_out = regression.cv_rmse(terms) or 0
     rss, fit_unit = problem.rss(problem.optimum), terms.response.fit_unit
     if regression.is_linearised:  # its working residuals mean nothing to a reader
         held_out, rss, fit_unit = cv_rmse or 0, solution.reported_rss, None

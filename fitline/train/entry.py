@@ -47,14 +47,14 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     # The folds are solved exactly, so `cv_rmse` is the optimum's wherever the solver has stopped.
     response = corrected(regression.problem.optimum)
     optimism = terms.prepared.searched.optimism if terms.prepared.searched else None
-    cv_rmse = regression.cv_rmse(terms, training, response)
+    diagnostics = examine_residuals(training, terms, response, regression, solution, params.errors)
+    cv_rmse = regression.cv_rmse(terms, diagnostics.held_out.sse if diagnostics.held_out else None)
     if cv_rmse and optimism:
         cv_rmse *= optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score
         response = replace(terms.response, limits=(-HUGE / 2, HUGE / 2))
     elif not solution.converged:
         response = corrected(solution.coefficients)
-    diagnostics = examine_residuals(training, terms, regression, solution, params.errors)
     is_full_rank = regression.kept == full_rank.kept
     # With more terms than rows, most are determined by chance, and the penalty chooses among them.
     has_enough_rows = varying.has_enough_rows or bool(terms.prepared.searched)

@@ -12,7 +12,6 @@ from fitline.algebra.squares import Squares
 from fitline.errors import FitlineError
 from fitline.fitting.likelihood import Likelihood
 from fitline.fitting.newton import Steps, newton
-from fitline.fitting.response import Generalised
 from fitline.fitting.rows import TrainingSet
 from fitline.normalise.record import Terms
 from fitline.train.params import TrainParams
@@ -42,11 +41,12 @@ def fit_generalised(
     params: TrainParams,
 ) -> tuple[Regression, Solution]:
     """The regression that it returns is on the last working squares."""
-    assert isinstance(terms.response, Generalised)
     sample = training.sample()
-    on_sample = Likelihood(sample, terms.design, terms.response, terms.prepared.are_grams)
+    on_sample = Likelihood.of(sample, terms.design, terms.response, terms.prepared.are_grams)
     is_whole = sample.inputs.rows == training.rows
-    likelihood = on_sample if is_whole else replace(on_sample, rows=training)
+    likelihood = on_sample
+    if not is_whole:
+        likelihood = replace(on_sample, rows=training, null=on_sample.null.scaled_to(training.rows))
 
     def fit(regression: Regression, start: np.ndarray | None = None) -> Steps:
         if start is None and not is_whole:
@@ -116,7 +116,7 @@ def _first_guess(on_sample: Likelihood, regression: Regression) -> np.ndarray:
     The sample may lack a level, or have only its zeros. So the fit has a ridge as strong as one
     row, and stops once a step gains no more than one row could.
     """
-    rows, weight = int(on_sample.null.rows), on_sample.null.weight
+    rows, weight = on_sample.null.rows, on_sample.null.weight
 
     def pose(folds: list[Squares]) -> Problem:
         problem = regression.problem_on(folds)

@@ -9,8 +9,6 @@ from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares, total
 from fitline.effects.kinds import Term, roughness_of
 from fitline.errors import FitlineError
-from fitline.fitting.response import Response, squared_errors
-from fitline.fitting.rows import TrainingSet
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.normalise.record import Terms
 from fitline.split.kinds import Kind
@@ -88,12 +86,14 @@ class Regression:
     def fold_fits(self) -> list[FoldFit]:
         return self.validation.fits(self.problem, with_root=self.intervals_use_leverage)
 
-    def cv_rmse(self, terms: Terms, training: TrainingSet, response: Response) -> float | None:
-        """None if there are too few rows for the folds, or if a prediction overflows."""
-        if not self.fold_fits:
-            return None
-        sse = self.validation.held_out_losses(self.fold_fits, training, response, squared_errors)
-        return self.validation.rmse(sse, terms.folds) if np.isfinite(sse).all() else None
+    def cv_rmse(self, terms: Terms, sse: float | None = None) -> float | None:
+        """From the held-out squared errors, which by default are those of the working target.
+
+        None if there are too few rows for the folds, or if a prediction overflows.
+        """
+        sse = sum(fit.rss for fit in self.fold_fits) if sse is None else sse
+        weight = sum(terms.folds[fit.trial.fold].weight for fit in self.fold_fits)
+        return float(np.sqrt(sse / weight)) if weight and np.isfinite(sse) else None
 
 
 def varying_regression(terms: Terms, kind: Kind) -> Regression:

@@ -21,6 +21,7 @@ from fitline.train.accumulators import (
     ClusterScores,
     ClusterShares,
     FoldModel,
+    HeldOutErrors,
     Influence,
     Residuals,
     RobustMeat,
@@ -49,6 +50,7 @@ class Diagnostics:
     shares: ClusterShares | None
     influence: Influence | None
     calibration: Calibration | None
+    held_out: HeldOutErrors | None
     unweighted: UnweightedRss | None
     sample: Sample | None
     leverage: Leverage | None  # has the bread for the first two
@@ -96,16 +98,21 @@ class _FittedModel:
 
 
 def examine_residuals(
-    training: TrainingSet, terms: Terms, regression: Regression, solution: Solution, errors: Errors
+    training: TrainingSet,
+    terms: Terms,
+    response: Response,
+    regression: Regression,
+    solution: Solution,
+    errors: Errors,
 ) -> Diagnostics:
-    """One pass over the residuals of the optimum, for all that the solution can use."""
+    """One pass over the residuals of the optimum, whose mean correction `response` has."""
     errors_by, most = terms.prepared.errors_by, MAX_CLUSTER_CELLS // terms.design.width
     has_clusters = errors_by is not None or training.dataset.split.kind.has_units
     if errors == "cluster" and not has_clusters:
         raise FitlineError(
             "`errors: cluster` needs `errors_by`: the column that names each row's cluster."
         )
-    examine = partial(_examine, training, terms, regression, solution, errors)
+    examine = partial(_examine, training, terms, response, regression, solution, errors)
     if not (has_clusters and solution.has_standard_errors and errors in ("auto", "cluster")):
         return examine(clusters_of=None)
     try:
@@ -123,6 +130,7 @@ def examine_residuals(
 def _examine(
     training: TrainingSet,
     terms: Terms,
+    response: Response,
     regression: Regression,
     solution: Solution,
     errors: Errors,
@@ -130,12 +138,12 @@ def _examine(
 ) -> Diagnostics:
     problem, matrix = regression.problem, DesignMatrix(terms.design)
     found = _empty_diagnostics(
-        training, terms, regression, solution, errors, clusters_of is not None
+        training, terms, response, regression, solution, errors, clusters_of is not None
     )
     model = _FittedModel(
         design=terms.design,
         matrix=matrix,
-        response=terms.response,
+        response=response,
         coefficients=regression.widened(problem.optimum),
         leverage=found.leverage,
         mean_leverage=problem.used_freedom / problem.rows,
@@ -155,6 +163,7 @@ def _examine(
 def _empty_diagnostics(
     training: TrainingSet,
     terms: Terms,
+    response: Response,
     regression: Regression,
     solution: Solution,
     errors: Errors,
@@ -163,7 +172,6 @@ def _empty_diagnostics(
     """The accumulators that this fit has a use for, with nothing in them yet."""
     problem, design, split = regression.problem, terms.design, training.dataset.split
     freedom, is_sparse = problem.rows - problem.used_freedom, DesignMatrix(design).is_sparse
-    response = terms.response
     leverage = robust = clusters = shares = influence = calibration = None
     if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
         leverage = Leverage(regression.widened(problem.root), is_sparse)
@@ -181,6 +189,10 @@ def _empty_diagnostics(
     is_classical = errors == "classical" and response.is_linear and not terms.prepared.searched
     if not is_classical and not response.is_probability:
         calibration = Calibration(design, problem.rows)
+    held_out = None
+    if not response.fit_is_prediction:  # or else the folds' squares have their errors
+        by_fold = {fit.trial.fold: fit.coefficients for fit in regression.fold_fits}
+        held_out = HeldOutErrors(design, response, by_fold)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain and not response.is_probability else Sample(problem.rows)
@@ -190,6 +202,7 @@ def _empty_diagnostics(
         shares=shares,
         influence=influence,
         calibration=calibration,
+        held_out=held_out,
         unweighted=unweighted,
         sample=sample,
         leverage=leverage,

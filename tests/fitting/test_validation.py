@@ -111,5 +111,5 @@ def test_cv_rmse_of_a_logged_target_is_in_its_own_units(run, split, least):
 
 def test_the_readmes_two_models_compare_by_cv_rmse():
     plain, auto = (fitline.fit(BOSTON, terms=terms) for terms in ("plain", "auto"))
-    assert auto.file.encoding.target.log
+    assert auto.file.response.fit_unit
     assert 0.5 < auto.metrics["cv_rmse"] / plain.metrics["cv_rmse"] < 0.8

@@ -4,8 +4,8 @@ from pathlib import Path
 import joblib
 import numpy as np
 from matplotlib.figure import Figure
-from scaled import load
-from sklearn.metrics import mean_absolute_error, r2_score
+from scaled import PARAMS, load
+from sklearn.metrics import log_loss, mean_absolute_error, r2_score, roc_auc_score
 
 
 def plot(name, rows, series):
@@ -24,7 +24,7 @@ model = joblib.load("data/model.joblib")
 metrics = {}
 for side in ("train", "test"):
     table, actual = load(side)
-    predicted = model.predict(table)
+    predicted = model.predict_proba(table)[:, 1] if PARAMS["logistic"] else model.predict(table)
     rss = float(np.sum((actual - predicted) ** 2))
     metrics[side] = {
         "rss": rss,
@@ -32,6 +32,11 @@ for side in ("train", "test"):
         "mae": mean_absolute_error(actual, predicted),
         "r2": r2_score(actual, predicted),
     }
+    if PARAMS["logistic"]:
+        metrics[side] |= {
+            "log_loss": log_loss(actual, predicted),
+            "auc": roc_auc_score(actual, predicted),
+        }
     sample = np.random.default_rng(0).choice(len(actual), min(2000, len(actual)), replace=False)
     plot(side, sample, {"actual": actual, "predicted": predicted})
 plot("residuals", sample, {"residual": actual - predicted})

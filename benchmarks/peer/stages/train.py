@@ -5,6 +5,10 @@ if PARAMS["boosting"]:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     model = HistGradientBoostingRegressor(random_state=0)
+elif PARAMS["logistic"]:
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(solver="newton-cholesky")
 else:
     from sklearn.linear_model import Ridge
 

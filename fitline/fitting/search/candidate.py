@@ -17,7 +17,7 @@ from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.fitting.condense import WorkingRows, fold_squares
 from fitline.fitting.likelihood import Likelihood
 from fitline.fitting.newton import newton
-from fitline.fitting.response import Generalised, Loss, Response
+from fitline.fitting.response import Loss, Response
 from fitline.fitting.rows import Observations, mean_corrected
 from fitline.fitting.validation import CrossValidation, FoldFit
 from fitline.split.kinds import Kind
@@ -60,8 +60,7 @@ class Task:
         return design, self.likelihood(design).at(_carried_over(like, design)).folds
 
     def likelihood(self, design: Design) -> Likelihood:
-        assert isinstance(self.response, Generalised)
-        return Likelihood(self.sample, design, self.response, as_grams=True)
+        return Likelihood.of(self.sample, design, self.response, as_grams=True)
 
     def keeping(self, effects: list[AnyEffect]) -> Task:
         """This task with only those of its effects that are among these."""
