@@ -20,9 +20,14 @@ from fitline.fitting.search.optimism import Optimism
 Random = np.random.Generator
 Case = tuple[pl.DataFrame, dict[str, Any]]  # a table whose last column is the target, and params
 SEARCH = "fitline.fitting.search"
-WITH_MAINS, WITHOUT_PAIRS, PAIR_SCREEN = (
+WITH_MAINS, WITHOUT_PAIRS, PAIR_SCREEN, HELD_OUT_SSE = (
     resolve_name(f"{SEARCH}.{name}")
-    for name in ("entry._with_mains", "entry._without_pairs", "pairs.PairScreen")
+    for name in (
+        "entry._with_mains",
+        "entry._without_pairs",
+        "pairs.PairScreen",
+        "entry.held_out_sse",
+    )
 )
 ORDERED, GROUPED = {"split": "ordered", "split_by": "day"}, {"split": "group", "split_by": "g"}
 
@@ -51,9 +56,9 @@ def useless_products(random: Random) -> Case:
     return _table(x, x.sum(axis=1) + random.normal(size=150)), {"degree": 2}
 
 
-def multiplicative(random: Random) -> Case:
-    x = random.uniform(size=(2000, 6))
-    return _table(x, np.exp(x.sum(axis=1) + random.normal(0, 0.8, 2000))), {}
+def heavy_tailed(random: Random) -> Case:
+    x = random.normal(size=(1000, 2))
+    return _table(x, np.exp(x @ [0.5, 0.3] + random.normal(0, 1.8, 1000))), {"family": "normal"}
 
 
 def multiplicative_and_clear(random: Random) -> Case:
@@ -209,8 +214,13 @@ def columns(case: Case) -> float:
 
 
 def logged(case: Case) -> float:
-    """2 for a logged target, and 1 otherwise."""
+    """2 for a logged target or the Poisson family, and 1 otherwise."""
     return 1 + (fitted(case).file.response.fit_unit is not None)
+
+
+def additive(case: Case) -> float:
+    """2 if effects add up, and 1 if they multiply."""
+    return 3 - logged(case)
 
 
 def screenings(case: Case) -> float:
@@ -302,8 +312,13 @@ _ROWS: dict[str, tuple[Any, ...]] = {
         {".entry._without_pairs": lambda *arguments: WITHOUT_PAIRS(*arguments)[-1:] * 2},
     ),
     "a margin for the simpler": (constant_in_groups, terms, {".entry.MARGIN": 0}),
-    "the mean correction": (multiplicative, rmse, {".candidate.mean_corrected": lambda r, *_: r}),
+    "the mean correction": (heavy_tailed, additive, {".candidate.mean_corrected": lambda r, *_: r}),
     "a margin for the plain target": (linear, logged, {".entry.RESPONSE_GAIN": 0}),
+    "small rows count in choosing a response": (
+        heavy_tailed,
+        additive,
+        {".entry.score": HELD_OUT_SSE},
+    ),
     "no pairs for a hopeless response": (
         multiplicative_and_clear,
         screenings,

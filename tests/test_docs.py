@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.families.helpers import family_table
 from tests.forms import sample
 from tests.helpers import ROOT, shell
 
@@ -78,6 +79,17 @@ def test_the_pages_on_a_table_of_ones_own(tmp_path):
         put_back(project)
     follow("docs/python.md", project)
     assert (project / "sales.json").exists()
+
+
+@pytest.mark.slow
+def test_the_page_on_families(tmp_path):
+    customers, policies = family_table("binomial"), family_table("poisson")
+    customers.with_columns(y=np.where(customers["y"], "yes", "no")).rename({"y": "left"}).write_csv(
+        tmp_path / "customers.csv"
+    )
+    policies.rename({"y": "claims"}).write_csv(tmp_path / "policies.csv")
+    printed = follow("docs/families.md", tmp_path)
+    assert all(said in printed for said in ("left = yes", "odds ratio", "rate ratio"))
 
 
 PAGES = [

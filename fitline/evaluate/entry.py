@@ -51,7 +51,7 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
         fingerprint = f"t{test.fingerprint >> 20:011x}"
         metrics = structs.replace(metrics, test=_scores(test, model), split=fingerprint)
         if model.response.is_probability:
-            metrics = _with_rates(metrics, test)
+            metrics = _with_rates(metrics, test, model.response)
         else:
             metrics = _with_coverage(metrics, test, model.interval)
     return Evaluation(model, metrics, train, test, score_notes(dataset, model, train, test))
@@ -68,10 +68,10 @@ def _with_coverage(
     return structs.replace(metrics, test=scores, coverage_by_fifth=fifths)
 
 
-def _with_rates(metrics: EvaluateMetrics, test: Side) -> EvaluateMetrics:
+def _with_rates(metrics: EvaluateMetrics, test: Side, response: Response) -> EvaluateMetrics:
     if test.rows < len(FIFTHS):
         return metrics
-    fifths = grouped(test.sample(), len(FIFTHS))
+    fifths = grouped(test.sample(), response, len(FIFTHS))
     return structs.replace(
         metrics,
         rate_by_fifth=dict(zip(FIFTHS, map(rounded, fifths.actual), strict=True)),

@@ -58,7 +58,7 @@ def points_csv(evaluation: Evaluation) -> bytes:
         evaluation.shown.sample(MOST_POINTS)[["row", "actual", "predicted"]].tolist(),
     )
     if evaluation.model.response.is_probability:
-        groups = grouped(evaluation.shown.sample())
+        groups = grouped(evaluation.shown.sample(), evaluation.model.response)
         first, points = "rows", list(zip(groups.rows, groups.actual, groups.predicted, strict=True))
     lines = [
         f"{row},{actual:.7g},{predicted:.7g},{actual - predicted:.7g}\n"
@@ -70,7 +70,7 @@ def points_csv(evaluation: Evaluation) -> bytes:
 def _grouped_fit(side: Side, title: str, response: Response) -> bytes:
     figure = _figure(title)
     left, right = (_panel(figure, start, 0.38, side) for start in (0.1, 0.6))
-    panels.calibration(left, grouped(side.sample()), response.mean_name)
+    panels.calibration(left, grouped(side.sample(), response), response.mean_name)
     if response.is_probability:
         panels.roc(right, side.ranking)
     else:
@@ -80,7 +80,7 @@ def _grouped_fit(side: Side, title: str, response: Response) -> bytes:
 
 def _grouped_residuals(side: Side, target: str, response: Response) -> bytes:
     axes = _panel(_figure(f"Residuals of {target}, test rows"), 0.1, 0.88, side)
-    panels.binned_residuals(axes, grouped(side.sample()), response.mean_name)
+    panels.binned_residuals(axes, grouped(side.sample(), response), response.mean_name)
     return _png(axes)
 
 

@@ -27,6 +27,7 @@ from fitline.evaluate.entry import Evaluation
 from fitline.evaluate.groups import grouped
 from fitline.evaluate.plots import MOST_POINTS
 from fitline.evaluate.side import Side
+from fitline.fitting.response import Response
 from fitline.table.summary import Column
 
 MOST_MOMENTS = 400
@@ -80,11 +81,11 @@ def errors(points: np.ndarray, target: str) -> dict[str, Markup]:
     }
 
 
-def grouped_errors(side: Side, noun: str) -> dict[str, Markup]:
-    """In place of `errors`, for a generalised model. `noun` is what a group's mean is called."""
-    axes, groups = defaultdict[str, Axes](new_axes), grouped(side.sample())
-    panels.calibration(axes["calibration"], groups, noun)
-    panels.binned_residuals(axes["binned"], groups, noun)
+def grouped_errors(side: Side, response: Response) -> dict[str, Markup]:
+    """In place of `errors`, for a generalised model."""
+    axes, groups = defaultdict[str, Axes](new_axes), grouped(side.sample(), response)
+    panels.calibration(axes["calibration"], groups, response.mean_name)
+    panels.binned_residuals(axes["binned"], groups, response.mean_name)
     if side.ranking:
         panels.roc(axes["roc"], side.ranking)
     else:

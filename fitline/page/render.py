@@ -37,7 +37,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         if response.is_linear:
             figures = charts.errors(points, model.target)
         else:
-            figures = charts.grouped_errors(side, response.mean_name)
+            figures = charts.grouped_errors(side, response)
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         if kind.forecasts and evaluation.test.rows:

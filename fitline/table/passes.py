@@ -15,7 +15,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 lazy from tqdm import tqdm
 
@@ -59,7 +58,7 @@ def _reuse_freed_memory() -> None:
 
     Until then it hands back each part's arrays, and a quarter of a pass goes on getting new pages.
     """
-    np.empty(LARGEST_KEPT_BLOCK, np.uint8)
+    bytes(LARGEST_KEPT_BLOCK)
 
 
 def _in_order[Item, Result](

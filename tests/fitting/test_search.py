@@ -7,7 +7,8 @@ import polars as pl
 import pytest
 
 import fitline
-from tests.helpers import BOSTON, REFERENCE, boston, mixed_table, needs_reference
+from benchmarks.families import is_multiplicative
+from tests.helpers import BOSTON, CASES, REFERENCE, boston, mixed_table, needs_reference
 
 
 def table_of(x, y, **more):
@@ -84,6 +85,29 @@ def test_it_logs_a_target_that_multiplies():
         table_of(x, np.exp(x.sum(axis=1) + random.normal(0, 0.05, 600))), terms="auto"
     )
     assert model.file.encoding.target.log
+
+
+def test_effects_multiply_in_spite_of_a_heavy_tail():
+    model = fitline.fit(CASES / "heavy-tail.csv", terms="auto")
+    assert 16 < model.predict(pl.DataFrame({"x": [0], "c": ["b"]}))["prediction"][0] < 26
+    assert sum(map(is_multiplicative, range(20))) >= 19
+
+
+@pytest.mark.parametrize(("family", "chosen"), [("auto", "poisson"), ("normal", "normal")])
+def test_counts_get_the_poisson_family_unless_another_is_named(family, chosen):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(2000, 3))
+    table = table_of(x, random.poisson(np.exp(x @ [1, 0.7, 0.4] - 1)))
+    assert fitline.fit(table, terms="auto", family=family).file.encoding.target.family == chosen
+
+
+@pytest.mark.parametrize("seed", [3, 6])
+def test_growing_counts_with_zeros_go_on_growing(seed):
+    month = np.arange(72)
+    counts = np.random.default_rng(seed).poisson(np.exp(0.07 * month - 0.5))
+    table = pl.DataFrame({"month": month, "y": counts})
+    model = fitline.fit(table, terms="auto", split="ordered", split_by="month")
+    assert model.predict(table[-1:])["upper"][0] > np.exp(0.07 * 71 - 0.5)
 
 
 def test_it_sees_training_rows_only_and_a_sample_of_many(run, monkeypatch):
