@@ -36,6 +36,10 @@ class Design(Struct, frozen=True):
         """The part of each row's fit that has no coefficient."""
         return inputs[self.exposure.name] if self.exposure else 0.0
 
+    def null_fit(self, inputs: Inputs) -> np.ndarray | float:
+        """Each row's fit if every coefficient is 0."""
+        return self.target.centre + self.offset(inputs)
+
     @property
     def training_columns(self) -> list[str]:
         """Its columns, and those that say whether a training row is complete."""

@@ -12,14 +12,13 @@ lazy from matplotlib.backends.backend_agg import FigureCanvasAgg
 lazy from matplotlib.figure import Figure
 lazy from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from fitline.evaluate import panels
 from fitline.evaluate.drawing import BLUE, ORANGE, drawing
 from fitline.evaluate.entry import Evaluation
 from fitline.evaluate.groups import grouped
-from fitline.evaluate.side import Side
+from fitline.evaluate.panels import panels_of
+from fitline.evaluate.side import MOST_POINTS, Side
 from fitline.fitting.response import Response
 
-MOST_POINTS = 2_000
 SIZE = 9, 4.8  # in inches
 
 
@@ -53,13 +52,12 @@ def plot_files(evaluation: Evaluation) -> PlotFiles:
 
 def points_csv(evaluation: Evaluation) -> bytes:
     """Each point is a row, or for probabilities a group of so many rows."""
-    first, points = (
-        "row",
-        evaluation.shown.sample(MOST_POINTS)[["row", "actual", "predicted"]].tolist(),
-    )
-    if evaluation.model.response.is_probability:
-        groups = grouped(evaluation.shown.sample(), evaluation.model.response)
+    side, response = evaluation.shown, evaluation.model.response
+    if response.is_probability:
+        groups = grouped(side.sample(), response)
         first, points = "rows", list(zip(groups.rows, groups.actual, groups.predicted, strict=True))
+    else:
+        first, points = "row", side.sample(MOST_POINTS)[["row", "actual", "predicted"]].tolist()
     lines = [
         f"{row},{actual:.7g},{predicted:.7g},{actual - predicted:.7g}\n"
         for row, actual, predicted in points
@@ -69,18 +67,15 @@ def points_csv(evaluation: Evaluation) -> bytes:
 
 def _grouped_fit(side: Side, title: str, response: Response) -> bytes:
     figure = _figure(title)
-    left, right = (_panel(figure, start, 0.38, side) for start in (0.1, 0.6))
-    panels.calibration(left, grouped(side.sample(), response), response.mean_name)
-    if response.is_probability:
-        panels.roc(right, side.ranking)
-    else:
-        panels.rows(right, side.sample(MOST_POINTS))
-    return _png(left)
+    first, second, _ = panels_of(side, response).values()
+    first(_panel(figure, 0.1, 0.38, side))
+    second(_panel(figure, 0.6, 0.38, side))
+    return _png(figure.axes[0])
 
 
 def _grouped_residuals(side: Side, target: str, response: Response) -> bytes:
     axes = _panel(_figure(f"Residuals of {target}, test rows"), 0.1, 0.88, side)
-    panels.binned_residuals(axes, grouped(side.sample(), response), response.mean_name)
+    panels_of(side, response)["binned"](axes)
     return _png(axes)
 
 

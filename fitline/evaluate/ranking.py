@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fitline.fitting.response import SUREST
+
 STEPS = 1024  # of one unit of log odds, to which the fits of many rows are rounded
 
 
@@ -21,15 +23,16 @@ class Ranking:
         if is_exact:
             distinct, places = np.unique(fits, return_inverse=True)
         else:
-            steps = np.rint(STEPS * fits.clip(-40, 40)).astype(np.intp)
+            steps = np.rint(STEPS * fits.clip(-SUREST, SUREST)).astype(np.intp)
             distinct, places = np.arange(steps.min(), steps.max() + 1) / STEPS, steps - steps.min()
         sums = (np.bincount(places, weights * share) for share in (1 - actual, actual))
         return Ranking(distinct, *sums)
 
     def __add__(self, other: Ranking) -> Ranking:
-        fits, *weights = map(np.append, vars(self).values(), vars(other).values(), strict=True)
-        distinct, places = np.unique(fits, return_inverse=True)
-        return Ranking(distinct, *(np.bincount(places, own) for own in weights))
+        distinct, places = np.unique(np.append(self.fits, other.fits), return_inverse=True)
+        negatives = np.bincount(places, np.append(self.negatives, other.negatives))
+        positives = np.bincount(places, np.append(self.positives, other.positives))
+        return Ranking(distinct, negatives, positives)
 
     def roc(self) -> tuple[np.ndarray, np.ndarray] | None:
         """The false and the true positive rate at each threshold. None with a single class."""

@@ -8,6 +8,7 @@ from fitline.evaluate.ranking import Ranking
 from fitline.model.notes import OddRow
 
 WORST_ROWS = 10
+MOST_POINTS = 2_000  # in a plot
 POINT = np.dtype(
     [
         ("rank", "u8"),  # a hash of the position, by which rows are sampled

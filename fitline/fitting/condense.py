@@ -20,7 +20,6 @@ from fitline.split.keys import FOLDS
 # In rows × terms². Up to QUICK, triangles take no time to speak of. Past SLOW they take long, and
 # for sparse rows a hundred times as long as their products.
 QUICK, SLOW = 2e8, 2e11
-Condensed = Products | Triangle
 
 
 @dataclass(frozen=True)
@@ -53,24 +52,28 @@ def condense(training: TrainingSet, working: WorkingRows, is_penalised: bool) ->
 
 
 def fold_squares(rows: TrainingRows, working: WorkingRows, as_grams: bool) -> list[Squares]:
-    def of_fold(some: Observations) -> Condensed:
+    def of_fold(some: Observations) -> Any:
         with np.errstate(over="ignore", invalid="ignore"):  # `_check_finite` names the column
-            return condensed(working.blocks(some), as_grams)
+            return reduce(add, (condensed(block, as_grams) for block in working.blocks(some)))
 
-    return squares_by_fold(rows.map_folds(of_fold, "factoring"), working.matrix.width, as_grams)
-
-
-def condensed(blocks: Iterable[Block], as_grams: bool) -> Condensed:
-    return reduce(add, (block.products() if as_grams else Triangle.of(block) for block in blocks))
+    sums = sums_by_fold(rows.map_folds(of_fold, "factoring"))
+    return as_squares(sums, working.matrix.width, as_grams)
 
 
-def squares_by_fold(
-    results: Iterable[tuple[int, Any]], width: int, as_grams: bool
-) -> list[Squares]:
-    """Adds up the condensed rows of each fold as they come. `width` is that of [1 X]."""
+def condensed(block: Block, as_grams: bool) -> Products | Triangle:
+    return block.products() if as_grams else Triangle.of(block)
+
+
+def sums_by_fold(results: Iterable[tuple[int, Any]]) -> dict[int, Any]:
+    """They are added up as they come, so that memory is flat."""
     sums: dict[int, Any] = {}
     for fold, found in results:
         sums[fold] = sums[fold] + found if fold in sums else found
+    return sums
+
+
+def as_squares(sums: dict[int, Any], width: int, as_grams: bool) -> list[Squares]:
+    """From the condensed rows of the folds that have any. `width` is that of [1 X]."""
     zeros = np.zeros((width + 1, width + 1))
     if as_grams:
         return [Gram(sums[fold].matrix() if fold in sums else zeros) for fold in range(FOLDS)]

@@ -1,9 +1,9 @@
 """A generalised linear model's pass: its deviance at some coefficients, and its working squares."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from functools import reduce
+from operator import add
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fitline.algebra.block import Block, Leverage
 from fitline.algebra.squares import Squares
 from fitline.effects.design import Design
 from fitline.effects.matrix import DesignMatrix
-from fitline.fitting.condense import Condensed, condensed, squares_by_fold
+from fitline.fitting.condense import as_squares, condensed, sums_by_fold
 from fitline.fitting.response import Generalised, Response
 from fitline.fitting.rows import Observations, TrainingRows
 
@@ -34,7 +34,7 @@ class NullModel(NamedTuple):
 
     @staticmethod
     def of(design: Design, response: Generalised, rows: Observations) -> NullModel:
-        means = _null_means(design, response, rows)
+        means = response.inverse_link(_null_fits(design, rows))
         deviance = rows.weights @ response.deviances(rows.actual, means)
         return NullModel(rows.inputs.rows, deviance, rows.weights @ response.slope(means))
 
@@ -55,64 +55,73 @@ class Likelihood:
     @staticmethod
     def of(sample: Observations, design: Design, response: Response, as_grams: bool) -> Likelihood:
         assert isinstance(response, Generalised)
-        return Likelihood(
-            sample, design, response, as_grams, NullModel.of(design, response, sample)
-        )
+        null = NullModel.of(design, response, sample)
+        return Likelihood(sample, design, response, as_grams, null)
 
     def at(self, coefficients: np.ndarray) -> Linearised:
         """One pass. The deviance is no finite number if a prediction overflows."""
-        working = _WorkingRows(self.design, self.response, coefficients, self.imaginary)
-        work, sums = partial(working.condensed, as_grams=self.as_grams), np.zeros(2)
-
-        def results() -> Iterator[tuple[int, Condensed]]:
-            for fold, (squares, own_sums) in self.rows.map_folds(work, "fitting"):
-                sums[:] += own_sums
-                yield fold, squares
-
+        matrix = DesignMatrix(self.design)
+        step = _Step(
+            self.design, matrix, self.response, coefficients, self.as_grams, self.imaginary
+        )
         with np.errstate(over="ignore", invalid="ignore"):
-            folds = squares_by_fold(results(), self.design.width, self.as_grams)
-        return Linearised(coefficients, folds, *sums.tolist())
+            sums = sums_by_fold(self.rows.map_folds(step.of_rows, "fitting"))
+        condensed = {fold: own.condensed for fold, own in sums.items()}
+        return Linearised(
+            coefficients,
+            folds=as_squares(condensed, self.design.width, self.as_grams),
+            deviance=sum(own.deviance for own in sums.values()),
+            rss=sum(own.rss for own in sums.values()),
+        )
 
 
-def _null_means(design: Design, response: Generalised, rows: Observations) -> np.ndarray:
-    fit = np.full(rows.inputs.rows, design.target.centre) + design.offset(rows.inputs)
-    return response.inverse_link(fit)
+def _null_fits(design: Design, rows: Observations) -> np.ndarray:
+    return np.zeros(rows.inputs.rows) + design.null_fit(rows.inputs)
 
 
-class _WorkingRows:
-    """The rows of [1 X y] for one step of Newton's method."""
+@dataclass(frozen=True)
+class _Sums:
+    condensed: Any  # the working rows, as `condense.condensed` gives them
+    deviance: float
+    rss: float
 
-    def __init__(
-        self,
-        design: Design,
-        response: Generalised,
-        coefficients: np.ndarray,
-        imaginary: Leverage | None,
-    ) -> None:
-        self._design, self._response, self._imaginary = design, response, imaginary
-        self._matrix, self._coefficients = DesignMatrix(design), np.append(coefficients, 0)
+    def __add__(self, other: _Sums) -> _Sums:
+        condensed = self.condensed + other.condensed
+        return _Sums(condensed, self.deviance + other.deviance, self.rss + other.rss)
 
-    def condensed(self, rows: Observations, as_grams: bool) -> tuple[Condensed, np.ndarray]:
-        """Their squares, and their deviance and RSS."""
-        sums = np.zeros(2)
-        blocks = self._matrix.blocks(rows.inputs, rows.actual)
-        with np.errstate(all="ignore"):  # a step that overflows is halved
-            weighed = (self._weighed(block, rows.take(own), sums) for own, block in blocks)
-            return condensed(weighed, as_grams), sums
 
-    def _weighed(self, block: Block, rows: Observations, sums: np.ndarray) -> Block:
-        response, offset = self._response, self._design.offset(rows.inputs)
-        fit = block.times(self._coefficients) + (response.target.centre + offset)
-        actual, weights, means = rows.actual, rows.weights, response.inverse_link(fit)
-        sums += weights @ response.deviances(actual, means), weights @ (actual - means) ** 2
-        if self._imaginary:
-            shares = weights * self._imaginary(block)[0]
-            average = _null_means(self._design, response, rows)
-            # A deviance is linear in the target, up to a constant, so a 0 and a 1 give any other.
-            of_0, of_1 = (response.deviances(np.full_like(means, y), means) for y in (0, 1))
-            sums[0] += shares @ (of_0 + average * (of_1 - of_0))
-            actual = (weights * actual + shares * average) / (weights + shares)
-            weights = weights + shares
-        target, weights = response.linearised(actual, weights, fit, means)
-        block.weigh(target - offset, np.sqrt(weights))
-        return block
+@dataclass(frozen=True)
+class _Step:
+    """What a worker needs to make the working rows for one step of Newton's method."""
+
+    design: Design
+    matrix: DesignMatrix
+    response: Generalised
+    coefficients: np.ndarray
+    as_grams: bool
+    imaginary: Leverage | None
+
+    @np.errstate(all="ignore")  # a step that overflows is halved
+    def of_rows(self, rows: Observations) -> _Sums:
+        blocks = self.matrix.blocks(rows.inputs, rows.actual)
+        return reduce(add, (self._of_block(block, rows.take(own)) for own, block in blocks))
+
+    def _of_block(self, block: Block, rows: Observations) -> _Sums:
+        fit = block.times(np.append(self.coefficients, 0)) + self.design.null_fit(rows.inputs)
+        means = self.response.inverse_link(fit)
+        rss = rows.weights @ (rows.actual - means) ** 2
+        actual, weights = self._with_imaginary_rows(block, rows)
+        deviance = weights @ self.response.deviances_at(actual, fit, means)
+        target, weights = self.response.linearised(actual, weights, fit, means)
+        block.weigh(target - self.design.offset(rows.inputs), np.sqrt(weights))
+        return _Sums(condensed(block, self.as_grams), float(deviance), float(rss))
+
+    def _with_imaginary_rows(
+        self, block: Block, rows: Observations
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The target and the weight of each row, pooled with its share of the imaginary ones."""
+        if not self.imaginary:
+            return rows.actual, rows.weights
+        shares = self.imaginary(block)[0]
+        average = self.response.inverse_link(_null_fits(self.design, rows))
+        return (rows.actual + shares * average) / (1 + shares), rows.weights * (1 + shares)

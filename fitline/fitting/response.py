@@ -16,6 +16,7 @@ Limits = tuple[float, float]
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its target and prediction
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
 LEAST_VARIANCE = 1e-14  # as a share of that at the centre, so that no working weight is 0
+SUREST = 36  # the log odds beyond which a probability would round to 1
 LOG_OF_ZERO = -1e9  # far enough down that all that is interpolated from it gives exactly 0 again
 
 
@@ -31,9 +32,10 @@ class Response:
     is_probability: ClassVar[bool] = False  # a prediction is one, so bounds can't hold an outcome
     dispersion: ClassVar[float | None] = None  # the variance of the noise, if that is known
     least_target: ClassVar[float] = -np.inf
+    bottom_margin: ClassVar[float] = -np.inf  # one below this gives the least bound that there is
     almost_exact: ClassVar[float] = 1e-4  # a fit that leaves this share of the deviance is suspect
     ratio: ClassVar[str | None] = None  # what the exponential of a coefficient is called
-    mean_name: ClassVar[str] = "mean"  # and what the mean of some rows' targets is
+    mean_name: ClassVar[str] = "mean"  # what the mean of some rows' targets is called
 
     target: Target
     limits: Limits | None = None  # the least and the greatest prediction
@@ -64,6 +66,11 @@ class Response:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The centred target and the weights for least squares, given any fit so far."""
         return self.link(actual) - self.target.centre, weights
+
+    def pearson(self, actual: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Pearson's residuals, and the relative variances that they are standardised by."""
+        target, variances = self.working(actual, np.ones_like(fit), fit)
+        return (target + self.target.centre - fit) * np.sqrt(variances), variances
 
     def slope(self, predictions: np.ndarray) -> np.ndarray:
         """How fast the target rises with the fit, in the units that `target.sd` has."""
@@ -171,6 +178,10 @@ class Generalised(Response):
         variances = np.maximum(self.slope(means), least)
         return fit - self.target.centre + (actual - means) / variances, weights * variances
 
+    def deviances_at(self, actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
+        """As `deviances`, but they go on rising for a fit so wrong that its mean is rounded."""
+        raise NotImplementedError
+
 
 @dataclass(frozen=True)
 class Binomial(Generalised):
@@ -181,7 +192,6 @@ class Binomial(Generalised):
     almost_exact: ClassVar[float] = 0.05
     ratio: ClassVar[str | None] = "odds_ratio"
     mean_name: ClassVar[str] = "rate"
-    surest: ClassVar[float] = 36  # the log odds beyond which a probability would round to 1
 
     @property
     def fit_unit(self) -> str:
@@ -192,7 +202,7 @@ class Binomial(Generalised):
         return np.log(values) - np.log1p(-values)
 
     def inverse_link(self, fit: np.ndarray) -> np.ndarray:
-        return 1 / (1 + np.exp(-fit.clip(-self.surest, self.surest)))
+        return 1 / (1 + np.exp(-fit.clip(-SUREST, SUREST)))
 
     def slope(self, predictions: np.ndarray) -> np.ndarray:
         return predictions * (1 - predictions)
@@ -200,6 +210,9 @@ class Binomial(Generalised):
     @staticmethod
     def deviances(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
         return -2 * np.log(np.abs(1 - actual - predictions))  # of the chance given to the outcome
+
+    def deviances_at(self, actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
+        return 2 * (np.maximum(fit, 0) - actual * fit - np.log(np.maximum(means, 1 - means)))
 
     def losses(self, mean_deviance: float) -> dict[str, float]:
         return {"log_loss": mean_deviance / 2}
@@ -213,6 +226,7 @@ class Poisson(Generalised):
     """A fit is the logarithm of the mean, so that effects multiply. The target may be 0."""
 
     least_target: ClassVar[float] = 0.0
+    bottom_margin: ClassVar[float] = -746  # its exponential is 0
     ratio: ClassVar[str | None] = "rate_ratio"
 
     @property
@@ -232,8 +246,11 @@ class Poisson(Generalised):
     @staticmethod
     def deviances(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
         means = np.maximum(predictions, 1 / HUGE)  # so that a deviance is finite
-        ratios = np.where(actual > 0, actual / means, 1)
-        return 2 * (actual * np.log(ratios) - actual + means)
+        return Poisson.deviances_at(actual, np.log(means), means)
+
+    @staticmethod
+    def deviances_at(actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
+        return 2 * (actual * (np.log(np.where(actual > 0, actual, 1)) - fit) - actual + means)
 
     def losses(self, mean_deviance: float) -> dict[str, float]:
         return {"deviance": mean_deviance}

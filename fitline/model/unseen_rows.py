@@ -49,6 +49,6 @@ class UnseenRows:
         """Which rows have known levels that the training rows can't give a prediction for."""
         if not self._probes:
             return None
-        fixed = self._design.target.centre + self._design.offset(inputs)
+        fixed = self._design.null_fit(inputs)
         responses = np.abs([probe(inputs) - fixed for probe in self._probes])
         return (responses.max(axis=0) > ROUNDING) & ~self.has_unknown_level(inputs)

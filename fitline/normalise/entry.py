@@ -28,7 +28,7 @@ from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles, assign_roles
 from fitline.normalise.rounding import term_roundings
 from fitline.normalise.scalers import Statistics, scaling
-from fitline.normalise.target import given_target, targets_to_try
+from fitline.normalise.target import given_target, targets_to_try, two_values_notes
 from fitline.split.dataset import Dataset
 
 
@@ -66,7 +66,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     offsets, scales = scaling(params.scaler, statistics, params.intercept)
     width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
-    guesses += gap_notes(roles, found, params)
+    guesses += gap_notes(roles, found, params) + two_values_notes(offered.target, dataset.split)
     prepared = Prepared(
         design=design,
         scaler=params.scaler,

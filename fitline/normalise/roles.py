@@ -63,6 +63,10 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
         roles.exposure = Exposure(exposure.name, exposure.name, exposure.meaning, log=True)
     as_numbers = logged | curved  # whatever their names suggest
     for column in table.columns:
+        if column == exposure and column.name in dropped | categorical:
+            raise FitlineError(
+                f'"{column.name}" is the exposure. Take it off `drop` and `categorical`.'
+            )
         if column == exposure:
             continue
         if column.name in dropped:

@@ -9,7 +9,10 @@ from fitline.fitting.response import response_of
 from fitline.normalise.features import number
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
+from fitline.notes import Note
 from fitline.split.dataset import Split
+
+FEW_ROWS = 20  # in which any target may have just two values
 
 
 def given_target(split: Split, roles: Roles, profile: Profile, intercept: bool) -> Target:
@@ -54,3 +57,15 @@ def _target(
         )
     centre = response.link(mean * profile.weight / profile.exposure) if intercept else 0
     return structs.replace(target, centre=float(centre))
+
+
+def two_values_notes(target: Target, split: Split) -> list[Note]:
+    """A variance is as large as the range allows only if every value lies at one of its ends."""
+    low, high = target.range or (0, 0)
+    greatest = (target.fill - low) * (high - target.fill)
+    is_open = split.family == "auto" and not split.weight and split.train_rows >= FEW_ROWS
+    if not is_open or not 0 < (1 - 1e-9) * greatest <= target.sd**2:
+        return []
+    return [
+        Note(f"{target.name} has just two values. If they are classes, set `family: binomial`.")
+    ]

@@ -1,7 +1,6 @@
 """Charts as SVG that can stand inside a page, and those of how well the model predicts."""
 
 import io
-from collections import defaultdict
 from typing import cast
 
 import numpy as np
@@ -21,11 +20,9 @@ from matplotlib.ticker import (
 )
 from scipy.special import ndtri
 
-from fitline.evaluate import panels
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE
 from fitline.evaluate.entry import Evaluation
-from fitline.evaluate.groups import grouped
-from fitline.evaluate.plots import MOST_POINTS
+from fitline.evaluate.panels import panels_of
 from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
 from fitline.table.summary import Column
@@ -83,14 +80,11 @@ def errors(points: np.ndarray, target: str) -> dict[str, Markup]:
 
 def grouped_errors(side: Side, response: Response) -> dict[str, Markup]:
     """In place of `errors`, for a generalised model."""
-    axes, groups = defaultdict[str, Axes](new_axes), grouped(side.sample(), response)
-    panels.calibration(axes["calibration"], groups, response.mean_name)
-    panels.binned_residuals(axes["binned"], groups, response.mean_name)
-    if side.ranking:
-        panels.roc(axes["roc"], side.ranking)
-    else:
-        panels.rows(axes["rows"], side.sample(MOST_POINTS))
-    return {name: to_svg(own) for name, own in axes.items()}
+    charts = {}
+    for name, draw in panels_of(side, response).items():
+        draw(axes := new_axes())
+        charts[name] = to_svg(axes)
+    return charts
 
 
 def coverage(shares: dict[str, float], promised: float) -> Markup:

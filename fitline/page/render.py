@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from fitline.evaluate.drawing import drawing
 from fitline.evaluate.entry import Evaluation
-from fitline.evaluate.plots import MOST_POINTS
+from fitline.evaluate.side import MOST_POINTS
 from fitline.model import summary
 from fitline.model.predictor import Predictor
 from fitline.model.wording import figure, in_words, strongest

@@ -16,6 +16,7 @@ from fitline.review.verdict import MUCH_WORSE
 
 Figures = dict[str, float]
 MOST_MOVED = 5
+NOTABLE = 0.05  # a rise of a loss
 # With these the report fits in a GitHub comment, which holds 65,536 characters.
 MOST_ROWS, LONGEST_CELL, LONGEST_SENTENCE = 30, 200, 800
 _SIDES = ("base", "workspace")
@@ -47,7 +48,7 @@ def render(
         sections.append(_fifths({"base": before, "workspace": now}))
         if before.model:
             sections += [_effects(before.model, now.model), _coefficients(before.model, now.model)]
-    concerns = [*_coverage(now), *notes, *now.model.public_notes]
+    concerns = [*_losses(before, now), *_coverage(now), *notes, *now.model.public_notes]
     if rest := concerns[MOST_ROWS:]:
         concerns[MOST_ROWS:] = [f"And {len(rest):,} more: see `fitline summary`."]
     if bullets := "\n".join(f"- {_sentence(concern)}" for concern in concerns):
@@ -176,6 +177,19 @@ def _ranked(title: str, noun: str, old: Figures, new: Figures, scores: Figures) 
     ranked = sorted(scores, key=lambda name: -scores[name])[:MOST_MOVED]
     rows = [[code(name), _number(old.get(name)), _number(new.get(name))] for name in ranked]
     return _table(title, [noun, *_SIDES], rows)
+
+
+def _losses(before: Revision | None, now: Revision) -> list[str]:
+    """Where events are rare or amounts heavy-tailed, squared error can miss what these show."""
+    if not before or before.metrics.get("split") != now.metrics.get("split"):
+        return []
+    keys = [key for key in ("test.log_loss", "test.deviance") if before.metrics.get(key)]
+    rises = {key: now.metrics.get(key, 0) / before.metrics[key] - 1 for key in keys}
+    return [
+        f"The metric `{key}` has risen by {rise:.0%}."
+        for key, rise in rises.items()
+        if rise > NOTABLE
+    ]
 
 
 def _coverage(now: Revision) -> list[str]:

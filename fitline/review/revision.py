@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import UNSET, structs
 
 from fitline import names
+from fitline.effects.labels import Labels
 from fitline.errors import FitlineError
 from fitline.evaluate import evaluate
 from fitline.model.file import ModelFile
@@ -51,6 +52,9 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
             "The base's model is not in git, in DVC's cache or in its remote, and its params don't "
             "give its recorded RMSE here. Run `dvc push` where it was trained."
         )
+    old, new = before.model.encoding.target.labels, today.split.labels
+    if old and new and old.positive == new.negative:
+        raise NoVerdictError("The base predicts the other label, as `positive` has changed.")
     own = _own_split(before, now, today)
     columns = {column.name: column for column in today.table.summary.columns}
     needed = before.model.encoding.columns
@@ -90,4 +94,4 @@ def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:
 
 
 def _what_is_scored(split: Split) -> tuple[object, ...]:
-    return split.target, split.weight, split.labels.positive if split.labels else "1"
+    return split.target, split.weight, split.labels or Labels("0", "1")

@@ -94,6 +94,8 @@ def describe(dataset: Dataset) -> list[str]:
         f"Target: {split.target.name}{meaning}{weighted}. Split {split.kind.describe()}: "
         f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
+    if split.family == "binomial":
+        lines.append("To predict the other label, name it in `positive`.")
     if without := dataset.table.summary.rows - split.rows:
         lines.append(set_aside(without, is_weighted=bool(split.weight)))
     return lines

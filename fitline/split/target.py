@@ -33,23 +33,32 @@ def choose_target(table: Table, params: SplitParams) -> tuple[Column, Labels | N
         raise FitlineError(
             f'The last column, "{column.name}", {what}. Set `target` to the column to predict.'
         )
-    wants_labels = params.family == "binomial"
-    if column.meaning.spelling in ("text", "flag") and not column.empty:
+    spelling = column.meaning.spelling
+    if spelling in ("text", "flag") and not column.empty:
         found, column = _words(table, column)
-    elif column.meaning.spelling in NUMBERS and wants_labels:
-        found = _numbers(table, column)
-    elif not wants_labels and (column.is_quantity or (column.is_date and is_named)):
-        return column, _labels_among_numbers(table, column) if params.family == "auto" else None
-    else:
+        return column, _two_labels(found, column, summary, params)
+    if spelling in NUMBERS and params.family == "binomial":
+        return column, _two_labels(_numbers(table, column), column, summary, params)
+    if params.family == "binomial" or not (column.is_quantity or (column.is_date and is_named)):
         holds = "no values" if column.empty else "dates" if column.is_date else "times"
         raise _unusable(summary, column, is_named, holds)
+    return column, _labels_among_numbers(table, column) if params.family == "auto" else None
+
+
+def _two_labels(found: list[str], column: Column, table: Summary, params: SplitParams) -> Labels:
     if len(found) == 2:
-        return column, _labels(found, column, params.positive)
+        return _in_order(found, column, params.positive)
     shown = names.listed(f'"{label}"' for label in found[:3])
     holds = f"more than two values, such as {shown}" if found[2:] else f"only {shown or 'gaps'}"
     if column.is_quantity or len(found) < 2:
-        raise FitlineError(f'A yes/no target needs two values, and "{column.name}" holds {holds}.')
-    raise _unusable(summary, column, is_named, f"text with {holds}")
+        text = f'A yes/no target needs two values, and "{column.name}" holds {holds}.'
+        raise FitlineError(f"{text} If a blank means no, fill it in." if column.gaps else text)
+    raise _unusable(
+        table,
+        column,
+        params.target is not None,
+        f"text with {holds} (a stray one may go in `read.missing`)",
+    )
 
 
 def _unusable(table: Summary, column: Column, is_named: bool, holds: str) -> FitlineError:
@@ -105,7 +114,7 @@ def _words(table: Table, column: Column) -> tuple[list[str], Column]:
     return filled, structs.replace(column, gaps=column.gaps or len(filled) < len(by_key))
 
 
-def _labels(found: list[str], column: Column, positive: str | None) -> Labels:
+def _in_order(found: list[str], column: Column, positive: str | None) -> Labels:
     earlier, later = found
     is_reversed = names.key(earlier) in _YES and names.key(later) not in _YES
     if positive is not None:

@@ -54,7 +54,7 @@ def _threads() -> Iterator[tuple[Start, int]]:
 
 @cache
 def _reuse_freed_memory() -> None:
-    """Once glibc has freed a block, it keeps up to twice that much for reuse.
+    """Allocates a large block and frees it, after which glibc keeps twice as much for reuse.
 
     Until then it hands back each part's arrays, and a quarter of a pass goes on getting new pages.
     """

@@ -195,7 +195,10 @@ class Calibration(Accumulator):
 
 @dataclass
 class HeldOutErrors(Accumulator):
-    """The squared errors, in the target's own units, of the models that never saw each row."""
+    """The squared errors, in the target's own units, of the models that never saw each row.
+
+    `CrossValidation.held_out_losses` gives the same, but takes a pass of its own.
+    """
 
     design: Design
     response: Response
@@ -205,9 +208,9 @@ class HeldOutErrors(Accumulator):
     @np.errstate(over="ignore", invalid="ignore")
     def add(self, residuals: Residuals) -> None:
         rows = residuals.rows
-        if rows.fold in self.coefficients:  # nothing predicts an ordered split's first fold
+        if rows.fold in self.coefficients:
             fit = residuals.block.times(self.coefficients[rows.fold])
-            fit += self.design.target.centre + self.design.offset(rows.inputs)
+            fit += self.design.null_fit(rows.inputs)
             self.sse += float(rows.weights @ (rows.actual - self.response.predict(fit)) ** 2)
 
     def merge(self, other: Self) -> None:

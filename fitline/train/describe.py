@@ -3,9 +3,8 @@
 import numpy as np
 
 from fitline.algebra.descent import NO_CAP
-from fitline.algebra.problem import Problem
-from fitline.effects.features import Number
-from fitline.model.notes import OddRow, drop_setting, naming, the_few_behind
+from fitline.fitting.response import Response
+from fitline.model.notes import OddRow, naming, the_few_behind
 from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
@@ -13,11 +12,10 @@ from fitline.notes import Note
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
-from fitline.train.separation import separation_notes
 from fitline.train.solvers import Solution, Trajectory
+from fitline.train.too_good import too_good_notes
 from fitline.train.write_up import Trained
 
-ALMOST_EXACT = 1e-4  # share of the target's variance that is left unexplained
 OVERFIT = 1.4  # the cross-validated RMSE, as a multiple of the training RMSE
 MOST_LINES = 15
 CHECK_ROWS = "Check for a total or a mistyped cell."
@@ -72,10 +70,8 @@ def fit_notes(
     extreme = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
     trouble = _deciding_rows(influence) or _extreme_rows(extreme, terms.design.target.name)
     trouble = trouble or _overfit(terms, regression, solution, cv_rmse, params)
-    leak = _leak(terms, full_rank, extreme)
-    if solution.is_separated or not leak:
-        leak = separation_notes(terms, regression, solution)
-    return [*leak, *trouble, *_not_converged(solution, terms.prepared.scaler)]
+    too_good = too_good_notes(terms, regression, full_rank, solution, extreme)
+    return [*too_good, *trouble, *_not_converged(solution, terms.prepared.scaler)]
 
 
 def _extreme_rows(rows: list[OddRow], target: str) -> list[Note]:
@@ -97,33 +93,6 @@ def _deciding_rows(influence: Influence | None) -> list[Note]:
     return [naming(subject + " much of the fit: {}. " + CHECK_ROWS, rows)]
 
 
-def _leak(terms: Terms, full_rank: Regression, extreme: list[OddRow]) -> list[Note]:
-    """Features that add up to the target were usually computed from it."""
-    problem, prepared = full_rank.problem, terms.prepared
-    freedom = problem.rows - problem.size
-    # Beside an extreme row that the fit follows, any other errors would look negligible.
-    negligible = ALMOST_EXACT * _variance_without(extreme, problem, terms.design.target)
-    if freedom < 5 or not problem.rss(problem.optimum) / freedom < negligible:
-        return []
-    # How far the RSS would rise without each term.
-    rises = (problem.optimum / np.linalg.norm(problem.root, axis=0))[problem.terms] ** 2
-    needed = rises >= min(negligible * problem.rows, rises.max() / 100)
-    causes = [terms.factors[column] for column in np.array(full_rank.kept)[problem.terms][needed]]
-    sources = {feature.name: feature.column for feature in prepared.design.features}
-    columns = list(dict.fromkeys(sources[factor.feature] for term in causes for factor in term))
-    remedy = drop_setting(prepared.left_out, columns) if len(columns) <= 8 else "`drop`"
-    text = f"{terms.design.target.name} follows almost exactly from {listed(columns)}."
-    return [Note(f"{text} If that is a leak, unknown at the time of predicting, set {remedy}.")]
-
-
-def _variance_without(extreme: list[OddRow], problem: Problem, target: Number) -> float:
-    """The target's variance with these rows taken out, which also moves its mean."""
-    deviations = target.forward(np.array([row.actual for row in extreme])) - target.fill
-    weights = np.array([row.error for row in extreme]) / deviations**2
-    moved_mean = (weights @ deviations) ** 2 / (problem.rows - weights.sum())
-    return float(problem.target_variance - (weights @ deviations**2 + moved_mean) / problem.rows)
-
-
 def _overfit(
     terms: Terms,
     regression: Regression,
@@ -134,12 +103,13 @@ def _overfit(
     problem, fits = regression.problem, regression.fold_fits
     if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
         return []
-    held_out = regression.cv_rmse(terms) or 0
-    rss, fit_unit = problem.rss(problem.optimum), terms.response.fit_unit
     if regression.is_linearised:  # its working residuals mean nothing to a reader
         held_out, rss, fit_unit = cv_rmse or 0, solution.reported_rss, None
+    else:
+        held_out = regression.cv_rmse(terms, regression.held_out_rss) or 0
+        rss, fit_unit = problem.rss(problem.optimum), terms.response.fit_unit
     training = np.sqrt(rss / problem.rows)
-    negligible = np.sqrt(ALMOST_EXACT * problem.target_variance) or np.inf
+    negligible = np.sqrt(Response.almost_exact * problem.target_variance) or np.inf
     if held_out <= max(OVERFIT * training, negligible):
         return []
     text = f"Cross-validated RMSE{f' of {fit_unit}' if fit_unit else ''} is {held_out:.4g}"

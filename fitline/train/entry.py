@@ -19,6 +19,7 @@ from fitline.train.penalties import best_penalties, with_penalties
 from fitline.train.rank import free_moves_of_pairs
 from fitline.train.regression import full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
+from fitline.train.separation import with_shares_by_weight
 from fitline.train.solvers import solve
 from fitline.train.write_up import Findings, Trained, write_up
 
@@ -39,6 +40,8 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
             solution = solve(regression.problem, params)
     else:
         regression, solution = fit_generalised(training, terms, varying, full_rank, params)
+    if solution.is_separated:
+        terms = with_shares_by_weight(terms, regression)
 
     def corrected(coefficients: np.ndarray) -> Response:
         predictor = LinearPredictor(terms.design, regression.widened(coefficients))
@@ -48,7 +51,8 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     response = corrected(regression.problem.optimum)
     optimism = terms.prepared.searched.optimism if terms.prepared.searched else None
     diagnostics = examine_residuals(training, terms, response, regression, solution, params.errors)
-    cv_rmse = regression.cv_rmse(terms, diagnostics.held_out.sse if diagnostics.held_out else None)
+    sse = diagnostics.held_out.sse if diagnostics.held_out else regression.held_out_rss
+    cv_rmse = regression.cv_rmse(terms, sse)
     if cv_rmse and optimism:
         cv_rmse *= optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score

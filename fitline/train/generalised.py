@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares
@@ -41,6 +42,8 @@ def fit_generalised(
     params: TrainParams,
 ) -> tuple[Regression, Solution]:
     """The regression that it returns is on the last working squares."""
+    if training.dataset.split.family == "auto":  # the search has chosen it
+        params = _as_if_scaled(params, terms)
     sample = training.sample()
     on_sample = Likelihood.of(sample, terms.design, terms.response, terms.prepared.are_grams)
     is_whole = sample.inputs.rows == training.rows
@@ -78,6 +81,17 @@ def fit_generalised(
         separating=separating,
         deviance_left=steps.last.deviance / (likelihood.null.deviance or np.inf),
     )
+
+
+def _as_if_scaled(params: TrainParams, terms: Terms) -> TrainParams:
+    """The penalties that shrink about as much as the given ones would under the normal family.
+
+    There the target is divided by its scale, and the deviance is not divided by its variance.
+    """
+    slope = float(terms.response.slope(np.array(terms.design.target.fill)))
+    factors = {"l1": terms.prepared.scales[-1], "l2": slope}
+    given = {name: getattr(params, name) for name in factors if getattr(params, name) != "auto"}
+    return structs.replace(params, **{name: factors[name] * value for name, value in given.items()})
 
 
 def _best_penalised(

@@ -62,7 +62,10 @@ def infer(
     expansion = KeptExpansion(terms.factors, regression.kept, regression.free_moves)
     coefficients = expansion.of_coefficients(solution.coefficients)
     coefficients[0] += terms.design.target.centre
-    spreads = _spreads(problem, expansion)
+    spreads = plain_spreads = _spreads(problem, expansion)
+    if regression.is_linearised:
+        plain = terms.squares.select([*regression.kept, terms.design.width])
+        plain_spreads = _spreads(replace(problem, squares=plain), expansion)
     std_errors = margins = p_values = inflation = np.full(problem.size, np.nan)
     if is_full_rank:
         inflation = _variance_inflation(problem, expansion, spreads)
@@ -71,15 +74,14 @@ def infer(
     if solution.has_standard_errors:
         covariances = estimate(expansion.of_coefficients)
     if covariances and terms.response.is_probability:
-        centred = list(estimate(np.asarray).values())
-        root = covering_root(centred, problem.squares.triangle[:-1, :-1])
-        of_fits = FitDoubt(root, min(estimator.freedom for estimator in centred))
-    is_separated = _separated(terms, regression, solution, expansion)
+        of_fits = _fit_doubt(list(estimate(lambda lines: lines).values()), problem)
     if estimators := list(covariances.values()):
         std_errors = np.max([estimator.standard_errors() for estimator in estimators], axis=0)
         margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
         p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
-        std_errors[is_separated] = margins[is_separated] = np.nan
+        if solution.is_separated:
+            moved = taking_part(expansion.of_coefficients(solution.separating), terms, regression)
+            std_errors[moved] = margins[moved] = np.nan
         p_values[np.isnan(margins)] = np.nan
     estimates = {
         column: Estimate(
@@ -90,28 +92,25 @@ def infer(
             upper=_known(coefficients[at] + margins[at]),
             p_value=_known(p_values[at]),
             vif=_known(inflation[at]),
-            sd=float(spreads[at] / np.sqrt(problem.rows * regression.mean_weight)),
+            sd=float(plain_spreads[at] / np.sqrt(problem.rows)),
             quotes_a_cell=any(factor.centre is None for factor in factors[at]),
         )
         for at, column in enumerate(regression.kept)
     }
     joint = _joint_tests(terms.design, regression.kept, coefficients, estimators, p_values)
-    lacking = {c for c, e in estimates.items() if e.std_error is not None and e.lower is None}
-    on_few = [name for name, own in terms.design.group_columns().items() if lacking & set(own)]
-    untested = {column for column, estimate in estimates.items() if estimate.lower is None}
     groups = terms.design.group_columns()
-    joint = {name: p_value for name, p_value in joint.items() if untested.isdisjoint(groups[name])}
+    unbounded = {
+        name: [estimates[c] for c in own if c in estimates and estimates[c].lower is None]
+        for name, own in groups.items()
+    }
+    on_few = [name for name, own in unbounded.items() if any(e.std_error is not None for e in own)]
+    joint = {name: p_value for name, p_value in joint.items() if not unbounded[name]}
     return Inference(estimates, joint, _in_words(list(covariances)), on_few, of_fits)
 
 
-def _separated(
-    terms: Terms, regression: Regression, solution: Solution, expansion: KeptExpansion
-) -> np.ndarray:
-    """Which coefficients, as they are reported, the rows would send to infinity."""
-    if not solution.is_separated:
-        return np.zeros(solution.problem.size, bool)
-    sizes = np.sqrt(terms.squares.gram.diagonal()[regression.kept])
-    return taking_part(expansion.of_coefficients(solution.separating), sizes)
+def _fit_doubt(centred: list[Covariance], problem: Problem) -> FitDoubt:
+    root = covering_root(centred, problem.squares.triangle[:-1, :-1])
+    return FitDoubt(root, min(estimator.freedom for estimator in centred))
 
 
 def _known(value: float) -> float | None:
@@ -144,7 +143,7 @@ def _covariances(
 ) -> dict[str, Covariance]:
     """Each estimator that `errors` asks for and the rows allow, by its name.
 
-    `expand` takes lines for the centred terms to those of the terms that they are wanted for.
+    They are of the centred terms, unless `expand` converts them to the data's units.
     """
     problem, kept, found = regression.problem, regression.kept, {}
     freedom = problem.rows - problem.size
@@ -152,6 +151,8 @@ def _covariances(
     if errors in ("auto", "classical") or solution.is_separated:
         rss, dispersion = problem.rss(problem.optimum), terms.response.dispersion
         found["classical"] = classical(expand(problem.root.T), rss, freedom, dispersion)
+    if errors == "auto" and regression.is_linearised and not terms.response.dispersion:
+        found["classical"] = replace(found["classical"], freedom=_events_freedom(terms, freedom))
     assert diagnostics.leverage
     bread = expand(diagnostics.leverage.bread[kept])
     if diagnostics.robust and diagnostics.robust.products:
@@ -171,6 +172,13 @@ def _covariances(
     elif errors == "cluster":
         raise FitlineError("`errors: cluster` needs at least two clusters of training rows.")
     return found
+
+
+def _events_freedom(terms: Terms, freedom: int) -> float:
+    """A dispersion rests on the rows above 0. They count as (Σy)² / Σy² equal ones."""
+    target, rows = terms.design.target, sum(terms.prepared.fold_rows)
+    events = rows * target.fill**2 / (target.fill**2 + target.sd**2)
+    return float(np.clip(events - 1, 1, freedom))
 
 
 def _joint_tests(

@@ -21,7 +21,6 @@ from fitline.train.solvers import Solution
 
 FEW_FREEDOMS = 5  # below which a penalised fit's residuals say little about the noise
 NEAR = 1.01  # times the optimum's RSS: up to there, the folds' exact fits speak for a solution
-UNDERFLOW = -746  # a margin of a logarithm below this gives a bound of 0
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ def prediction_margins(
     """
     problem, calibration, coverage = solution.problem, diagnostics.calibration, params.coverage
     if not response.is_linear:
-        return _of_counts(response, solution, calibration, optimism or Optimism(), coverage)
+        return _generalised(response, solution, calibration, optimism or Optimism(), coverage)
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
     if calibration and calibration.samples and is_near and (optimism or not problem.is_exact):
         fits, residuals = np.hstack(calibration.samples)
@@ -69,18 +68,19 @@ def prediction_margins(
     return _classical(solution, inflation, coverage)
 
 
-def _of_counts(
+def _generalised(
     response: Response,
     solution: Solution,
     calibration: Calibration | None,
     optimism: Optimism,
     coverage: float,
 ) -> Margins | None:
-    """Too few rows for quantiles get Student's t, with a variance in proportion to the mean."""
+    """Too few rows for quantiles get Student's t, with the variance that the family gives."""
     if not calibration or not calibration.samples:
         return None
     fits, residuals = np.hstack(calibration.samples)
-    if bins := binned_quantiles(fits, residuals * optimism.residual, coverage, UNDERFLOW):
+    residuals *= optimism.residual
+    if bins := binned_quantiles(fits, residuals, coverage, response.bottom_margin):
         return Margins(coverage, "calibrated", bins, None)
     rows, used = solution.problem.rows, solution.problem.used_freedom
     if rows - used < 1:

@@ -26,15 +26,15 @@ RISEN, HOPELESS = 2, 1e6  # times the first RSS: a loop that ends there diverged
 
 
 def check_loop(loop: Loop | None, terms: Terms, params: TrainParams) -> Loop:
-    if loop is None:
-        raise FitlineError(
-            "`solver: loop` got no loop to run. stages/train.py must call `train(…, loop=descend)`"
-            ": see `fitline upgrade`. In Python, give the function as `solver`."
-        )
     if not terms.response.is_linear and not terms.prepared.searched:
         raise FitlineError(
             f"`solver: loop` fits plain least squares, and the family is "
             f"{terms.design.target.family}. Set `family: normal`, or `solver: gd`."
+        )
+    if loop is None:
+        raise FitlineError(
+            "`solver: loop` got no loop to run. stages/train.py must call `train(…, loop=descend)`"
+            ": see `fitline upgrade`. In Python, give the function as `solver`."
         )
     if params.l1 or params.l2 or terms.prepared.searched:
         raise FitlineError(

@@ -86,12 +86,13 @@ class Regression:
     def fold_fits(self) -> list[FoldFit]:
         return self.validation.fits(self.problem, with_root=self.intervals_use_leverage)
 
-    def cv_rmse(self, terms: Terms, sse: float | None = None) -> float | None:
-        """From the held-out squared errors, which by default are those of the working target.
+    @property
+    def held_out_rss(self) -> float:
+        """That of the working target."""
+        return sum(fit.rss for fit in self.fold_fits)
 
-        None if there are too few rows for the folds, or if a prediction overflows.
-        """
-        sse = sum(fit.rss for fit in self.fold_fits) if sse is None else sse
+    def cv_rmse(self, terms: Terms, sse: float) -> float | None:
+        """From the folds' squared errors. None with no folds, or if a prediction overflows."""
         weight = sum(terms.folds[fit.trial.fold].weight for fit in self.fold_fits)
         return float(np.sqrt(sse / weight)) if weight and np.isfinite(sse) else None
 

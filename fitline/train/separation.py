@@ -4,25 +4,24 @@ A level whose targets are all 0 is the usual case. Each direction in which the c
 run off gets one imaginary row with the average outcome, shared among the rows that it moves.
 """
 
+from dataclasses import replace
+
 import numpy as np
+from msgspec import structs
 
 from fitline.algebra.block import Leverage
+from fitline.algebra.squares import means, total
 from fitline.algebra.triangle import inverse
+from fitline.effects.kinds import AnyEffect, Levels, Pair, columns_by_effect
 from fitline.effects.matrix import DesignMatrix
 from fitline.fitting.likelihood import Likelihood
 from fitline.fitting.newton import Steps, least_gain, newton
-from fitline.model.notes import drop_setting
-from fitline.model.strengths import strengths
-from fitline.names import listed
 from fitline.normalise.record import Terms
-from fitline.notes import Note
 from fitline.train.regression import Regression
-from fitline.train.solvers import Solution
 
 STILL_MOVING = 1e-3  # the sum of squares by which a step that gains nothing changes the fits
 FLAT = 100  # times Newton's least gain: a curvature of the deviance that is as good as none
 TAKES_PART = 1e-3  # the least share of a direction that a term in it has
-MAIN_CAUSE = 0.25  # the least importance of one, as a share of that of the strongest effect
 
 
 def separating_directions(plain: Regression, steps: Steps, likelihood: Likelihood) -> np.ndarray:
@@ -55,45 +54,29 @@ def imaginary_rows(terms: Terms, regression: Regression, directions: np.ndarray)
     return Leverage(root, DesignMatrix(terms.design).is_sparse)
 
 
-def taking_part(directions: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Which terms the directions move. `sizes` has each term's root sum of squares."""
+def taking_part(directions: np.ndarray, terms: Terms, regression: Regression) -> np.ndarray:
+    """Which of the kept terms these directions move."""
+    sizes = np.sqrt(terms.squares.gram.diagonal()[regression.kept])
     return np.linalg.norm(directions, axis=1) * sizes > TAKES_PART
 
 
-def separation_notes(terms: Terms, regression: Regression, solution: Solution) -> list[Note]:
-    """A penalty keeps the coefficients finite, but an almost perfect fit is still suspect."""
-    design, target = terms.design, terms.design.target.name
-    remark = "Their coefficients have no best value, so they are held back and get no p-value."
-    if solution.deviance_left < terms.response.almost_exact or _moves_all(solution):
-        effects = strengths(design, regression.widened(solution.coefficients), _gram(terms))
-        least = MAIN_CAUSE * max((effect.importance for effect in effects), default=0)
-        if not (columns := _columns(terms, [e.name for e in effects if e.importance > least])):
-            return []
-        remedy = drop_setting(terms.prepared.left_out, columns) if len(columns) <= 8 else "`drop`"
-        text = f"{target} follows almost exactly from {listed(columns)}."
-        text += f" If that is a leak, unknown at the time of predicting, set {remedy}."
-        if solution.is_separated:
-            text += f" The terms separate the rows perfectly. {remark} Try `l2: auto`."
-        return [Note(text)]
-    if not solution.is_separated:
-        return []
-    sizes = np.sqrt(_gram(terms).diagonal()[regression.kept])
-    moved = set(np.compress(taking_part(solution.separating, sizes), regression.kept))
-    names = [name for name, own in design.group_columns().items() if moved.intersection(own)]
-    text = f"Some terms of {listed(names)} separate the rows: they pick out some whose {target}"
-    return [Note(f"{text} never varies, as a level with only zeros does. {remark}")]
+def with_shares_by_weight(terms: Terms, linearised: Regression) -> Terms:
+    """These terms, with each level's share of the working weights in place of that of the rows.
 
-
-def _moves_all(solution: Solution) -> bool:
-    return solution.separating.shape[1] == solution.problem.size
-
-
-def _gram(terms: Terms) -> np.ndarray:
-    return terms.squares.gram[:-1, :-1]
-
-
-def _columns(terms: Terms, effects: list[str]) -> list[str]:
-    design = terms.design
-    groups, sources = design.groups(), {feature.name: feature.column for feature in design.features}
-    features = (name for effect in effects for name in design.effects[groups[effect][0]].features)
-    return list(dict.fromkeys(sources[name] for name in features))
+    A new level gets the average effect by those shares. A separated level's effect is far out and
+    all but arbitrary, and it has next to no weight.
+    """
+    whole = total(linearised.validation.folds)
+    shares, changed = means(whole), dict[AnyEffect, AnyEffect]()
+    for effect, columns in columns_by_effect(terms.design.effects).items():
+        if isinstance(effect, Levels):
+            own = shares[columns].tolist()
+            if effect.baseline is not None:
+                own.insert(effect.baseline, max(1 - sum(own), 0))
+            changed[effect] = structs.replace(effect, shares=tuple(own))
+        elif isinstance(effect, Pair):  # it comes after its main effects
+            first, second = (changed.get(axis, axis) for axis in (effect.first, effect.second))
+            changed[effect] = structs.replace(effect, first=first, second=second)
+    effects = [changed.get(effect, effect) for effect in terms.design.effects]
+    design = structs.replace(terms.design, effects=effects)
+    return replace(terms, prepared=structs.replace(terms.prepared, design=design))

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy.special import expit
 
@@ -101,10 +101,11 @@ def test_the_score_equations_hold_in_any_unit(family, seed, rows, unit):
     if family == "poisson":
         table = table.with_columns(y=pl.col("y") * unit)
     model = fitline.fit(table, train_fraction=1, **FAMILIES[family])
-    if not any("separate" in note for note in model.file.notes):
-        terms, actual = terms_of(table), table["y"].to_numpy()
-        scores = (actual - model.predict(table)["prediction"].to_numpy()) @ terms
-        assert (np.abs(scores) < 1e-8 * (actual @ np.abs(terms))).all()
+    assume(min(table.group_by("c").agg(pl.col("y").n_unique())["y"]) > 1)  # no level is separated
+    terms, actual = terms_of(table), table["y"].to_numpy()
+    scores = (actual - model.predict(table)["prediction"].to_numpy()) @ terms
+    assert (np.abs(scores) < 1e-8 * (actual @ np.abs(terms))).all()
+    assert model.terms[1].sd == pytest.approx(table["x"].std(ddof=0))
 
 
 def test_the_errors_of_an_amount_do_not_depend_on_its_unit():
@@ -143,3 +144,16 @@ def test_the_folds_come_near_true_cross_validation(run, family):
         fit = glm(family, table.filter(result.labels != fold)).fit()
         errors += list(held_out["y"] - glm(family, held_out).predict(fit.params))
     assert result.trained["cv_rmse"] == pytest.approx(np.mean(np.square(errors)) ** 0.5, rel=3e-3)
+
+
+@pytest.mark.parametrize("penalty", ["l1", "l2"])
+def test_a_penalty_has_no_unit_if_the_search_chose_the_family(penalty):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(2000, 3))
+    counts = random.poisson(np.exp(x @ [1, 0.7, 0.4] - 1))
+    ones, thousands = (
+        fitline.fit(pl.DataFrame(x).with_columns(y=counts * unit), terms="auto", **{penalty: 0.02})
+        for unit in (1, 0.001)
+    )
+    assert ones.file.encoding.target.family == thousands.file.encoding.target.family == "poisson"
+    assert ones.metrics["test"]["r2"] == pytest.approx(thousands.metrics["test"]["r2"], abs=0.01)

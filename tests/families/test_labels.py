@@ -42,7 +42,9 @@ def test_the_label_that_counts_as_1(run, zero, one, params):
 
 
 def test_two_other_numbers_stay_numbers():
-    assert fitline.fit(labelled(1, 2)).file.encoding.target.family == "normal"
+    model = fitline.fit(labelled(1, 2)).file
+    assert model.encoding.target.family == "normal" and "`family: binomial`" in model.notes[0]
+    assert not fitline.fit(TABLE.with_columns(y=np.arange(400) % 3)).file.notes
 
 
 @pytest.mark.parametrize("dtype", ["boolean", "Int64", "category", "float32"])

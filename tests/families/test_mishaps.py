@@ -19,8 +19,8 @@ def test_perfect_separation(monkeypatch, errors, sample):
     monkeypatch.setattr("fitline.fitting.rows.MOST_SAMPLED_ROWS", sample)
     table = family_table("binomial").with_columns(y=pl.col("z") > 53)
     model = fitline.fit(table, errors=errors)
-    (note,) = model.file.notes
-    assert "from z." in note and "separate the rows" in note
+    leak, separation = model.file.notes
+    assert "from z." in leak and "separate the rows" in separation
     assert all(term.p_value is None for term in model.terms) and is_finite(model, table)
     assert model.metrics["test"]["auc"] > 0.99
 
@@ -62,6 +62,18 @@ def test_a_far_row_on_the_right_side_is_no_separation(far):
     assert model.terms[1].coefficient == pytest.approx(glm("binomial", table).fit().params[1])
 
 
+@pytest.mark.parametrize("far", [99.0, 999.0])
+def test_a_far_row_on_the_wrong_side(far):
+    """Its probability rounds to 1, but it still pulls. The residuals are orthogonal to x."""
+    random = np.random.default_rng(0)
+    x = np.append(random.normal(size=70_000), far)
+    y = np.append(random.random(70_000) < 1 / (1 + np.exp(-x[:-1])), False)
+    table = pl.DataFrame({"x": x, "y": y})
+    model = fitline.fit(table, train_fraction=1)
+    assert abs((y - model.predict(table)["prediction"].to_numpy()) @ x) < 1e-5
+    assert model.metrics["iterations"] < 10
+
+
 def changed(family, name, value):
     table = family_table(family)
     return table.with_columns(table[name].scatter(7, value))
@@ -97,3 +109,26 @@ def changed(family, name, value):
 def test_one_clear_error(run, table, params, message):
     with pytest.raises(FitlineError, match=message):
         run(table, **params)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("params", [{}, {"pairs": [["x", "c"]]}], ids=str)
+def test_a_level_with_only_zeros_does_not_drag_down_a_new_one(family, params):
+    table = family_table(family).with_columns(y=pl.col("y") * (pl.col("c") != "a"))
+    model = fitline.fit(table, **params, **FAMILIES[family])
+    rows = table[[0, 0, 0]].with_columns(c=pl.Series(["b", "c", "new"]))
+    *known, new = model.predict(rows)["prediction"]
+    assert 0.8 * min(known) < new < max(known)
+
+
+def test_a_single_event_gets_no_tiny_p_value():
+    x = np.sort(np.random.default_rng(0).normal(size=2000))
+    table = pl.DataFrame({"x": x, "y": 1 * (np.arange(2000) == 1950)})
+    assert fitline.fit(table, family="poisson", train_fraction=1).terms[1].p_value > 0.05
+
+
+def test_many_columns_that_separate_by_chance_are_no_leak():
+    random = np.random.default_rng(0)
+    table = pl.DataFrame(random.normal(size=(80, 55))).with_columns(y=random.random(80) < 0.5)
+    notes = " ".join(fitline.fit(table).file.notes)
+    assert "separate the rows perfectly" in notes and "leak" not in notes

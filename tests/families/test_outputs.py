@@ -149,10 +149,12 @@ def test_the_search_finds_a_curve_and_a_pair_in_the_log_odds():
 def test_the_verdict_compares_families(run, family):
     table = family_table(family, rows=3000)
     good = run(table, **FAMILIES[family])
-    assert word(good, run(table, drop=["x"], **FAMILIES[family])) == "worse"
+    ruined = run(table, drop=["x"], **FAMILIES[family])
+    assert word(good, ruined) == "worse" and "has risen by" in report(good, ruined)
     text = report(run(table, family="normal"), good)
     assert "Verdict" in text and "worse" not in text
-    assert ("test.log_loss" in text and "`y = 1`" in text) or "test.deviance" in text
+    expected = {"binomial": ["test.log_loss", "`y = 1`"], "poisson": ["test.deviance"]}
+    assert all(words in text for words in expected[family])
 
 
 @each_family
@@ -177,3 +179,8 @@ def test_the_plots_and_the_page(run, summary, monkeypatch, family, params):
         assert np.trapezoid(true, false) == pytest.approx(result.scores["train"]["auc"])
         points = pl.read_csv(io.BytesIO(result.files()["plots/predictions.csv"]))
         assert points["rows"].sum() == (result.scores.get("test") or result.scores["train"])["rows"]
+
+
+def test_another_positive_label_gets_no_verdict(run):
+    table = family_table("binomial")
+    assert "other label" in report(run(table), run(table, positive=0))

@@ -84,10 +84,12 @@ def _best(tasks: list[Task]) -> Candidate:
     """
     shortlists = [_without_pairs(task) for task in tasks]
     leaders = [min(shortlist, key=lambda own: own.held_out.sum()) for shortlist in shortlists]
-    places = [0, 1 + _winner(leaders[1:])] if len(tasks) > 1 else [0]
+    places = [0]
+    if multiplying := leaders[1:]:
+        places.append(1 + _winner(multiplying))
     sse = np.array([held_out_sse(leaders[place]) for place in places])
     categories = categories_of(bounded(tasks[0].design, {}))
-    hopeful = compress(places, ~(sse > HOPELESS * sse.min()))
+    hopeful = compress(places, sse <= HOPELESS * sse.min())
     finalists = [_finished(shortlists[place], categories) for place in hopeful]
     return finalists[_winner(finalists)]
 

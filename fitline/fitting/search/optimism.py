@@ -61,6 +61,4 @@ def _errors(rows: Observations, predictor: LinearPredictor, response: Response) 
     """The sum of squared errors, and that of the residuals' sizes."""
     fit = predictor(rows.inputs)
     squared = rows.weights @ (rows.actual - response.predict(fit)) ** 2
-    target, weights = response.working(rows.actual, np.ones_like(fit), fit)
-    pearson = (target + response.target.centre - fit) * np.sqrt(weights)
-    return np.array([squared, np.abs(pearson).sum()])
+    return np.array([squared, np.abs(response.pearson(rows.actual, fit)[0]).sum()])

@@ -114,14 +114,12 @@ def _binned(values: np.ndarray, source: Number | Levels) -> _Binned:
 
 def _scores(candidate: Candidate) -> tuple[np.ndarray, np.ndarray]:
     """Each row's weight, and its weighted residual in standard deviations of the noise."""
-    sample, response = candidate.task.sample, candidate.task.response
+    sample = candidate.task.sample
     fit = candidate.predictor(sample.inputs)
-    target, variances = response.working(sample.actual, np.ones_like(fit), fit)
-    residuals = target + candidate.design.target.centre - fit
-    pearson = residuals * np.sqrt(variances / candidate.posterior.noise_variance)
+    residuals, variances = candidate.task.response.pearson(sample.actual, fit)
+    standardised = (residuals / np.sqrt(candidate.posterior.noise_variance)).clip(-WILD, WILD)
     variances = variances / variances.mean()
-    weights = sample.weights * variances
-    scores = sample.weights * np.sqrt(variances) * pearson.clip(-WILD, WILD)
+    weights, scores = sample.weights * variances, sample.weights * np.sqrt(variances) * standardised
     # Clipping a rare event moves the mean, which every pair would then seem to explain.
     return weights, scores - weights * scores.sum() / weights.sum()
 

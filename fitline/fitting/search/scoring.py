@@ -7,24 +7,24 @@ import numpy as np
 from fitline.fitting.response import squared_errors
 from fitline.fitting.search.candidate import Candidate
 
-LEAST_MEAN = 0.01  # as a share of the target's mean, so that one prediction of 0 can't decide
+SHIFT = 0.02  # of the target's mean, added to each target and prediction so that either may be 0
 
 
 def held_out_sse(candidate: Candidate) -> float:
-    return float(candidate.held_out_losses(squared_errors).sum())
+    sse = float(candidate.held_out_losses(squared_errors).sum())
+    return np.inf if np.isnan(sse) else sse
 
 
 def score(candidate: Candidate) -> float:
     """The geometric mean of two held-out losses, both of which are least for the true mean.
 
-    A heavy-tailed target's squared error is that of a few rows, which no model predicts. Tweedie's
+    A heavy-tailed target's squared error is that of a few rows, which no model predicts. The gamma
     deviance measures errors against the prediction, so the many small rows count too.
     """
-    loss = partial(_tweedie_deviances, LEAST_MEAN * (candidate.task.sample.actual.mean() or 1))
+    loss = partial(_gamma_deviances, SHIFT * (candidate.task.sample.actual.mean() or 1))
     return float(np.sqrt(held_out_sse(candidate) * candidate.held_out_losses(loss).sum()))
 
 
-def _tweedie_deviances(least: float, actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
-    """With a power of 1.5, midway between Poisson's and the gamma's, which takes no 0."""
-    roots = np.sqrt(np.maximum(predictions, least))
-    return 4 * (np.sqrt(actual) - roots) ** 2 / roots
+def _gamma_deviances(shift: float, actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    ratios = (actual + shift) / (predictions + shift)
+    return 2 * (ratios - 1 - np.log(ratios))

@@ -48,7 +48,7 @@ def run(
                 notes += skipped
             notes += source.notes
     said = [f"Note: {note.text}" for note in dict.fromkeys(notes)]
-    if loaded.encoding.target.labels:
+    if loaded.response.is_probability:
         said.append(f"A prediction is the probability of {loaded.encoding.target.outcome}.")
     for line in said + remarks.warnings() + remarks.scores(loaded):
         print(line, file=sys.stderr)
