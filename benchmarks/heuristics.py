@@ -50,7 +50,7 @@ def main(folder: Path, words: list[str]) -> None:
     columns = np.array([column for column, _, _ in fits])
 
     def errors() -> np.ndarray:
-        models = (fitted((table, params)) for _, table, params in fits)
+        models = (fitted((table, params | {"family": "normal"})) for _, table, params in fits)
         return np.array([model.metrics["test"]["rmse"] for model in models])
 
     with_all = errors()

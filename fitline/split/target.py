@@ -53,12 +53,8 @@ def _two_labels(found: list[str], column: Column, table: Summary, params: SplitP
     if column.is_quantity or len(found) < 2:
         text = f'A yes/no target needs two values, and "{column.name}" holds {holds}.'
         raise FitlineError(f"{text} If a blank means no, fill it in." if column.gaps else text)
-    raise _unusable(
-        table,
-        column,
-        params.target is not None,
-        f"text with {holds} (a stray one may go in `read.missing`)",
-    )
+    holds = f"text with {holds} (a stray one may go in `read.missing`)"
+    raise _unusable(table, column, params.target is not None, holds)
 
 
 def _unusable(table: Summary, column: Column, is_named: bool, holds: str) -> FitlineError:
@@ -75,9 +71,8 @@ def _labels_among_numbers(table: Table, column: Column) -> Labels | None:
     if not column.whole:
         return None
     found = _numbers(table, column)
-    return (
-        Labels(*found) if found == ["0", "1"] or (column.is_category and len(found) == 2) else None
-    )
+    are_labels = found == ["0", "1"] or (column.is_category and len(found) == 2)
+    return Labels(*found) if are_labels else None
 
 
 def _parts(table: Table, column: Column) -> Iterator[Part]:

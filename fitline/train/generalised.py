@@ -136,6 +136,5 @@ def _first_guess(on_sample: Likelihood, regression: Regression) -> np.ndarray:
         problem = regression.problem_on(folds)
         return replace(problem, rows=rows, l2=problem.l2 + weight / rows**2)
 
-    return regression.widened(
-        newton(on_sample, pose, regression.kept, None, 1 / rows).problem.optimum
-    )
+    steps = newton(on_sample, pose, regression.kept, settled=1 / rows)
+    return regression.widened(steps.problem.optimum)
