@@ -83,10 +83,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_not_forked()
         if frames.is_frame(X) and not reset and self.weight:  # which new rows may lack
             own = unique_names([str(name) for name in X.columns])
-            return pl.DataFrame({name: frames.column(X, at) for at, name in enumerate(own)})
+            return pl.DataFrame(dict(zip(own, frames.columns(X), strict=True)))
         if frames.is_frame(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            columns = [_column(X, index, dtype) for index, dtype in enumerate(X.dtypes)]
+            columns = list(map(_column, frames.columns(X), X.dtypes, strict=True))
         else:
             X = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
             columns = [pl.Series(column) for column in X.T]
@@ -148,6 +148,5 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return tags
 
 
-def _column(table: Any, index: int, dtype: object) -> pl.Series:
-    cells = frames.column(table, index)
+def _column(cells: pl.Series, dtype: object) -> pl.Series:
     return as_text(cells).cast(pl.Categorical) if frames.is_category(dtype) else cells

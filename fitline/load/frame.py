@@ -1,5 +1,6 @@
 """A pandas or Polars frame."""
 
+import math
 import re
 from collections.abc import Iterator, Set
 from functools import partial
@@ -14,12 +15,23 @@ from fitline.table.part import Part
 from fitline.table.summary import Origin
 
 SOURCE = "the table"
-LONGER_TO_PREDICT = 2.5  # parts: a frame is in memory anyway, and long steps keep the threads busy
 
 
-def _read(places: dict[str, int], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
+def _read(is_wanted: dict[str, bool], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
     (rows,) = contents
-    return Part({name: frames.column(rows, at) for name, at in places.items()}, len(rows), origin)
+    names = [name for name in is_wanted if is_wanted[name]]
+    columns = frames.columns(rows, is_wanted.values())
+    return Part(dict(zip(names, columns, strict=True)), len(rows), origin)
+
+
+def _even_part_rows(rows: int, width: int) -> int:
+    """A frame is cut in halves, and those in halves, so that threads can share its parts evenly.
+
+    A part may be twice as long as a file's: it takes no memory, and has the same fixed cost.
+    """
+    while rows > 2 * part_rows(width):
+        rows = math.ceil(rows / 2)
+    return rows
 
 
 def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
@@ -31,14 +43,14 @@ def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
     if wanted and wanted.positions and all(re.fullmatch(r"(column_)?\d+", name) for name in own):
         names = by_position(len(own), wanted, SOURCE)
     needed = {key(name) for name in (wanted.names if wanted else names)}
-    places = {name: place for place, name in enumerate(names) if key(name) in needed}
+    is_wanted = {name: key(name) in needed for name in names}
     rows = getattr(table, "iloc", table)
 
     def spans(_: list[str]) -> Iterator[Span]:
-        size = int(part_rows(len(places) or 1) * (LONGER_TO_PREDICT if wanted else 1))
+        size = _even_part_rows(len(table) or 1, sum(is_wanted.values()) or 1)
         for start in range(0, len(table) or 1, size):
             content = rows[start : start + size]
-            yield Span(partial(_read, places), content, SOURCE, start, len(content))
+            yield Span(partial(_read, is_wanted), content, SOURCE, start, len(content))
 
     categories = set(compress(names, map(frames.is_category, table.dtypes)))
     return Source(SOURCE, names, own, spans, len(table) > 0, categories=categories)

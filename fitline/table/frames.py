@@ -1,6 +1,8 @@
 """Polars and pandas frames in and out, without importing pandas."""
 
 import sys
+from collections.abc import Iterable
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -25,11 +27,15 @@ def like(table: Any, result: pl.DataFrame) -> Any:
     return type(table)(columns, index=table.index, copy=False)
 
 
-def column(table: Any, index: int) -> pl.Series:
-    """Polars converts pandas' own types only through PyArrow, which may not be installed."""
+def columns(table: Any, are_wanted: Iterable[bool] | None = None) -> list[pl.Series]:
+    are_wanted = repeat(True) if are_wanted is None else are_wanted
     if isinstance(table, pl.DataFrame):
-        return simplified(table.to_series(index))
-    cells = table.iloc[:, index]
+        return [simplified(cells) for cells in compress(table, are_wanted)]
+    return [_from_pandas(cells) for _, cells in compress(table.items(), are_wanted)]
+
+
+def _from_pandas(cells: Any) -> pl.Series:
+    """Polars converts pandas' own types only through PyArrow, which may not be installed."""
     if hasattr(cells.dtype, "freq"):
         cells = cells.dt.to_timestamp()
     if zone := getattr(getattr(cells.dtype, "tz", None), "key", None):
