@@ -23,9 +23,11 @@ def target_values(part: Part, name: str, meaning: Meaning, labels: Labels | None
         return values_of(part, name, meaning)
     if meaning.spelling in NUMBERS:
         values = values_of(part, name, meaning)
-        is_label = (values == float(labels.negative)) | (values == float(labels.positive))
-        return np.where(is_label, values == float(labels.positive), np.nan)
+        is_positive = values == float(labels.positive)
+        outcomes = is_positive.astype(float)
+        outcomes[~is_positive & (values != float(labels.negative))] = np.nan
+        return outcomes
     keys, places = distinct_keys(part.cells(name), meaning)
     negative, positive = level_keys(pl.Series([labels.negative, labels.positive]), meaning)
-    outcomes = {negative: 0.0, positive: 1.0}
-    return np.array([outcomes.get(key, np.nan) for key in keys])[places]
+    by_key = {negative: 0.0, positive: 1.0}
+    return np.array([by_key.get(key, np.nan) for key in keys])[places]

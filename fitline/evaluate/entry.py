@@ -14,7 +14,7 @@ from fitline.fitting.response import Response
 from fitline.fitting.rows import is_fitted
 from fitline.model.file import Interval, ModelFile
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, likelihood_scores, rounded
-from fitline.model.notes import OddRow, odd_cell
+from fitline.model.notes import OddRow, odd_cells
 from fitline.model.predictor import Predictions, Predictor
 from fitline.names import counted
 from fitline.notes import Note
@@ -144,17 +144,19 @@ def _examined(
     shown = np.searchsorted(positions, points["row"] - 1)
     points["lower"], points["upper"] = lower[shown], upper[shown]
     squares = weights * (actual - predicted) ** 2
-    worst = []
-    for at in np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]:
-        row, inputs = rows.part.take(chosen[[at]]), found.inputs.take(chosen[[at]])
-        cell = odd_cell(predictor.design, row, inputs, actual[at])
-        worst.append(OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell))
+    worst = np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]
+    part, inputs = rows.part.take(chosen[worst]), found.inputs.take(chosen[worst])
+    cells = odd_cells(predictor.design, part, inputs, actual[worst])
+    odd_rows = [
+        OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell)
+        for at, cell in zip(worst, cells, strict=True)
+    ]
     return replace(
         side,
         covered=int(_is_covered(actual, lower, upper).sum()),
         fingerprint=int(scrambled(ranks(positions) ^ (actual + 0.0).view(np.uint64)).sum()),
         samples=[points],
-        worst=sorted(worst, key=lambda row: -row.error),
+        worst=sorted(odd_rows, key=lambda row: -row.error),
     )
 
 

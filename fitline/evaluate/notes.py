@@ -16,7 +16,7 @@ def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> 
     has_noise = model.interval and model.interval.noise and model.interval.has_width
     if not test.rows or not has_noise:
         return []
-    notes = _copies(dataset, model, train.sample(), test.sample())
+    notes = _copies(dataset, model, train, test)
     if few := the_few_behind(test.rss, test.rows, test.worst):
         share = sum(row.error for row in few) / test.rss
         subject = "One test row makes" if len(few) == 1 else f"{len(few)} test rows make"
@@ -24,26 +24,27 @@ def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> 
     return notes
 
 
-def _copies(dataset: Dataset, model: ModelFile, train: np.ndarray, test: np.ndarray) -> list[Note]:
+def _copies(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list[Note]:
     """Equal cells give equal predictions. Copies flatter only a model that can learn rows."""
     used = model.training.used_freedom or len(model.terms)
     if used < FLATTERY / 50 * model.training.rows:
         return []
-    used = min(used, len(np.unique(train["predicted"])))  # few distinct predictions learn few rows
-    trained, tested = (points["actual"] + 1j * points["predicted"] for points in (train, test))
-    is_copy = np.isin(tested, trained)
+    trained, tested = train.sample(), test.sample()
+    used = min(used, len(np.unique(trained["predicted"])))  # few distinct ones learn few rows
+    pairs, test_pairs = (own["actual"] + 1j * own["predicted"] for own in (trained, tested))
+    is_copy = np.isin(test_pairs, pairs)
     # Small counts are often equal by chance, so each of their rows is taken to be distinct.
-    distinct = len(np.unique(trained)) if model.response.is_linear else len(trained)
+    distinct = len(np.unique(pairs)) if model.response.is_linear else len(pairs)
     if is_copy.mean() * used / distinct < FLATTERY / 2:
         return []
-    squares = (test["actual"] - test["predicted"]) ** 2
+    squares = (tested["actual"] - tested["predicted"]) ** 2
     fresh = squares[~is_copy]
     if len(fresh) >= 5 and fresh.mean() < (1 + FLATTERY) ** 2 * squares.mean():
         return []
     others = f" The others have an RMSE of {np.sqrt(fresh.mean()):.4g}." if len(fresh) >= 5 else ""
-    places = [dataset.where(point["part"], point["line"]) for point in test[is_copy][:3]]
+    places = [dataset.where(point["part"], point["line"]) for point in tested[is_copy][:3]]
     text = (
-        f"{counted(int(is_copy.sum()), 'test row')} of {len(test):,} are copies of "
+        f"{counted(int(is_copy.sum()), 'test row')} of {len(tested):,} are copies of "
         "training rows, which flatters "
         f"the score: for example {listed(places, between='; ')}.{others} "
         "Remove the duplicates, or keep them together with `split: group`."

@@ -250,7 +250,7 @@ class Poisson(Generalised):
 
     @staticmethod
     def deviances_at(actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
-        return 2 * (actual * (np.log(np.where(actual > 0, actual, 1)) - fit) - actual + means)
+        return 2 * (actual * (np.log(np.maximum(actual, 1 / HUGE)) - fit) - actual + means)
 
     def losses(self, mean_deviance: float) -> dict[str, float]:
         return {"deviance": mean_deviance}

@@ -30,7 +30,7 @@ def is_fitted(rows: Rows, complete: Sequence[Number]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Observations:
-    """Some training rows in memory, sorted by fold."""
+    """Some training rows in memory."""
 
     inputs: Inputs
     actual: np.ndarray  # the target, in its own units
@@ -52,7 +52,7 @@ class Observations:
         return Observations(self.inputs.take(rows), *vectors)
 
     def by_fold(self) -> list[Observations]:
-        """The rows of each fold that has any."""
+        """The rows of each fold that has any. They must be sorted by fold, as a sample is."""
         edges = np.searchsorted(self.folds, np.arange(FOLDS + 1, dtype=self.folds.dtype))
         return [self.take(slice(start, end)) for start, end in pairwise(edges) if start < end]
 
@@ -69,17 +69,25 @@ class TrainingPart:
     mean_weight: float
     rows: Rows
 
-    def observations(self, among: np.ndarray | bool = True) -> Observations:
-        """Its training rows, or those of them that `among` marks."""
+    def observations(self, among: np.ndarray | None = None) -> Observations:
+        """Its training rows in the table's order, or those of them that `among` marks."""
+        is_chosen = is_fitted(self.rows, self.design.complete)
+        return self._read(np.flatnonzero(is_chosen if among is None else is_chosen & among))
+
+    def by_fold(self) -> list[Observations]:
+        """The training rows of each fold that has any."""
+        is_chosen, labels = is_fitted(self.rows, self.design.complete), self.rows.labels
+        folds = [np.flatnonzero(is_chosen & (labels == fold)) for fold in range(FOLDS)]
+        return self._read(np.concatenate(folds)).by_fold()
+
+    def _read(self, chosen: np.ndarray) -> Observations:
         rows = self.rows
-        chosen = np.flatnonzero(is_fitted(rows, self.design.complete) & among)
-        chosen = chosen[np.argsort(rows.labels[chosen], kind="stable")]
         return Observations(
             inputs=read_inputs(self.design.inputs, rows.part.take(chosen)),
-            actual=rows.target[chosen],
+            actual=rows.target.take(chosen),
             weights=rows.weights_of(chosen) / self.mean_weight,
-            folds=rows.labels[chosen],
-            positions=rows.positions[chosen],
+            folds=rows.labels.take(chosen),
+            positions=rows.positions_of(chosen),
         )
 
 
@@ -91,6 +99,7 @@ class TrainingSet:
     design: Design
     rows: int
     mean_weight: float
+    is_pooled: bool = False  # all rows count as of the first fold, which spares sorting them
 
     def map[Result](
         self, function: Callable[[TrainingPart], Result], label: str, columns: Sequence[str] = ()
@@ -106,7 +115,10 @@ class TrainingSet:
         """A fold's number and a result, for each fold of each part."""
 
         def of_part(part: TrainingPart) -> list[tuple[int, Result]]:
-            return [(rows.fold, function(rows)) for rows in part.observations().by_fold()]
+            if self.is_pooled:
+                rows = part.observations()
+                return [(0, function(rows))] if rows.inputs.rows else []
+            return [(rows.fold, function(rows)) for rows in part.by_fold()]
 
         return chain.from_iterable(self.map(of_part, label))
 

@@ -23,7 +23,7 @@ from fitline.table.cells.values import floats
 from fitline.table.columns import decide
 from fitline.table.examine import examine
 from fitline.table.params import ReadParams
-from fitline.table.part import Part
+from fitline.table.part import Part, is_array
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, Spelling, StoredPart, Summary
@@ -131,13 +131,15 @@ def _load_part(
     part = _without_empty_rows(whole)
     totals = plan.skipped.get(index, [])
     skipped, part = [part.where(row) for row in totals], part.without(totals)
-    tallies, kept, numbers = {}, {}, {}
+    tallies, kept, arrays, numbers = {}, {}, {}, {}
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
+        if is_array(kept[name]):
+            arrays[name] = kept[name].to_numpy()
         if meaning := _as_numbers(tallies[name], plan.spellings[name]):
             numbers[name] = floats(values, meaning)
-    typed = part.with_columns(kept)
+    typed = replace(part.with_columns(kept), arrays=arrays)
     in_place = spans[0].in_place if len(spans) == 1 and part.rows == whole.rows else None
     if in_place:
         stored, parsed = structs.replace(in_place, partition=dict(spans[0].partition)), set()
@@ -152,6 +154,8 @@ def _without_empty_rows(part: Part) -> Part:
     for cells in map(part.cells, part.names):
         if cells.dtype == pl.String:
             cells = cells.set(cells.str.strip_chars() == "", None)
+        if not cells.has_nulls():
+            return part
         empty &= cells.is_null().to_numpy()
         if not empty.any():
             return part

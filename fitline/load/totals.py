@@ -52,8 +52,9 @@ def suspects(part: Part, numbers: Mapping[str, np.ndarray]) -> np.ndarray:
     records["own"][:, :, 0], records["above"][:, :, 0] = 1, rows[:, None]
     for column, name in enumerate(part.names, 1):
         if name in numbers and part.rows:
-            is_known = np.isfinite(numbers[name])
-            values = numbers[name] if is_known.all() else np.where(is_known, numbers[name], 0)
+            values = numbers[name]
+            if name not in part.arrays:
+                values = np.where(np.isfinite(values), values, 0)
             for power, powers in enumerate([values, values * values]):
                 records["own"][:-1, power, column] = powers[rows[:-1]]
                 records["above"][1:, power, column] = np.add.reduceat(powers, rows[:-1]).cumsum()
@@ -65,6 +66,8 @@ def _marks(part: Part, numbers: Mapping[str, np.ndarray], feet: np.ndarray) -> l
     blanks, labels = np.zeros((2, part.rows + 1), np.uint64)
     has_a_name, is_footer = np.zeros((2, part.rows + 1), bool)
     for column, name in enumerate(part.names, 1):
+        if name in part.arrays:
+            continue
         cells = part.cells(name)
         if cells.dtype == pl.String:
             cells = cells.str.strip_chars()

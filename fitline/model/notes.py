@@ -32,16 +32,21 @@ class OddRow(Struct, frozen=True):
     cell: str
 
 
-def odd_cell(design: Design, row: Part, inputs: Inputs, actual: float) -> tuple[str, str, str]:
-    """Where one row is, and the column and text of its cell that lies furthest out."""
+def odd_cells(
+    design: Design, rows: Part, inputs: Inputs, actual: np.ndarray
+) -> list[tuple[str, str, str]]:
+    """Where each row is, and the column and text of its cell that lies furthest out."""
     with np.errstate(divide="ignore", invalid="ignore"):  # a test row may have no logarithm
-        target = np.nan_to_num(design.target.forward(np.array(actual)), nan=-np.inf)
-    values = [(number, inputs[number.name][0]) for number in design.numbers]
-    if not values or not design.target.labels:  # a rare label is no odd cell
-        values.insert(0, (design.target, target))
-    distances = {n.column: abs(value - n.fill) / n.sd if n.sd else 0 for n, value in values}
-    column = max(distances, key=distances.__getitem__)
-    return row.where(0), column, as_typed(row.first(column)).removesuffix(" 00:00:00")
+        target = np.nan_to_num(design.target.forward(actual), nan=-np.inf)
+    numbers = [(number, inputs[number.name]) for number in design.numbers]
+    if not numbers or not design.target.labels:  # a rare label is no odd cell
+        numbers.insert(0, (design.target, target))
+    distances = [np.abs(values - number.fill) / (number.sd or np.inf) for number, values in numbers]
+    columns = [numbers[furthest][0].column for furthest in np.argmax(distances, axis=0)]
+    return [
+        (rows.where(row), column, as_typed(rows.cell(row, column)).removesuffix(" 00:00:00"))
+        for row, column in enumerate(columns)
+    ]
 
 
 def the_few_behind(rss: float, rows: int, worst: Sequence[OddRow]) -> list[OddRow]:

@@ -16,16 +16,14 @@ def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Str
     groups = design.group_columns()
     names, moments = list(groups), gram / gram[0, 0]
     means = np.array([moments[0, own] @ weights[own] for own in groups.values()])
-
-    def covariance(one: int, other: int) -> float:
-        rows, columns = groups[names[one]], groups[names[other]]
-        product = weights[rows] @ moments[np.ix_(rows, columns)] @ weights[columns]
-        return float(product - means[one] * means[other])
-
-    variances = np.array([covariance(index, index) for index in range(len(names))])
+    squares = [weights[own] @ moments[np.ix_(own, own)] @ weights[own] for own in groups.values()]
+    variances = np.array(squares) - means**2
     strongest = [at for at in np.argsort(-variances)[:STRONGEST].tolist() if variances[at] > 0]
-    pairwise = [[covariance(one, other) for one in strongest] for other in strongest]
-    covariances = np.reshape(pairwise, (len(strongest), len(strongest)))
+    weights_of_each = np.zeros((len(strongest), len(weights)))
+    for line, at in zip(weights_of_each, strongest, strict=True):
+        line[groups[names[at]]] = weights[groups[names[at]]]
+    covariances = weights_of_each @ moments @ weights_of_each.T
+    covariances -= np.outer(means[strongest], means[strongest])
     partners: dict[int, list[str]] = {}
     for places in _cancelling(covariances):
         members = sorted(strongest[place] for place in places)

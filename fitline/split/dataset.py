@@ -87,11 +87,15 @@ class Rows:
     @cached_property
     def labels(self) -> np.ndarray:
         """Each row's fold, or TEST."""
-        return labels(self.keys, self.split.kind.cuts)
+        key = self.place.number, self.place.start, self.place.rows, repr(self.split)
+        return self._store.remembered(key, lambda: labels(self.keys, self.split.kind.cuts))
 
     def places(self, positions: np.ndarray) -> np.ndarray:
         """Where the rows at these positions lie in the part."""
         return positions.astype(np.intp) - self.place.start
+
+    def positions_of(self, chosen: np.ndarray) -> np.ndarray:
+        return (chosen + self.place.start).view(np.uint64)
 
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
         """The weights of these rows, which are ones if the table has none."""

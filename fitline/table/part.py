@@ -20,6 +20,12 @@ class Cell(NamedTuple):
     text: str
 
 
+def is_array(cells: pl.Series) -> bool:
+    """Whether they can go in a part's `arrays`, which no pass has to check again."""
+    is_complete = cells.dtype.is_numeric() and not cells.has_nulls()
+    return is_complete and bool(np.isfinite(cells.to_numpy()).all())
+
+
 @dataclass(frozen=True)
 class Part:
     """A row lies on the line of its own index, unless there is a column LINE."""
@@ -28,7 +34,7 @@ class Part:
     rows: int
     origin: Origin
     decimals: Mapping[str, int] = field(default_factory=dict)  # of floats that are held as integers
-    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # further columns, all finite
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # the columns of finite numbers
     chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
     notes: list[Note] = field(default_factory=list)  # on what its reader has skipped
 
@@ -38,7 +44,7 @@ class Part:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in [*self.columns, *self.arrays] if name != LINE]
+        return [name for name in {**self.columns, **self.arrays} if name != LINE]
 
     def cells(self, name: str) -> pl.Series:
         """Without its name, as Polars takes one such as `*` or `^a$` for a pattern."""
@@ -61,8 +67,8 @@ class Part:
             return values / 10.0 ** self.decimals[name]
         return values.astype(np.int64, copy=False) if values.dtype.kind == "i" else values
 
-    def first(self, name: str) -> object:
-        return self.array(name).item(0) if name in self.arrays else self.cells(name)[0]
+    def cell(self, row: int, name: str) -> object:
+        return self.array(name).item(row) if name in self.arrays else self.cells(name)[row]
 
     def _picked(self, values: np.ndarray) -> np.ndarray:
         return values if self.chosen is None else values.take(self.chosen)

@@ -14,11 +14,6 @@ _PREFIX = ":"  # or Polars would take a name such as `*` for a pattern
 _POWERS = 10.0 ** np.arange(10)
 
 
-def is_array(name: str, cells: pl.Series) -> bool:
-    is_complete = name != LINE and cells.dtype.is_numeric() and not cells.has_nulls()
-    return is_complete and bool(np.isfinite(cells.to_numpy()).all())
-
-
 def write_part(part: Part, path: Path) -> StoredPart:
     decimals, places, others = {}, {}, {}
     with path.with_suffix(".numbers").open("wb") as file:
@@ -26,7 +21,7 @@ def write_part(part: Part, path: Path) -> StoredPart:
             cells, count = pack(part.cells(name))
             if count is not None:
                 decimals[name] = count
-            if is_array(name, cells):
+            if name in part.arrays:
                 places[name] = file.tell(), cells.to_numpy().dtype.str
                 file.write(cells.to_numpy().data)
             else:

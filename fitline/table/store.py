@@ -1,13 +1,13 @@
 """Where a table's parts are kept: in a folder, in memory, or where a Parquet file has them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from fitline.table.parquet import read_slice
 from fitline.table.part import Part
-from fitline.table.part_files import is_array, read_part, write_part
+from fitline.table.part_files import read_part, write_part
 from fitline.table.summary import StoredPart, Summary
 
 
@@ -19,6 +19,10 @@ class Store(Protocol):
     def shared(self, sources: Sequence[str]) -> list[Path]:
         """What a cluster's workers must see. With nothing, the passes stay on this machine."""
 
+    def remembered[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What every pass needs for each row. Only a table that is in memory anyway keeps it."""
+        return compute()
+
 
 @dataclass(frozen=True)
 class Table:
@@ -27,7 +31,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Folder:
+class Folder(Store):
     path: Path
     base: Path  # where the relative paths of Parquet files start
 
@@ -44,14 +48,12 @@ class Folder:
 
 
 @dataclass(frozen=True)
-class Memory:
+class Memory(Store):
     parts: dict[str, Part] = field(default_factory=dict)
+    results: dict[Hashable, Any] = field(default_factory=dict)
 
     def write(self, part: Part, name: str) -> StoredPart:
-        """As on disk, finite numbers become arrays, so that no pass has to check them again."""
-        arrays = {n: cells.to_numpy() for n, cells in part.columns.items() if is_array(n, cells)}
-        others = {n: cells for n, cells in part.columns.items() if n not in arrays}
-        self.parts[name] = replace(part, columns=others, arrays=arrays)
+        self.parts[name] = part
         return StoredPart(part.origin, part.rows, name)
 
     def read(self, stored: StoredPart, columns: Sequence[str]) -> Part:
@@ -59,3 +61,8 @@ class Memory:
 
     def shared(self, sources: Sequence[str]) -> list[Path]:
         return []
+
+    def remembered[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        if key not in self.results:
+            self.results[key] = compute()
+        return self.results[key]

@@ -9,38 +9,37 @@ from typing import Self
 
 import numpy as np
 
-from fitline.algebra.block import Block, Leverage, Products, Sparse
+from fitline.algebra.block import Block, Products, Sparse
 from fitline.algebra.totals import UnitTotals
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
 from fitline.fitting.response import Response, response_of
 from fitline.fitting.rows import Observations
-from fitline.model.notes import FEW, OddRow, odd_cell
+from fitline.model.notes import FEW, OddRow, odd_cells
 from fitline.split.dataset import Rows
 from fitline.split.keys import ranks, sampled
+from fitline.train.fold_models import FoldModels
 
 CALIBRATION_ROWS, DESCRIBING_ROWS = 20_000, 5_000
 HUGE_DISTANCE = 10  # Cook's, with the noise measured on the other rows
 LARGE_SHARE = 0.1 / FEW  # of the RSS, from which a row may be one of the few that make most of it
 
-FoldModel = tuple[np.ndarray, Leverage | None]
-
 
 @dataclass(frozen=True)
 class Residuals:
-    """The residuals of one block of training rows, which all lie in one fold."""
+    """The residuals of one block of training rows."""
 
     source: Rows
     rows: Observations
     block: Block  # of [1 X]
+    null_fit: np.ndarray  # the part of the fit that has no coefficient
     fit: np.ndarray
     target: np.ndarray  # the working target, which is centred
     weights: np.ndarray  # the working weights
-    weighted: np.ndarray  # each residual e, times the root of its row's weight
+    errors: np.ndarray  # the residuals e of the working target
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
-    meat_rows: Block  # weighted, as Leverage gives them
+    meat_rows: Block  # as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
-    fold_model: FoldModel | None  # which never saw these rows
 
 
 @dataclass
@@ -58,15 +57,15 @@ class TooManyClustersError(Exception):
 
 @dataclass
 class RobustMeat(Accumulator):
-    """The meat of HC3: Σ x·xᵀ·e² / (1 − leverage)²."""
+    """The meat of HC3: Σ x·xᵀ·(w·e)² / (1 − leverage)², for the weights w."""
 
     residual_sd: float  # stands in where the fit is exact, as for a level's only row
     products: Products | None = field(init=False, default=None)
 
     def add(self, residuals: Residuals) -> None:
-        divisors = residuals.one_less_leverage
-        sizes = np.full_like(divisors, self.residual_sd)
-        np.divide(residuals.weighted, divisors, out=sizes, where=divisors > 0)
+        divisors, weights = residuals.one_less_leverage, residuals.weights
+        sizes = self.residual_sd * np.sqrt(weights)
+        np.divide(weights * residuals.errors, divisors, out=sizes, where=divisors > 0)
         self._plus(residuals.meat_rows.scaled(sizes).products())
 
     def merge(self, other: Self) -> None:
@@ -79,7 +78,7 @@ class RobustMeat(Accumulator):
 
 @dataclass
 class ClusterScores(Accumulator):
-    """Each cluster's Σ x·e."""
+    """Each cluster's Σ x·w·e."""
 
     most: int
     totals: UnitTotals = field(init=False, default_factory=UnitTotals)
@@ -95,7 +94,8 @@ class ClusterScores(Accumulator):
             self._plus(*other.totals.by_id())
 
     def _sums(self, residuals: Residuals, places: np.ndarray, count: int) -> np.ndarray:
-        return residuals.meat_rows.scaled(residuals.weighted).totals(places, count)
+        scores = residuals.meat_rows.scaled(residuals.weights * residuals.errors)
+        return scores.totals(places, count)
 
     def _plus(self, ids: np.ndarray, sums: np.ndarray) -> None:
         self.totals.add(ids, sums)
@@ -115,7 +115,7 @@ class ClusterShares(ClusterScores):
     bread: np.ndarray  # has a line for each of them
 
     def _sums(self, residuals: Residuals, places: np.ndarray, count: int) -> np.ndarray:
-        rows = residuals.meat_rows
+        rows = residuals.meat_rows.scaled(np.sqrt(residuals.weights))
         sums = np.zeros((count, self.bread.shape[1]))
         if isinstance(rows, Sparse):
             sums = rows.squared().totals(places, count)
@@ -137,7 +137,7 @@ class Influence(Accumulator):
     extreme: list[OddRow] = field(init=False, default_factory=list)  # `error` is from the mean
 
     def add(self, residuals: Residuals) -> None:
-        squares, one_less_h = residuals.weighted**2, residuals.one_less_leverage
+        squares, one_less_h = residuals.weights * residuals.errors**2, residuals.one_less_leverage
         rss_saved = squares / np.where(one_less_h > 0, one_less_h, np.inf)  # without the row
         others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
         noise = others_rss / (self.rows - self.used_freedom - 1)
@@ -165,7 +165,7 @@ class Influence(Accumulator):
         source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
         part, actual = source.part.take(source.places(one.positions)), float(one.actual[0])
         predicted = float(response_of(self.design.target).predict(residuals.fit[row]))
-        cell = odd_cell(self.design, part, one.inputs, actual)
+        (cell,) = odd_cells(self.design, part, one.inputs, one.actual)
         return OddRow(float(error), actual, predicted, *cell)
 
 
@@ -173,21 +173,21 @@ class Influence(Accumulator):
 class Calibration(Accumulator):
     """The fit and the residual of a sample of the rows, under models that never saw them."""
 
-    design: Design
+    response: Response
     rows: int
+    models: FoldModels
     samples: list[np.ndarray] = field(init=False, default_factory=list)
 
     def add(self, residuals: Residuals) -> None:
         rows = residuals.rows
         chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
-        if residuals.fold_model and len(chosen):
-            coefficients, leverage = residuals.fold_model
-            block = residuals.block.take(chosen)
-            target, some = self.design.target, rows.take(chosen)
-            fit = block.times(coefficients) + self.design.offset(some.inputs)
-            stretch = np.sqrt(1 + leverage(block)[0]) if leverage else 1
-            errors = response_of(target).link(some.actual) - target.centre - fit
-            self.samples.append(np.stack([fit + target.centre, errors / stretch]))
+        chosen = chosen[self.models.is_typical[rows.folds[chosen]]]
+        if len(chosen):
+            block, folds = residuals.block.take(chosen), rows.folds[chosen]
+            fit = self.models.fits(block, folds) + residuals.null_fit[chosen]
+            errors = self.response.link(rows.actual[chosen]) - fit
+            stretch = np.sqrt(1 + self.models.leverages(block, folds))
+            self.samples.append(np.stack([fit, errors / stretch]))
 
     def merge(self, other: Self) -> None:
         self.samples += other.samples
@@ -195,23 +195,18 @@ class Calibration(Accumulator):
 
 @dataclass
 class HeldOutErrors(Accumulator):
-    """The squared errors, in the target's own units, of the models that never saw each row.
+    """The squared errors, in the target's own units, of the models that never saw each row."""
 
-    `CrossValidation.held_out_losses` gives the same, but takes a pass of its own.
-    """
-
-    design: Design
     response: Response
-    coefficients: dict[int, np.ndarray]  # by the fold that they lack
+    models: FoldModels
     sse: float = field(init=False, default=0.0)
 
     @np.errstate(over="ignore", invalid="ignore")
     def add(self, residuals: Residuals) -> None:
         rows = residuals.rows
-        if rows.fold in self.coefficients:
-            fit = residuals.block.times(self.coefficients[rows.fold])
-            fit += self.design.null_fit(rows.inputs)
-            self.sse += float(rows.weights @ (rows.actual - self.response.predict(fit)) ** 2)
+        fit = self.models.fits(residuals.block, rows.folds) + residuals.null_fit
+        weights = rows.weights * self.models.exists.take(rows.folds)
+        self.sse += float(weights @ (rows.actual - self.response.predict(fit)) ** 2)
 
     def merge(self, other: Self) -> None:
         self.sse += other.sse
@@ -224,7 +219,7 @@ class UnweightedRss(Accumulator):
     rss: float = field(init=False, default=0.0)
 
     def add(self, residuals: Residuals) -> None:
-        self.rss += float(np.sum(residuals.weighted**2 / residuals.rows.weights))
+        self.rss += float((residuals.weights / residuals.rows.weights) @ residuals.errors**2)
 
     def merge(self, other: Self) -> None:
         self.rss += other.rss

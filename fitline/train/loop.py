@@ -100,6 +100,5 @@ def _scaled_rows(
 
 
 def _rows_of_part(working: WorkingRows, columns: list[int], part: TrainingPart) -> np.ndarray:
-    rows = part.observations()
-    blocks = working.blocks(rows.take(np.argsort(rows.positions)))
+    blocks = working.blocks(part.observations())
     return np.vstack([np.zeros((0, len(columns))), *(b.columns[columns].T for b in blocks)])

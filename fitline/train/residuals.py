@@ -20,7 +20,6 @@ from fitline.train.accumulators import (
     Calibration,
     ClusterScores,
     ClusterShares,
-    FoldModel,
     HeldOutErrors,
     Influence,
     Residuals,
@@ -29,12 +28,12 @@ from fitline.train.accumulators import (
     TooManyClustersError,
     UnweightedRss,
 )
+from fitline.train.fold_models import FoldModels
 from fitline.train.params import Errors
 from fitline.train.regression import Regression
 from fitline.train.solvers import Solution
 
 MAX_CLUSTER_CELLS = 50_000_000  # clusters × terms
-ROWS_A_TERM = 1.5  # with fewer, a fold's leverages say little about the whole fit's
 LEAST_FREEDOM = 10  # that it takes to tell an odd row from the noise
 
 WIDE = 20  # terms of one effect
@@ -68,33 +67,33 @@ class _FittedModel:
     mean_leverage: float  # stands in for each row's, under a penalty that hides it
     exact_below: float  # a row is fitted exactly if 1 − leverage is below this
     clusters_of: ClustersOf | None
-    fold_models: dict[int, FoldModel]  # by the fold that each lacks
 
     def residuals(self, part: TrainingPart) -> Iterator[Residuals]:
         clusters = self.clusters_of(part.rows) if self.clusters_of else None
-        for fold in part.observations().by_fold():
-            for own, block in self.matrix.blocks(fold.inputs):
-                rows = fold.take(own)
-                centred_fit = block.times(self.coefficients) + self.design.offset(rows.inputs)
-                fit = centred_fit + self.response.target.centre
-                target, weights = self.response.working(rows.actual, rows.weights, fit)
-                sqrt_weights = np.sqrt(weights)
-                leverages, meat_rows = np.full_like(fit, self.mean_leverage), block
-                if self.leverage:
-                    leverages, meat_rows = self.leverage(block.scaled(sqrt_weights))
-                yield Residuals(
-                    source=part.rows,
-                    rows=rows,
-                    block=block,
-                    fit=fit,
-                    target=target,
-                    weights=weights,
-                    weighted=(target - centred_fit) * sqrt_weights,
-                    one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
-                    meat_rows=meat_rows,
-                    clusters=clusters,
-                    fold_model=self.fold_models.get(fold.fold),
-                )
+        observations = part.observations()
+        for own, block in self.matrix.blocks(observations.inputs):
+            rows = observations.take(own)
+            offset = self.design.offset(rows.inputs)
+            centred_fit = block.times(self.coefficients) + offset
+            fit = centred_fit + self.design.target.centre
+            target, weights = self.response.working(rows.actual, rows.weights, fit)
+            leverages, meat_rows = np.full_like(fit, self.mean_leverage), block
+            if self.leverage:
+                unweighted, meat_rows = self.leverage(block)
+                leverages = weights * unweighted
+            yield Residuals(
+                source=part.rows,
+                rows=rows,
+                block=block,
+                null_fit=np.broadcast_to(self.design.null_fit(rows.inputs), fit.shape),
+                fit=fit,
+                target=target,
+                weights=weights,
+                errors=target - centred_fit,
+                one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
+                meat_rows=meat_rows,
+                clusters=clusters,
+            )
 
 
 def examine_residuals(
@@ -149,7 +148,6 @@ def _examine(
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
-        fold_models=_fold_models(regression, matrix) if found.calibration else {},
     )
     accumulators = [own for own in vars(found).values() if isinstance(own, Accumulator)]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
@@ -186,13 +184,13 @@ def _empty_diagnostics(
     if solution.converged and has_noise:
         tss = problem.target_variance * problem.rows or np.inf  # no row stands out from a constant
         influence = Influence(design, solution.rss, tss, problem.rows, problem.used_freedom)
+    fold_models = FoldModels(regression, DesignMatrix(design))
     is_classical = errors == "classical" and response.is_linear and not terms.prepared.searched
     if not is_classical and not response.is_probability:
-        calibration = Calibration(design, problem.rows)
+        calibration = Calibration(response, problem.rows, fold_models)
     held_out = None
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
-        by_fold = {fit.trial.fold: fit.coefficients for fit in regression.fold_fits}
-        held_out = HeldOutErrors(design, response, by_fold)
+        held_out = HeldOutErrors(response, fold_models)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain and not response.is_probability else Sample(problem.rows)
@@ -229,13 +227,3 @@ def _accumulate(
         for accumulator in accumulators:
             accumulator.add(residuals)
     return accumulators
-
-
-def _fold_models(regression: Regression, matrix: DesignMatrix) -> dict[int, FoldModel]:
-    problem, models = regression.problem, dict[int, FoldModel]()
-    for fit in regression.fold_fits:
-        if fit.root is None:
-            models[fit.trial.fold] = fit.coefficients, None
-        elif fit.trial.training_rows >= ROWS_A_TERM * problem.used_freedom:
-            models[fit.trial.fold] = fit.coefficients, Leverage(fit.root, matrix.is_sparse)
-    return models
