@@ -12,7 +12,8 @@ from fitline.fitting.likelihood import Likelihood, Linearised
 
 MOST_STEPS, MOST_HALVINGS = 100, 40
 SETTLED = 1e-12  # the mean square of a last step's change in the fits
-MOST_ROWS = 1_000_000  # that this mean is taken over, or a rare level could go unnoticed
+ROUGHLY = 1e-4  # the same, where fits need only be right to a hundredth
+MOST_ROWS = 1_000_000  # that such a mean is taken over, or a rare level could go unnoticed
 BAD_START = 2  # times the null model's deviance
 ROUNDING = 1e-12  # of a deviance, as a share of the null model's sums
 

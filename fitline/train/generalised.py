@@ -12,7 +12,7 @@ from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares
 from fitline.errors import FitlineError
 from fitline.fitting.likelihood import Likelihood
-from fitline.fitting.newton import Steps, newton
+from fitline.fitting.newton import ROUGHLY, Steps, newton
 from fitline.fitting.rows import TrainingSet
 from fitline.normalise.record import Terms
 from fitline.train.params import TrainParams
@@ -53,7 +53,8 @@ def fit_generalised(
 
     def fit(regression: Regression, start: np.ndarray | None = None) -> Steps:
         if start is None and not is_whole:
-            start = _first_guess(on_sample, regression)
+            guess = _first_guess(on_sample, regression)
+            return _from_a_guess(guess, training, likelihood, regression)
         return newton(likelihood, regression.problem_on, regression.kept, start)
 
     if params.l1 == "auto" or params.l2 == "auto":
@@ -122,6 +123,17 @@ def _best_penalised(
                 break
             best = other
     return best.regression, best.steps
+
+
+def _from_a_guess(
+    guess: np.ndarray, training: TrainingSet, likelihood: Likelihood, regression: Regression
+) -> Steps:
+    """Only the last steps need each fold's squares, so the first are taken on the pooled rows."""
+    pose, kept = regression.problem_on, regression.kept
+    pooled = replace(likelihood, rows=replace(training, is_pooled=True))
+    first = newton(pooled, pose, kept, guess, ROUGHLY)
+    last = newton(likelihood, pose, kept, regression.widened(first.problem.optimum))
+    return last._replace(rss=first.rss + last.rss)
 
 
 def _first_guess(on_sample: Likelihood, regression: Regression) -> np.ndarray:

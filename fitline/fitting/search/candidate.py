@@ -16,7 +16,7 @@ from fitline.effects.kinds import AnyEffect, Ends, columns_by_effect, roughness_
 from fitline.effects.matrix import DesignMatrix, LinearPredictor
 from fitline.fitting.condense import WorkingRows, fold_squares
 from fitline.fitting.likelihood import Likelihood
-from fitline.fitting.newton import newton
+from fitline.fitting.newton import ROUGHLY, newton
 from fitline.fitting.response import Loss, Response
 from fitline.fitting.rows import Observations, mean_corrected
 from fitline.fitting.validation import CrossValidation, FoldFit
@@ -24,7 +24,6 @@ from fitline.split.kinds import Kind
 
 FLAT = 0.1  # degrees of freedom, below which a penalty has left nothing of an effect
 MOST_UPDATES = 6  # of the penalties, each on the working squares of the fit under the last
-ROUGHLY = 1e-4  # as newton.SETTLED: in a search, fits need only be right to a hundredth
 
 
 @dataclass(frozen=True)
