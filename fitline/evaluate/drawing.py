@@ -32,3 +32,7 @@ def drawing(text: str = "") -> Iterator[list[warnings.WarningMessage]]:
         rcdefaults()
         rcParams.update({"font.family": fonts, "text.parse_math": False})
         yield warned
+
+
+def short(text: str, most: int = 28) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"

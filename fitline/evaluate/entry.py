@@ -50,9 +50,9 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
         # It starts with a letter, or DVC could take it for a number and subtract two of them.
         fingerprint = f"t{test.fingerprint >> 20:011x}"
         metrics = structs.replace(metrics, test=_scores(test, model), split=fingerprint)
-        if model.response.is_probability:
+        if "rate_by_fifth" in model.response.metrics:
             metrics = _with_rates(metrics, test, model.response)
-        else:
+        if "coverage" in model.response.metrics:
             metrics = _with_coverage(metrics, test, model.interval)
     return Evaluation(model, metrics, train, test, score_notes(dataset, model, train, test))
 
@@ -110,15 +110,14 @@ def _side(
 ) -> Side:
     if not len(chosen):
         return Side()
-    actual, weights = rows.target[chosen], rows.weights_of(chosen)
-    errors, weight = np.abs(actual - found.prediction[chosen]), float(weights.sum())
+    actual, predicted = rows.target[chosen], found.prediction[chosen]
+    weights = rows.weights_of(chosen)
+    errors, weight = np.abs(actual - predicted), float(weights.sum())
     # Measured from the first value, so that a constant target has a spread of exactly 0.
     mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
     shown = chosen[sampled(ranks(rows.positions[chosen]), SAMPLE_ROWS, total)]
-    deviance, ranking = 0.0, None
-    if not response.is_linear:
-        deviance = float(weights @ response.deviances(actual, found.prediction[chosen]))
-    if response.is_probability:
+    ranking = None
+    if "auc" in response.metrics:
         ranking = Ranking.of(found.fit[chosen], actual, weights, is_exact=total <= SAMPLE_ROWS)
     return Side(
         rows=len(chosen),
@@ -128,7 +127,7 @@ def _side(
         mean=mean,
         spread=float(weights @ (actual - mean) ** 2),
         samples=[_points(rows, found, shown)],
-        deviance=deviance,
+        deviance=float(weights @ response.deviances(actual, predicted)),
         ranking=ranking,
     )
 

@@ -34,7 +34,7 @@ def _copies(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list
     pairs, test_pairs = (own["actual"] + 1j * own["predicted"] for own in (trained, tested))
     is_copy = np.isin(test_pairs, pairs)
     # Small counts are often equal by chance, so each of their rows is taken to be distinct.
-    distinct = len(np.unique(pairs)) if model.response.is_linear else len(pairs)
+    distinct = len(pairs) if model.response.has_ties else len(np.unique(pairs))
     if is_copy.mean() * used / distinct < FLATTERY / 2:
         return []
     squares = (tested["actual"] - tested["predicted"]) ** 2

@@ -35,7 +35,7 @@ class Side:
     fingerprint: int = 0
     samples: list[np.ndarray] = field(default_factory=list)
     worst: list[OddRow] = field(default_factory=list)
-    deviance: float = 0.0  # of a generalised model
+    deviance: float = 0.0
     ranking: Ranking | None = None  # of probabilities
 
     def __add__(self, other: Side) -> Side:

@@ -1,23 +1,35 @@
 """The ways to model a target. For a new family, add a class and name it in `FAMILIES`.
 
 Least squares is applied to a working target. A response says what that is, and how a fit, the
-linear predictor, becomes a prediction in the target's own units.
+linear predictor, becomes a prediction in the target's own units. It also names the intervals,
+metrics and plots that suit it, from those that the stages have.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from fitline.effects.features import Target
+from fitline.errors import FitlineError
 
 Limits = tuple[float, float]
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its target and prediction
+IntervalMethod = Literal["residuals", "variance", "confidence"]  # see train/intervals.py
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
 LEAST_VARIANCE = 1e-14  # as a share of that at the centre, so that no working weight is 0
 SUREST = 36  # the log odds beyond which a probability would round to 1
 LOG_OF_ZERO = -1e9  # far enough down that all that is interpolated from it gives exactly 0 again
+
+
+class Plots(NamedTuple):
+    """Panels, by their names in evaluate/panels.py."""
+
+    fit: tuple[str, ...]  # side by side in a PNG
+    residuals: str
+    page: tuple[str, ...]
+    points: Literal["rows", "groups"] = "rows"  # what DVC's plots show
 
 
 def squared_errors(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
@@ -28,14 +40,27 @@ def squared_errors(actual: np.ndarray, predictions: np.ndarray) -> np.ndarray:
 class Response:
     """The target as it is, so that a fit is a prediction."""
 
-    is_linear: ClassVar[bool] = True  # one least-squares fit is enough, with no Newton's method
-    is_probability: ClassVar[bool] = False  # a prediction is one, so bounds can't hold an outcome
+    # How it is fitted.
+    needs_newton: ClassVar[bool] = False  # its working target and weights depend on the fit
     dispersion: ClassVar[float | None] = None  # the variance of the noise, if that is known
     least_target: ClassVar[float] = -np.inf
+    may_be_logged: ClassVar[bool] = True
+    rivals: ClassVar[tuple[str, ...]] = ("poisson",)  # families that a search tries in its place
+    # How it is checked.
+    interval: ClassVar[IntervalMethod] = "residuals"
     bottom_margin: ClassVar[float] = -np.inf  # one below this gives the least bound that there is
     almost_exact: ClassVar[float] = 1e-4  # a fit that leaves this share of the deviance is suspect
+    has_ties: ClassVar[bool] = False  # many targets may be equal by chance, as zeros are
+    metrics: ClassVar[tuple[str, ...]] = ("coverage",)  # beside squared error and its `losses`
+    # How it is shown.
     ratio: ClassVar[str | None] = None  # what the exponential of a coefficient is called
+    has_average_effects: ClassVar[bool] = False
     mean_name: ClassVar[str] = "mean"  # what the mean of some rows' targets is called
+    plots: ClassVar[Plots] = Plots(
+        fit=("by_row",),
+        residuals="residuals_by_row",
+        page=("against_actual", "residuals", "quantiles"),
+    )
 
     target: Target
     limits: Limits | None = None  # the least and the greatest prediction
@@ -54,6 +79,19 @@ class Response:
     def fit_unit(self) -> str | None:
         """The name of what fits and effects measure, unless that is the target itself."""
         return None
+
+    @property
+    def prediction_unit(self) -> str | None:
+        """The same for predictions."""
+        return None
+
+    def in_words(self, exposure: str | None) -> list[str]:
+        """What a reader must know to make sense of the coefficients."""
+        return []
+
+    def centre(self, mean_rate: float) -> float:
+        """The fit of a model with no terms, given the target's mean for each unit of exposure."""
+        return self.target.centre
 
     def link(self, values: np.ndarray) -> np.ndarray:
         return values
@@ -81,6 +119,10 @@ class Response:
     def losses(self, mean_deviance: float) -> dict[str, float]:
         """The metrics that it adds to those of squared error."""
         return {}
+
+    def noise_freedom(self, rows: int, freedom: float) -> float:
+        """The degrees of freedom on which the dispersion rests, out of those of the residuals."""
+        return freedom
 
     def predict(self, fit: np.ndarray, trend: np.ndarray | None = None) -> np.ndarray:
         """`trend` is the part of each fit that no limit caps: the limits move with it."""
@@ -132,9 +174,15 @@ class Response:
 class Logged(Response):
     """The logarithm of the target, so that effects multiply."""
 
+    may_be_logged: ClassVar[bool] = False
+    rivals: ClassVar[tuple[str, ...]] = ()
+
     @property
     def fit_unit(self) -> str:
         return self.target.label
+
+    def in_words(self, exposure: str | None) -> list[str]:
+        return [f"The terms add up to {self.fit_unit}."]
 
     def link(self, values: np.ndarray) -> np.ndarray:
         return self.target.forward(values)
@@ -160,7 +208,24 @@ class Logged(Response):
 class Generalised(Response):
     """A generalised linear model with its canonical link, whose slope is also its variance."""
 
-    is_linear: ClassVar[bool] = False
+    needs_newton: ClassVar[bool] = True
+    may_be_logged: ClassVar[bool] = False
+    rivals: ClassVar[tuple[str, ...]] = ()
+    interval: ClassVar[IntervalMethod] = "variance"
+    has_ties: ClassVar[bool] = True
+    plots: ClassVar[Plots] = Plots(
+        fit=("calibration", "rows"), residuals="binned", page=("calibration", "rows", "binned")
+    )
+
+    def in_words(self, exposure: str | None) -> list[str]:
+        text = f"Family: {self.target.family}. The terms add up to the {self.fit_unit}"
+        return [f"{text}, for each unit of {exposure}." if exposure else f"{text}."]
+
+    def centre(self, mean_rate: float) -> float:
+        return float(self.link(np.array(mean_rate)))
+
+    def losses(self, mean_deviance: float) -> dict[str, float]:
+        return {"deviance": mean_deviance}
 
     def working(
         self, actual: np.ndarray, weights: np.ndarray, fit: np.ndarray | None = None
@@ -187,15 +252,27 @@ class Generalised(Response):
 class Binomial(Generalised):
     """Logistic regression: a fit is the log odds that the target is 1."""
 
-    is_probability: ClassVar[bool] = True
     dispersion: ClassVar[float | None] = 1.0
+    interval: ClassVar[IntervalMethod] = "confidence"  # no bounds on a probability hold a 0 or a 1
     almost_exact: ClassVar[float] = 0.05
+    metrics: ClassVar[tuple[str, ...]] = ("auc", "rate_by_fifth")
     ratio: ClassVar[str | None] = "odds_ratio"
+    has_average_effects: ClassVar[bool] = True
     mean_name: ClassVar[str] = "rate"
+    plots: ClassVar[Plots] = Plots(
+        fit=("calibration", "roc"),
+        residuals="binned",
+        page=("calibration", "roc", "binned"),
+        points="groups",
+    )
 
     @property
     def fit_unit(self) -> str:
         return f"log odds of {self.target.outcome}"
+
+    @property
+    def prediction_unit(self) -> str:
+        return f"probability of {self.target.outcome}"
 
     @np.errstate(divide="ignore")
     def link(self, values: np.ndarray) -> np.ndarray:
@@ -252,11 +329,21 @@ class Poisson(Generalised):
     def deviances_at(actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
         return 2 * (actual * (np.log(np.maximum(actual, 1 / HUGE)) - fit) - actual + means)
 
-    def losses(self, mean_deviance: float) -> dict[str, float]:
-        return {"deviance": mean_deviance}
+    def noise_freedom(self, rows: int, freedom: float) -> float:
+        """It rests on the rows above 0, which count as (Σy)² / Σy² equal ones."""
+        mean, sd = self.target.fill, self.target.sd
+        return float(np.clip(rows * mean**2 / (mean**2 + sd**2) - 1, 1, freedom))
 
 
 FAMILIES = {"normal": Response, "binomial": Binomial, "poisson": Poisson}
+
+
+def family_named(name: str) -> str:
+    """The family that a param names. `split` has settled `auto`, unless it is to be normal."""
+    if name != "auto" and name not in FAMILIES:
+        *others, last = "auto", *FAMILIES
+        raise FitlineError(f"family must be {', '.join(others)} or {last}, but it is {name}.")
+    return "normal" if name == "auto" else name
 
 
 def response_of(target: Target, limits: Limits | None = None, correction: float = 1.0) -> Response:

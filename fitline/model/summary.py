@@ -90,8 +90,7 @@ def _grid(frame: pl.DataFrame) -> Grid:
 def statistics(model: ModelFile) -> list[str]:
     training, target = model.training, model.encoding.target
     weighted = f", weighted by {training.weight}" if training.weight else ""
-    label = target.outcome if target.labels else target.label
-    lines = [f"Target: {label}. Training rows: {training.rows:,}{weighted}."]
+    lines = [f"Target: {target.outcome}. Training rows: {training.rows:,}{weighted}."]
     lines += family_in_words(model.encoding)
     if training.r2 is not None:
         lines.append(f"R²: {training.r2:.4f}.")
@@ -102,7 +101,8 @@ def statistics(model: ModelFile) -> list[str]:
     if "percent" in terms_frame(model):
         lines.append("The % effect is that of 1 more of a term, or 1% more of a logged column.")
     if model.average_effects:
-        lines.append("The average effect is that of 1 more of a number on the probability.")
+        unit = model.response.prediction_unit or "prediction"
+        lines.append(f"The average effect is that of 1 more of a number on the {unit}.")
     if filled := [number for number in model.encoding.numbers if number.filled]:
         counts = (f"{number.name} ({counted(number.filled, 'row')})" for number in filled)
         lines.append(f"Filled with the training mean: {listed(counts, len(filled))}.")

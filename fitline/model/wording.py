@@ -22,12 +22,7 @@ def title(effect: Strength) -> str:
 
 
 def family_in_words(design: Design) -> list[str]:
-    """Nothing for a linear model."""
-    response = response_of(design.target)
-    if response.is_linear:
-        return []
-    text = f"Family: {design.target.family}. The terms add up to the {response.fit_unit}"
-    return [f"{text}, for each unit of {design.exposure.name}." if design.exposure else f"{text}."]
+    return response_of(design.target).in_words(design.exposure.name if design.exposure else None)
 
 
 def coefficients_table(model: ModelFile) -> list[str]:

@@ -18,8 +18,6 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
     design = prepared.design
     lines = [f"Made {counted(design.width - 1, 'term')}; scaler: {prepared.scaler}."]
     lines += family_in_words(design)
-    if terms.response.is_linear and terms.response.fit_unit:
-        lines.append(f"The target is {terms.response.fit_unit}.")
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
         lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")
     for title, names in _groups(prepared).items():

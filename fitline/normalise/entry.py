@@ -25,7 +25,7 @@ from fitline.normalise.guesses import gap_notes, role_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
-from fitline.normalise.roles import Roles, assign_roles
+from fitline.normalise.roles import assign_roles
 from fitline.normalise.rounding import term_roundings
 from fitline.normalise.scalers import Statistics, scaling
 from fitline.normalise.target import given_target, targets_to_try, two_values_notes
@@ -55,7 +55,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         exposure=roles.exposure,
     )
     training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
-    design, searched = _with_effects(training, columns.mains, roles, found, params)
+    design, searched = _with_effects(training, columns.mains, found, params)
     unused = [name for name in offered.columns if name not in design.columns]
     why_unused = "no effect found" if is_auto else "constant"
 
@@ -87,11 +87,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
 
 
 def _with_effects(
-    training: TrainingSet,
-    mains: dict[str, Main],
-    roles: Roles,
-    found: Profile,
-    params: NormaliseParams,
+    training: TrainingSet, mains: dict[str, Main], found: Profile, params: NormaliseParams
 ) -> tuple[Design, Searched | None]:
     design, split = training.design, training.dataset.split
     if params.terms == "plain" and not params.curves:
@@ -101,7 +97,7 @@ def _with_effects(
     design = design.with_effects(chosen_effects(mains, params))
     if params.terms == "plain":
         return design, None
-    targets = targets_to_try(design.target, split, roles, found)
+    targets = targets_to_try(design.target, split, found)
     # A prediction must stay in proportion to any exposure, so then it has no limits.
     seen = None if design.exposure else found.numbers[design.target.name].range
     order = split.kind.by if split.kind.forecasts else None

@@ -5,7 +5,7 @@ from msgspec import structs
 
 from fitline.effects.features import Target
 from fitline.errors import FitlineError
-from fitline.fitting.response import response_of
+from fitline.fitting.response import FAMILIES, family_named, response_of
 from fitline.normalise.features import number
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
@@ -16,9 +16,8 @@ FEW_ROWS = 20  # in which any target may have just two values
 
 
 def given_target(split: Split, roles: Roles, profile: Profile, intercept: bool) -> Target:
-    family = "normal" if split.family == "auto" else split.family
-    name = split.target.name
-    if name in roles.logged and family != "normal":
+    family, name = family_named(split.family), split.target.name
+    if name in roles.logged and not FAMILIES[family].may_be_logged:
         raise FitlineError(
             f'log: "{name}" is the target, which the {family} family takes as it is. '
             "Take it off the list, or set `family: normal`."
@@ -26,27 +25,25 @@ def given_target(split: Split, roles: Roles, profile: Profile, intercept: bool) 
     return _target(split, profile, family, name in roles.logged, intercept)
 
 
-def targets_to_try(given: Target, split: Split, roles: Roles, profile: Profile) -> list[Target]:
+def targets_to_try(given: Target, split: Split, profile: Profile) -> list[Target]:
     """The simplest comes first. The others let effects multiply, so no target may be negative."""
     low, high = profile.numbers[given.name].range
-    is_open = response_of(given).is_linear and given.name not in roles.logged
-    if not is_open or not split.target.is_quantity or low < 0:
+    if not split.target.is_quantity or low < 0:
         return [given]
-    targets = [given, _target(split, profile, given.family, log=True)]
+    response, targets = response_of(given), [given]
+    if response.may_be_logged:
+        targets.append(_target(split, profile, given.family, log=True))
     if split.family == "auto" and low < high:
-        targets.append(_target(split, profile, "poisson"))
+        targets += [_target(split, profile, family) for family in response.rivals]
     return targets
 
 
 def _target(
     split: Split, profile: Profile, family: str, log: bool = False, intercept: bool = True
 ) -> Target:
-    """A generalised model's centre is the fit that it would have with no terms."""
     figures = structs.asdict(number(split.target, profile, log, intercept))
     target = Target(**figures, family=family, labels=split.labels)
     response, mean = response_of(target), np.array(target.fill)
-    if response.is_linear:
-        return target
     if not response.slope(mean):
         only = f"{mean:g}"
         if split.labels:
@@ -55,8 +52,8 @@ def _target(
             f'"{target.name}" is {only} in every training row, so there is nothing to learn. '
             "Choose another `split` or `seed`, or add rows."
         )
-    centre = response.link(mean * profile.weight / profile.exposure) if intercept else 0
-    return structs.replace(target, centre=float(centre))
+    centre = response.centre(target.fill * profile.weight / profile.exposure) if intercept else 0.0
+    return structs.replace(target, centre=centre)
 
 
 def two_values_notes(target: Target, split: Split) -> list[Note]:

@@ -18,11 +18,10 @@ from matplotlib.ticker import (
     MaxNLocator,
     PercentFormatter,
 )
-from scipy.special import ndtri
 
-from fitline.evaluate.drawing import BLUE, GREY, ORANGE
+from fitline.evaluate.drawing import BLUE, GREY, ORANGE, short
 from fitline.evaluate.entry import Evaluation
-from fitline.evaluate.panels import panels_of
+from fitline.evaluate.panels import PANELS
 from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
 from fitline.table.summary import Column
@@ -44,10 +43,6 @@ def tick(value: float) -> str:
     return EngFormatter(sep="")(value) if 1e5 <= abs(value) < 1e9 else f"{round(value, 12):.6g}"
 
 
-def short(text: str, most: int = 28) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
-
-
 def to_svg(axes: Axes) -> Markup:
     """Its text stays text, which Matplotlib escapes and the browser finds a font for."""
     file = io.StringIO()
@@ -57,32 +52,11 @@ def to_svg(axes: Axes) -> Markup:
     return Markup(file.getvalue()[file.getvalue().index("<svg") :])
 
 
-def _scatter(x: np.ndarray, y: np.ndarray, x_label: str, y_label: str, slope: float) -> Markup:
-    axes = new_axes()
-    size = 4 if len(x) < 500 else 2.5
-    axes.plot(x, y, "o", color=BLUE, markersize=size, alpha=0.5, markeredgewidth=0)
-    middle = float(np.mean(x))
-    axes.axline((middle, slope * middle), slope=slope, color=GREY, linewidth=1)
-    axes.set(xlabel=x_label, ylabel=y_label)
-    return to_svg(axes)
-
-
-def errors(points: np.ndarray, target: str) -> dict[str, Markup]:
-    actual, predicted = points["actual"], points["predicted"]
-    ordered = np.sort(actual - predicted)
-    normal = ordered.mean() + ordered.std() * ndtri((np.arange(len(points)) + 0.5) / len(points))
-    return {
-        "against_actual": _scatter(actual, predicted, f"actual {short(target)}", "predicted", 1),
-        "residuals": _scatter(predicted, actual - predicted, "predicted", "actual − predicted", 0),
-        "quantiles": _scatter(normal, ordered, "if they were normal", "residuals, in order", 1),
-    }
-
-
-def grouped_errors(side: Side, response: Response) -> dict[str, Markup]:
-    """In place of `errors`, for a generalised model."""
+def errors(side: Side, response: Response) -> dict[str, Markup]:
     charts = {}
-    for name, draw in panels_of(side, response).items():
-        draw(axes := new_axes())
+    for name in response.plots.page:
+        axes = new_axes()
+        PANELS[name](axes, side, response)
         charts[name] = to_svg(axes)
     return charts
 

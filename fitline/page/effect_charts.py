@@ -6,10 +6,10 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 
 from fitline.effects.shapes import Scale, Shape
-from fitline.evaluate.drawing import BLUE, GREY
+from fitline.evaluate.drawing import BLUE, GREY, short
 from fitline.model.file import Strength
 from fitline.model.wording import title
-from fitline.page.charts import as_dates, new_axes, short, tick, to_svg
+from fitline.page.charts import as_dates, new_axes, tick, to_svg
 
 MOST_LEVELS = 24
 

@@ -34,10 +34,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     points, response = side.sample(MOST_POINTS), model.response
     unit = response.fit_unit or model.target
     with drawing():
-        if response.is_linear:
-            figures = charts.errors(points, model.target)
-        else:
-            figures = charts.grouped_errors(side, response)
+        figures = charts.errors(side, response)
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         if kind.forecasts and evaluation.test.rows:
@@ -51,7 +48,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     return environment.from_string(template).render(
         model=model,
         outcome=model.encoding.target.outcome,
-        guessing_loss=_log_loss_of_guessing(side.mean) if side.ranking else None,
+        guessing_loss=_log_loss_of_guessing,
         scores=metrics.test or metrics.train,
         is_test=bool(evaluation.test.rows),
         spread=np.sqrt(side.spread / side.weight),

@@ -198,7 +198,7 @@ def _coverage(now: Revision) -> list[str]:
     if held is None or not interval:
         return []
     rows, promised = now.metrics["test.rows"], interval.coverage
-    if held > promised and now.model and not now.model.response.is_linear:
+    if held > promised and now.model and now.model.response.has_ties:
         return []  # no interval can leave out just some of the zeros
     inside = round(held * rows)
     chance = min(bdtr(inside, rows, promised), bdtr(rows - inside, rows, 1 - promised))

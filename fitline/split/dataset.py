@@ -13,7 +13,6 @@ from fitline.effects.labels import Labels, target_values
 from fitline.errors import FitlineError
 from fitline.split.keys import labels
 from fitline.split.kinds import AnyKind
-from fitline.split.params import Family
 from fitline.table.cells.levels import level_ids
 from fitline.table.cells.values import values_of
 from fitline.table.part import Part
@@ -33,7 +32,7 @@ class Split(Struct, frozen=True):
     kind: AnyKind
     counts: list[int]  # of such rows in each part
     train_rows: int = 0
-    family: Family = "auto"  # which is normal, unless the search finds a better one
+    family: str = "auto"  # which is normal, unless the search finds a better one
     labels: Labels | None = None
     exposure: Column | None = None
 

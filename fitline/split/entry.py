@@ -11,7 +11,7 @@ from fitline.errors import FitlineError
 from fitline.names import counted
 from fitline.split.dataset import Dataset, Split
 from fitline.split.kinds import KINDS
-from fitline.split.params import Family, SplitParams
+from fitline.split.params import OF_LABELS, OWNERS, SplitParams
 from fitline.split.target import choose_target
 from fitline.table.store import Table
 from fitline.table.summary import Column, Summary
@@ -30,7 +30,7 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
         weight=weight,
         kind=kind,
         counts=[part.rows for part in summary.parts],
-        family="binomial" if labels and family == "auto" else family,
+        family=OF_LABELS if labels and family == "auto" else family,
         labels=labels,
         exposure=_numbers_beside(summary, params.exposure, "exposure", target),
     )
@@ -48,11 +48,10 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
     return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
 
 
-def _family(params: SplitParams) -> Family:
+def _family(params: SplitParams) -> str:
     """`positive` and `exposure` each belong to one family, and settle `auto`."""
     family = params.family
-    owners: dict[str, Family] = {"positive": "binomial", "exposure": "poisson"}
-    for param, owner in owners.items():
+    for param, owner in OWNERS.items():
         if getattr(params, param) is not None:
             if family not in ("auto", owner):
                 raise FitlineError(
@@ -94,7 +93,7 @@ def describe(dataset: Dataset) -> list[str]:
         f"Target: {split.target.name}{meaning}{weighted}. Split {split.kind.describe()}: "
         f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
-    if split.family == "binomial":
+    if labels:
         lines.append("To predict the other label, name it in `positive`.")
     if without := dataset.table.summary.rows - split.rows:
         lines.append(set_aside(without, is_weighted=bool(split.weight)))

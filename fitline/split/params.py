@@ -1,16 +1,18 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from fitline.params import Count, Name, must_be, one_of
 from fitline.split.kinds import KINDS
 
-Family = Literal["auto", "normal", "binomial", "poisson"]
+# All that `split` knows of the families, which are in fitting/response.py.
+OF_LABELS = "binomial"  # the family of a target with two labels
+OWNERS = {"positive": OF_LABELS, "exposure": "poisson"}  # of the params that belong to one
 
 
 class SplitParams(Struct, frozen=True):
     target: Name = None
-    family: Annotated[Family, must_be("auto, normal, binomial or poisson")] = "auto"
+    family: Annotated[str, must_be("auto, or the name of a family")] = "auto"
     positive: Name = None
     exposure: Name = None
     weight: Name = None

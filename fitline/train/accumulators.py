@@ -13,7 +13,7 @@ from fitline.algebra.block import Block, Products, Sparse
 from fitline.algebra.totals import UnitTotals
 from fitline.effects.design import Design
 from fitline.effects.features import Inputs
-from fitline.fitting.response import Response, response_of
+from fitline.fitting.response import Response
 from fitline.fitting.rows import Observations
 from fitline.model.notes import FEW, OddRow, odd_cells
 from fitline.split.dataset import Rows
@@ -128,6 +128,7 @@ class Influence(Accumulator):
     """The first rows with a huge Cook's distance, and those furthest from the fit or the mean."""
 
     design: Design
+    response: Response
     rss: float
     tss: float  # the working target's sum of squares about its mean
     rows: int
@@ -147,8 +148,8 @@ class Influence(Accumulator):
         for row in np.flatnonzero(is_huge)[:FEW].tolist():
             position = int(residuals.rows.positions[row])
             self.influential[position] = self._named(residuals, row, squares[row])
-        if not response_of(self.design.target).is_linear:
-            return  # a rare event is always far from its fit, and from the mean
+        if self.response.has_ties:
+            return  # among many zeros, an event is always far from its fit and from the mean
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
         self.worst += [self._named(residuals, row, squares[row]) for row in large.tolist()]
         mean = self.design.target.fill - self.design.target.centre
@@ -164,7 +165,7 @@ class Influence(Accumulator):
     def _named(self, residuals: Residuals, row: int, error: float) -> OddRow:
         source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
         part, actual = source.part.take(source.places(one.positions)), float(one.actual[0])
-        predicted = float(response_of(self.design.target).predict(residuals.fit[row]))
+        predicted = float(self.response.predict(residuals.fit[row]))
         (cell,) = odd_cells(self.design, part, one.inputs, one.actual)
         return OddRow(float(error), actual, predicted, *cell)
 

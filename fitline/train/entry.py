@@ -10,9 +10,10 @@ from fitline.fitting.rows import mean_corrected
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Dataset
 from fitline.train.describe import fit_notes
+from fitline.train.fitted import Fitted
 from fitline.train.generalised import fit_generalised
 from fitline.train.inference import infer
-from fitline.train.intervals import confidence_margins, prediction_margins
+from fitline.train.intervals import margins
 from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.params import TrainParams
 from fitline.train.penalties import best_penalties, with_penalties
@@ -30,7 +31,9 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     training = terms.training_set(dataset)
     varying = varying_regression(terms, dataset.split.kind)
     full_rank = full_rank_regression(terms, varying)
-    if terms.response.is_linear:
+    if terms.response.needs_newton:
+        regression, solution = fit_generalised(training, terms, varying, full_rank, params)
+    else:
         unpenalised = full_rank if varying.has_enough_rows else None
         penalties = best_penalties(varying, unpenalised, params)
         regression = with_penalties(varying, full_rank, penalties)
@@ -38,8 +41,6 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
             solution = run_loop(loop, training, terms, regression, params)
         else:
             solution = solve(regression.problem, params)
-    else:
-        regression, solution = fit_generalised(training, terms, varying, full_rank, params)
     if solution.is_separated:
         terms = with_shares_by_weight(terms, regression)
 
@@ -49,12 +50,12 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
 
     # The folds are solved exactly, so `cv_rmse` is the optimum's wherever the solver has stopped.
     response = corrected(regression.problem.optimum)
-    optimism = terms.prepared.searched.optimism if terms.prepared.searched else None
-    diagnostics = examine_residuals(training, terms, response, regression, solution, params.errors)
+    fitted = Fitted(terms, regression, solution, response, params.errors)
+    diagnostics = examine_residuals(training, fitted)
     sse = diagnostics.held_out.sse if diagnostics.held_out else regression.held_out_rss
     cv_rmse = regression.cv_rmse(terms, sse)
-    if cv_rmse and optimism:
-        cv_rmse *= optimism.rmse
+    if cv_rmse and fitted.optimism:
+        cv_rmse *= fitted.optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score
         response = replace(terms.response, limits=(-HUGE / 2, HUGE / 2))
     elif not solution.converged:
@@ -62,17 +63,12 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     is_full_rank = regression.kept == full_rank.kept
     # With more terms than rows, most are determined by chance, and the penalty chooses among them.
     has_enough_rows = varying.has_enough_rows or bool(terms.prepared.searched)
-    inference = infer(terms, regression, solution, diagnostics, params.errors, is_full_rank)
-    if response.is_probability:
-        margins = confidence_margins(inference.of_fits, params.coverage)
-    else:
-        margins = prediction_margins(response, regression, solution, diagnostics, optimism, params)
     influence = diagnostics.influence
     findings = Findings(
         response=response,
         cv_rmse=cv_rmse,
-        inference=inference,
-        margins=margins,
+        inference=infer(fitted, diagnostics, is_full_rank),
+        margins=margins(fitted, diagnostics, params.coverage),
         free_moves=full_rank.free_moves if has_enough_rows else free_moves_of_pairs(terms),
         sample=diagnostics.sample,
         notes=fit_notes(terms, regression, full_rank, solution, influence, cv_rmse, params),

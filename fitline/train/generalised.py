@@ -42,6 +42,11 @@ def fit_generalised(
     params: TrainParams,
 ) -> tuple[Regression, Solution]:
     """The regression that it returns is on the last working squares."""
+    if params.solver == "loop":
+        raise FitlineError(
+            f"`solver: loop` fits plain least squares, and the family is "
+            f"{terms.design.target.family}. Set `family: normal`, or `solver: gd`."
+        )
     if training.dataset.split.family == "auto":  # the search has chosen it
         params = _as_if_scaled(params, terms)
     sample = training.sample()

@@ -3,41 +3,22 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from fitline.algebra.covariance import (
-    Covariance,
-    classical,
-    covering_root,
-    cr1,
-    effective_clusters,
-    hc3,
-)
+from fitline.algebra.covariance import Covariance, classical, cr1, effective_clusters, hc3
 from fitline.algebra.problem import Problem
 from fitline.effects.design import Design
 from fitline.effects.units import KeptExpansion
 from fitline.errors import FitlineError
 from fitline.model.file import Estimate
 from fitline.names import counted
-from fitline.normalise.record import Terms
-from fitline.train.params import Errors
-from fitline.train.regression import Regression
+from fitline.train.fitted import Fitted
 from fitline.train.residuals import Diagnostics
 from fitline.train.separation import taking_part
-from fitline.train.solvers import Solution
 
 CONFIDENCE = 0.95
 TOO_FEW = 2 + 1e-6  # effective clusters, for a p-value
-
-
-@dataclass(frozen=True)
-class FitDoubt:
-    """The standard error of a row's fit is |root · x|."""
-
-    root: np.ndarray
-    freedom: float
 
 
 @dataclass(frozen=True)
@@ -46,18 +27,11 @@ class Inference:
     joint_p_values: dict[str, float]  # by effect
     errors: str | None  # the kind of standard errors, in words
     on_few_clusters: list[str]  # the effects with a term that has no p-value for that reason
-    of_fits: FitDoubt | None  # if predictions are probabilities
 
 
-def infer(
-    terms: Terms,
-    regression: Regression,
-    solution: Solution,
-    diagnostics: Diagnostics,
-    errors: Errors,
-    is_full_rank: bool,
-) -> Inference:
+def infer(fitted: Fitted, diagnostics: Diagnostics, is_full_rank: bool) -> Inference:
     """All figures are in the data's units. Of several covariances, each takes the most cautious."""
+    terms, regression, solution = fitted.terms, fitted.regression, fitted.solution
     problem, factors = regression.problem, [terms.factors[column] for column in regression.kept]
     expansion = KeptExpansion(terms.factors, regression.kept, regression.free_moves)
     coefficients = expansion.of_coefficients(solution.coefficients)
@@ -69,13 +43,8 @@ def infer(
     std_errors = margins = p_values = inflation = np.full(problem.size, np.nan)
     if is_full_rank:
         inflation = _variance_inflation(problem, expansion, spreads)
-    covariances, of_fits = {}, None
-    estimate = partial(_covariances, terms, regression, solution, diagnostics, errors)
-    if solution.has_standard_errors:
-        covariances = estimate(expansion.of_coefficients)
-    if covariances and terms.response.is_probability:
-        of_fits = _fit_doubt(list(estimate(lambda lines: lines).values()), problem)
-    if estimators := list(covariances.values()):
+    by_name = covariances(fitted, diagnostics, expansion.of_coefficients)
+    if estimators := list(by_name.values()):
         std_errors = np.max([estimator.standard_errors() for estimator in estimators], axis=0)
         margins = np.max([estimator.margins(CONFIDENCE) for estimator in estimators], axis=0)
         p_values = np.fmax.reduce([estimator.p_values(coefficients) for estimator in estimators])
@@ -105,12 +74,7 @@ def infer(
     }
     on_few = [name for name, own in unbounded.items() if any(e.std_error is not None for e in own)]
     joint = {name: p_value for name, p_value in joint.items() if not unbounded[name]}
-    return Inference(estimates, joint, _in_words(list(covariances)), on_few, of_fits)
-
-
-def _fit_doubt(centred: list[Covariance], problem: Problem) -> FitDoubt:
-    root = covering_root(centred, problem.squares.triangle[:-1, :-1])
-    return FitDoubt(root, min(estimator.freedom for estimator in centred))
+    return Inference(estimates, joint, _in_words(list(by_name)), on_few)
 
 
 def _known(value: float) -> float | None:
@@ -133,26 +97,25 @@ def _variance_inflation(
     return inflation
 
 
-def _covariances(
-    terms: Terms,
-    regression: Regression,
-    solution: Solution,
-    diagnostics: Diagnostics,
-    errors: Errors,
-    expand: Callable[[np.ndarray], np.ndarray],
+def covariances(
+    fitted: Fitted, diagnostics: Diagnostics, expand: Callable[[np.ndarray], np.ndarray]
 ) -> dict[str, Covariance]:
     """Each estimator that `errors` asks for and the rows allow, by its name.
 
     They are of the centred terms, unless `expand` converts them to the data's units.
     """
-    problem, kept, found = regression.problem, regression.kept, {}
+    terms, regression, solution = fitted.terms, fitted.regression, fitted.solution
+    if not solution.has_standard_errors:
+        return {}
+    problem, kept, errors, found = regression.problem, regression.kept, fitted.errors, {}
     freedom = problem.rows - problem.size
     # Separated rows leave no residuals, so a sandwich alone would be sure of them.
     if errors in ("auto", "classical") or solution.is_separated:
         rss, dispersion = problem.rss(problem.optimum), terms.response.dispersion
         found["classical"] = classical(expand(problem.root.T), rss, freedom, dispersion)
-    if errors == "auto" and regression.is_linearised and not terms.response.dispersion:
-        found["classical"] = replace(found["classical"], freedom=_events_freedom(terms, freedom))
+    if errors == "auto":
+        of_noise = terms.response.noise_freedom(problem.rows, found["classical"].freedom)
+        found["classical"] = replace(found["classical"], freedom=of_noise)
     assert diagnostics.leverage
     bread = expand(diagnostics.leverage.bread[kept])
     if diagnostics.robust and diagnostics.robust.products:
@@ -172,13 +135,6 @@ def _covariances(
     elif errors == "cluster":
         raise FitlineError("`errors: cluster` needs at least two clusters of training rows.")
     return found
-
-
-def _events_freedom(terms: Terms, freedom: int) -> float:
-    """A dispersion rests on the rows above 0. They count as (Σy)² / Σy² equal ones."""
-    target, rows = terms.design.target, sum(terms.prepared.fold_rows)
-    events = rows * target.fill**2 / (target.fill**2 + target.sd**2)
-    return float(np.clip(events - 1, 1, freedom))
 
 
 def _joint_tests(

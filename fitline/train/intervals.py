@@ -6,16 +6,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from fitline.algebra.conformal import MOST_BINS, Bins, binned_quantiles
+from fitline.algebra.covariance import covering_root
 from fitline.algebra.problem import Problem
 from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import lower_triangle
-from fitline.fitting.response import Response
 from fitline.fitting.search.optimism import Optimism
 from fitline.model.file import IntervalKind
-from fitline.train.accumulators import Calibration
-from fitline.train.inference import FitDoubt
-from fitline.train.params import TrainParams
-from fitline.train.regression import Regression
+from fitline.train.fitted import Fitted
+from fitline.train.inference import covariances
 from fitline.train.residuals import Diagnostics
 from fitline.train.solvers import Solution
 
@@ -31,33 +29,31 @@ class Margins:
     root: np.ndarray | None  # gives the leverage, with which they grow
 
 
-def confidence_margins(doubt: FitDoubt | None, coverage: float) -> Margins | None:
-    """They bound the fit itself, and not a new row's target."""
-    if doubt is None:
+def margins(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
+    """By the method that the response names. None if the rows are too few for it."""
+    methods = {"residuals": _by_residuals, "variance": _by_variance, "confidence": _of_the_fit}
+    return methods[fitted.response.interval](fitted, diagnostics, coverage)
+
+
+def _of_the_fit(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
+    """A confidence interval, which bounds the fit itself and not a new row's target."""
+    centred = list(covariances(fitted, diagnostics, expand=lambda lines: lines).values())
+    if not centred:
         return None
-    return replace(_students(1, doubt.freedom, doubt.root, coverage), kind="confidence")
+    root = covering_root(centred, fitted.solution.problem.squares.triangle[:-1, :-1])
+    freedom = min(estimator.freedom for estimator in centred)
+    return replace(_students(1, freedom, root, coverage), kind="confidence")
 
 
-def prediction_margins(
-    response: Response,
-    regression: Regression,
-    solution: Solution,
-    diagnostics: Diagnostics,
-    optimism: Optimism | None,
-    params: TrainParams,
-) -> Margins | None:
-    """Conformal quantiles of held-out residuals where there are enough, or else Student's t.
-
-    There is an `optimism` if the terms were searched for.
-    """
-    problem, calibration, coverage = solution.problem, diagnostics.calibration, params.coverage
-    if not response.is_linear:
-        return _generalised(response, solution, calibration, optimism or Optimism(), coverage)
+def _by_residuals(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
+    """Conformal quantiles of held-out residuals where there are enough, or else Student's t."""
+    regression, solution, optimism = fitted.regression, fitted.solution, fitted.optimism
+    problem, calibration = solution.problem, diagnostics.calibration
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
-    if calibration and calibration.samples and is_near and (optimism or not problem.is_exact):
+    if calibration.samples and is_near and (optimism or not problem.is_exact):
         fits, residuals = np.hstack(calibration.samples)
         residuals *= optimism.residual if optimism else 1
-        if params.errors != "classical" and (bins := binned_quantiles(fits, residuals, coverage)):
+        if fitted.errors != "classical" and (bins := binned_quantiles(fits, residuals, coverage)):
             root = problem.root if regression.intervals_use_leverage else None
             return Margins(coverage, "calibrated", bins, root)
         if optimism:  # a searched model's own residuals say nothing of its errors
@@ -68,15 +64,11 @@ def prediction_margins(
     return _classical(solution, inflation, coverage)
 
 
-def _generalised(
-    response: Response,
-    solution: Solution,
-    calibration: Calibration | None,
-    optimism: Optimism,
-    coverage: float,
-) -> Margins | None:
-    """Too few rows for quantiles get Student's t, with the variance that the family gives."""
-    if not calibration or not calibration.samples:
+def _by_variance(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
+    """The same quantiles, or else Student's t with the variance that the family gives each fit."""
+    response, solution, optimism = fitted.response, fitted.solution, fitted.optimism or Optimism()
+    calibration = diagnostics.calibration
+    if not calibration.samples:
         return None
     fits, residuals = np.hstack(calibration.samples)
     residuals *= optimism.residual

@@ -14,7 +14,7 @@ from fitline.errors import FitlineError
 from fitline.fitting.response import Response
 from fitline.fitting.rows import TrainingPart, TrainingSet
 from fitline.normalise.record import Terms
-from fitline.split.dataset import Rows
+from fitline.split.dataset import Rows, Split
 from fitline.train.accumulators import (
     Accumulator,
     Calibration,
@@ -28,10 +28,9 @@ from fitline.train.accumulators import (
     TooManyClustersError,
     UnweightedRss,
 )
+from fitline.train.fitted import Fitted
 from fitline.train.fold_models import FoldModels
-from fitline.train.params import Errors
 from fitline.train.regression import Regression
-from fitline.train.solvers import Solution
 
 MAX_CLUSTER_CELLS = 50_000_000  # clusters × terms
 LEAST_FREEDOM = 10  # that it takes to tell an odd row from the noise
@@ -48,7 +47,7 @@ class Diagnostics:
     clusters: ClusterScores | None
     shares: ClusterShares | None
     influence: Influence | None
-    calibration: Calibration | None
+    calibration: Calibration
     held_out: HeldOutErrors | None
     unweighted: UnweightedRss | None
     sample: Sample | None
@@ -96,22 +95,16 @@ class _FittedModel:
             )
 
 
-def examine_residuals(
-    training: TrainingSet,
-    terms: Terms,
-    response: Response,
-    regression: Regression,
-    solution: Solution,
-    errors: Errors,
-) -> Diagnostics:
-    """One pass over the residuals of the optimum, whose mean correction `response` has."""
+def examine_residuals(training: TrainingSet, fitted: Fitted) -> Diagnostics:
+    """One pass over the residuals of the optimum."""
+    terms, solution, errors = fitted.terms, fitted.solution, fitted.errors
     errors_by, most = terms.prepared.errors_by, MAX_CLUSTER_CELLS // terms.design.width
     has_clusters = errors_by is not None or training.dataset.split.kind.has_units
     if errors == "cluster" and not has_clusters:
         raise FitlineError(
             "`errors: cluster` needs `errors_by`: the column that names each row's cluster."
         )
-    examine = partial(_examine, training, terms, response, regression, solution, errors)
+    examine = partial(_examine, training, fitted)
     if not (has_clusters and solution.has_standard_errors and errors in ("auto", "cluster")):
         return examine(clusters_of=None)
     try:
@@ -126,23 +119,14 @@ def examine_residuals(
     return examine(lambda rows: rows.units() % np.uint64(most))
 
 
-def _examine(
-    training: TrainingSet,
-    terms: Terms,
-    response: Response,
-    regression: Regression,
-    solution: Solution,
-    errors: Errors,
-    clusters_of: ClustersOf | None,
-) -> Diagnostics:
+def _examine(training: TrainingSet, fitted: Fitted, clusters_of: ClustersOf | None) -> Diagnostics:
+    terms, regression = fitted.terms, fitted.regression
     problem, matrix = regression.problem, DesignMatrix(terms.design)
-    found = _empty_diagnostics(
-        training, terms, response, regression, solution, errors, clusters_of is not None
-    )
+    found = _empty_diagnostics(fitted, training.dataset.split, matrix, clusters_of is not None)
     model = _FittedModel(
         design=terms.design,
         matrix=matrix,
-        response=response,
+        response=fitted.response,
         coefficients=regression.widened(problem.optimum),
         leverage=found.leverage,
         mean_leverage=problem.used_freedom / problem.rows,
@@ -159,18 +143,14 @@ def _examine(
 
 
 def _empty_diagnostics(
-    training: TrainingSet,
-    terms: Terms,
-    response: Response,
-    regression: Regression,
-    solution: Solution,
-    errors: Errors,
-    has_clusters: bool,
+    fitted: Fitted, split: Split, matrix: DesignMatrix, has_clusters: bool
 ) -> Diagnostics:
     """The accumulators that this fit has a use for, with nothing in them yet."""
-    problem, design, split = regression.problem, terms.design, training.dataset.split
-    freedom, is_sparse = problem.rows - problem.used_freedom, DesignMatrix(design).is_sparse
-    leverage = robust = clusters = shares = influence = calibration = None
+    terms, regression, solution = fitted.terms, fitted.regression, fitted.solution
+    problem, design, response = regression.problem, terms.design, fitted.response
+    errors, is_sparse = fitted.errors, matrix.is_sparse
+    freedom = problem.rows - problem.used_freedom
+    leverage = robust = clusters = shares = influence = None
     if solution.converged and (regression.intervals_use_leverage or not problem.is_penalised):
         leverage = Leverage(regression.widened(problem.root), is_sparse)
     if solution.has_standard_errors and errors in ("auto", "robust"):
@@ -183,23 +163,22 @@ def _empty_diagnostics(
     has_noise = not problem.is_exact and not solution.is_separated and freedom >= LEAST_FREEDOM
     if solution.converged and has_noise:
         tss = problem.target_variance * problem.rows or np.inf  # no row stands out from a constant
-        influence = Influence(design, solution.rss, tss, problem.rows, problem.used_freedom)
-    fold_models = FoldModels(regression, DesignMatrix(design))
-    is_classical = errors == "classical" and response.is_linear and not terms.prepared.searched
-    if not is_classical and not response.is_probability:
-        calibration = Calibration(response, problem.rows, fold_models)
+        influence = Influence(
+            design, response, solution.rss, tss, problem.rows, problem.used_freedom
+        )
+    fold_models = FoldModels(regression, matrix)
     held_out = None
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
         held_out = HeldOutErrors(response, fold_models)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
-    sample = None if is_plain and not response.is_probability else Sample(problem.rows)
+    sample = None if is_plain and not response.has_average_effects else Sample(problem.rows)
     return Diagnostics(
         robust=robust,
         clusters=clusters,
         shares=shares,
         influence=influence,
-        calibration=calibration,
+        calibration=Calibration(response, problem.rows, fold_models),
         held_out=held_out,
         unweighted=unweighted,
         sample=sample,

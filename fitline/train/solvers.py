@@ -61,6 +61,13 @@ class Solution:
         return self.path.rss_at(self.path.steps) if self.path else self.rss
 
     @property
+    def least_rss(self) -> float:
+        """That of the optimum, in the same units. Newton's method always ends there."""
+        if self.solver == "newton":
+            return self.reported_rss
+        return self.problem.rss(self.problem.optimum)
+
+    @property
     def has_standard_errors(self) -> bool:
         """Their formulas hold at the optimum with no penalty, if it leaves any residual."""
         return self.converged and not self.problem.is_penalised and not self.problem.is_exact

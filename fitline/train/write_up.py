@@ -115,7 +115,7 @@ def _effects(predicting: ForNewRows, findings: Findings) -> list[Strength]:
 
 
 def _average_effects(predicting: ForNewRows, findings: Findings) -> dict[str, float]:
-    if not findings.sample or not findings.response.is_probability:
+    if not findings.sample or not findings.response.has_average_effects:
         return {}
     design, columns = predicting.in_use
     numbers = [number for number in design.numbers if number.name not in predicting.absent]
@@ -169,12 +169,11 @@ def _training(dataset: Dataset, terms: Terms, solution: Solution, errors: str | 
 
 
 def _metrics(terms: Terms, solution: Solution, cv_rmse: float | None) -> TrainMetrics:
-    problem, rss = solution.problem, solution.reported_rss
     return TrainMetrics(
         iterations=solution.path.steps if solution.path else 0,
         converged=solution.converged,
         lr_limit=rounded(solution.descent.lr_limit) if solution.descent else None,
-        rss_scaled=rounded(rss / terms.prepared.scales[-1] ** 2),
-        rss_optimum=rounded(problem.rss(problem.optimum) if terms.response.is_linear else rss),
+        rss_scaled=rounded(solution.reported_rss / terms.prepared.scales[-1] ** 2),
+        rss_optimum=rounded(solution.least_rss),
         cv_rmse=None if cv_rmse is None else rounded(cv_rmse),
     )

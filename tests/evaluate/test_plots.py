@@ -14,7 +14,7 @@ from tests.helpers import numeric_table
 def drawn(monkeypatch):
     """The axes of each PNG: training rows, test rows, residuals."""
     seen, draw = [], plots._png
-    monkeypatch.setattr(plots, "_png", lambda axes: seen.append(axes) or draw(axes))
+    monkeypatch.setattr(plots, "_png", lambda figure: seen.extend(figure.axes) or draw(figure))
     return seen
 
 
@@ -23,11 +23,8 @@ def test_the_plots_show_the_rows_under_the_name_as_typed(run, drawn, target):
     table = numeric_table().rename({"y": target})
     result = run(table, plots=True)
     for axes in drawn:
-        assert (
-            axes.get_title("left")
-            and axes.get_xlabel() == "row"
-            and axes.get_ylabel().endswith(target)
-        )
+        assert target in axes.figure.get_suptitle()
+        assert axes.get_xlabel() == "row" and axes.get_ylabel().endswith(target)
         assert len(axes.get_legend().get_texts()) == 2
     actual, predicted = (line.get_ydata() for line in drawn[1].lines)
     assert list(actual) == table[target].filter(~result.is_training).to_list()

@@ -163,7 +163,7 @@ def test_the_verdict_compares_families(run, family):
 )
 def test_the_plots_and_the_page(run, summary, monkeypatch, family, params):
     figures, draw = [], plots._png
-    monkeypatch.setattr(plots, "_png", lambda axes: figures.append(axes.figure) or draw(axes))
+    monkeypatch.setattr(plots, "_png", lambda figure: figures.append(figure) or draw(figure))
     table = family_table(family)
     if family == "binomial":
         table = table.with_columns(y=np.where(table["y"], HOSTILE, "0 none"))

@@ -53,10 +53,10 @@ class Task:
         self, added: list[AnyEffect], like: Candidate | None = None
     ) -> tuple[Design, list[Squares]]:
         design = structs.replace(self.design, effects=self.design.effects + added)
-        if self.response.is_linear:
-            working = WorkingRows(DesignMatrix(design), self.response)
-            return design, fold_squares(self.sample, working, as_grams=True)
-        return design, self.likelihood(design).at(_carried_over(like, design)).folds
+        if self.response.needs_newton:
+            return design, self.likelihood(design).at(_carried_over(like, design)).folds
+        working = WorkingRows(DesignMatrix(design), self.response)
+        return design, fold_squares(self.sample, working, as_grams=True)
 
     def likelihood(self, design: Design) -> Likelihood:
         return Likelihood.of(self.sample, design, self.response, as_grams=True)
@@ -94,7 +94,7 @@ class Candidate:
 
     def settled(self) -> Candidate:
         """A generalised model's squares depend on its fit, so penalties and fit take turns."""
-        if self.task.response.is_linear:
+        if not self.task.response.needs_newton:
             return self
         candidate, likelihood = self, self.task.likelihood(self.design)
         columns = list(range(self.design.width))

@@ -48,8 +48,8 @@ def run(
                 notes += skipped
             notes += source.notes
     said = [f"Note: {note.text}" for note in dict.fromkeys(notes)]
-    if loaded.response.is_probability:
-        said.append(f"A prediction is the probability of {loaded.encoding.target.outcome}.")
+    if unit := loaded.response.prediction_unit:
+        said.append(f"A prediction is the {unit}.")
     for line in said + remarks.warnings() + remarks.scores(loaded):
         print(line, file=sys.stderr)
 
