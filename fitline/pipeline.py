@@ -9,7 +9,6 @@ from msgspec.structs import asdict
 from fitline import evaluate, load, names, normalise, split, train
 from fitline.errors import FitlineError
 from fitline.evaluate.entry import Evaluation
-from fitline.fitting.response import family_named
 from fitline.params import convert, flattened
 from fitline.table.passes import one_blas_thread
 from fitline.table.store import Memory
@@ -29,9 +28,7 @@ class Settings:
     @staticmethod
     def of(values: Mapping[str, Any]) -> Settings:
         kinds: list[Any] = [field.type for field in fields(Settings)]
-        settings = Settings(*(convert(values, kind) for kind in kinds))
-        family_named(settings.split.family)  # so that a slip is named before any row is read
-        return settings
+        return Settings(*(convert(values, kind) for kind in kinds))
 
     @staticmethod
     def from_keywords(params: Mapping[str, Any]) -> Settings:

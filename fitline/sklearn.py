@@ -83,10 +83,11 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_not_forked()
         if frames.is_frame(X) and not reset and self.weight:  # which new rows may lack
             own = unique_names([str(name) for name in X.columns])
-            return pl.DataFrame(dict(zip(own, frames.columns(X), strict=True)))
+            return pl.DataFrame(dict(zip(own, frames.columns(X, range(len(own))), strict=True)))
         if frames.is_frame(X):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            columns = list(map(_column, frames.columns(X), X.dtypes, strict=True))
+            cells = frames.columns(X, range(len(X.columns)))
+            columns = list(map(_column, cells, X.dtypes, strict=True))
         else:
             X = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
             columns = [pl.Series(column) for column in X.T]

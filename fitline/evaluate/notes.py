@@ -31,10 +31,10 @@ def _copies(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list
         return []
     trained, tested = train.sample(), test.sample()
     used = min(used, len(np.unique(trained["predicted"])))  # few distinct ones learn few rows
-    pairs, test_pairs = (own["actual"] + 1j * own["predicted"] for own in (trained, tested))
-    is_copy = np.isin(test_pairs, pairs)
+    train_pairs, test_pairs = (own["actual"] + 1j * own["predicted"] for own in (trained, tested))
+    is_copy = np.isin(test_pairs, train_pairs)
     # Small counts are often equal by chance, so each of their rows is taken to be distinct.
-    distinct = len(pairs) if model.response.has_ties else len(np.unique(pairs))
+    distinct = len(train_pairs) if model.response.has_ties else len(np.unique(train_pairs))
     if is_copy.mean() * used / distinct < FLATTERY / 2:
         return []
     squares = (tested["actual"] - tested["predicted"]) ** 2

@@ -4,7 +4,7 @@ A response names those that suit it. For a new one, add a function and name it i
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,9 +18,14 @@ from fitline.evaluate.groups import grouped
 from fitline.evaluate.side import MOST_POINTS, Side
 from fitline.fitting.response import Response
 
-type Panel = Callable[[Axes, Side, Response], None]
 DIAGONAL: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": "--"}
 LONGEST_NAME = 60  # of the target, along an axis
+
+
+class Panel(NamedTuple):
+    draw: Callable[[Axes, Side, Response], None]  # in quotes, or it would import Matplotlib
+    title: str
+    advice: str  # on how to read it
 
 
 def _by_row(axes: Axes, side: Side, response: Response) -> None:
@@ -75,7 +80,7 @@ def _quantiles(axes: Axes, side: Side, response: Response) -> None:
 
 def _scatter(axes: Axes, x: np.ndarray, y: np.ndarray, slope: float) -> None:
     size = 4 if len(x) < 500 else 2.5
-    axes.plot(x, y, "o", color=BLUE, markersize=size, alpha=0.5, markeredgewidth=0)
+    axes.plot(x, y, "o", color=BLUE, markersize=size, alpha=0.5, markeredgewidth=0, label="a row")
     middle = float(np.mean(x))
     axes.axline((middle, slope * middle), slope=slope, color=GREY, linewidth=1)
 
@@ -114,14 +119,42 @@ def _binned_residuals(axes: Axes, side: Side, response: Response) -> None:
     axes.set(xlabel=f"predicted {response.mean_name}", ylabel="actual − predicted")
 
 
-PANELS: dict[str, Panel] = {
-    "by_row": _by_row,
-    "residuals_by_row": _residuals_by_row,
-    "against_actual": _against_actual,
-    "residuals": _residuals,
-    "quantiles": _quantiles,
-    "calibration": _calibration,
-    "roc": _roc,
-    "rows": _rows,
-    "binned": _binned_residuals,
+PANELS = {
+    "by_row": Panel(_by_row, "Row by row", "Each cross should lie near its dot."),
+    "residuals_by_row": Panel(
+        _residuals_by_row, "Residuals, row by row", "A run on one side is a pattern that it misses."
+    ),
+    "against_actual": Panel(
+        _against_actual,
+        "Predicted against actual",
+        "A perfect model would put every row on the diagonal.",
+    ),
+    "residuals": Panel(
+        _residuals,
+        "Residuals against predicted",
+        "A bend is a pattern that it misses; a fan is uneven noise.",
+    ),
+    "quantiles": Panel(
+        _quantiles, "QQ plot", "Ends that leave the line are unusually large errors."
+    ),
+    "calibration": Panel(
+        _calibration,
+        "Predicted against actual, in groups",
+        "Each point is a group of rows with like predictions. It should lie near the diagonal.",
+    ),
+    "roc": Panel(
+        _roc,
+        "ROC curve",
+        "The nearer it comes to the top left corner, the better the model ranks the rows.",
+    ),
+    "rows": Panel(
+        _rows,
+        "Predicted against actual, row by row",
+        "The spread about the diagonal grows with the prediction.",
+    ),
+    "binned": Panel(
+        _binned_residuals,
+        "Residuals, in groups",
+        "A bar of two standard errors should seldom miss the line.",
+    ),
 }

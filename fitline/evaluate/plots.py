@@ -70,7 +70,7 @@ def _drawn(title: str, panels: Sequence[str], side: Side, response: Response) ->
         axes.spines[["top", "right"]].set_visible(False)
         if not side.rows:
             axes.text(0.5, 0.6, "There are no test rows.", ha="center", transform=axes.transAxes)
-        PANELS[name](axes, side, response)
+        PANELS[name].draw(axes, side, response)
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
     return _png(figure)
 

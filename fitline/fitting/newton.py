@@ -41,18 +41,24 @@ def newton(
     kept: list[int],
     start: np.ndarray | None = None,
     settled: float = SETTLED,
+    rough: Likelihood | None = None,
 ) -> Steps:
-    """`kept` are the columns of [1 X] that the problem has. `start` has a place for all."""
-    point, rss = _first_point(likelihood, start), []
+    """`kept` are the columns of [1 X] that the problem has. `start` has a place for all.
+
+    `rough` is the same likelihood by a cheaper pass, which serves for all but the last steps.
+    """
+    point, rss = _first_point(rough or likelihood, start), []
     while True:
         problem = pose(point.folds)
         rss.append(point.rss)
         step = problem.optimum - point.coefficients[kept]
         gain = problem.penalised.norm(np.append(step, 0))  # the square of Newton's decrement
-        converged = gain <= least_gain(likelihood, settled)
+        converged = rough is None and gain <= least_gain(likelihood, settled)
         if converged or len(rss) > MOST_STEPS:
             return Steps(point, problem, converged, rss)
-        following = _halving(likelihood, point, problem, kept, gain)
+        if gain <= least_gain(likelihood, ROUGHLY):
+            rough = None
+        following = _halving(rough or likelihood, point, problem, kept, gain)
         if following is None:
             return Steps(point, problem, False, rss)
         point = following

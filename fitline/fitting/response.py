@@ -12,11 +12,12 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 
 from fitline.effects.features import Target
-from fitline.errors import FitlineError
 
 Limits = tuple[float, float]
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its target and prediction
 IntervalMethod = Literal["residuals", "variance", "confidence"]  # see train/intervals.py
+Metric = Literal["coverage", "auc", "rate_by_fifth"]
+Losses = dict[Literal["deviance", "log_loss"], float]  # as in model/metrics.py
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
 LEAST_VARIANCE = 1e-14  # as a share of that at the centre, so that no working weight is 0
 SUREST = 36  # the log odds beyond which a probability would round to 1
@@ -41,6 +42,7 @@ class Response:
     """The target as it is, so that a fit is a prediction."""
 
     # How it is fitted.
+    params: ClassVar[tuple[str, ...]] = ()  # of `split`; with `positive`, the target has two labels
     needs_newton: ClassVar[bool] = False  # its working target and weights depend on the fit
     dispersion: ClassVar[float | None] = None  # the variance of the noise, if that is known
     least_target: ClassVar[float] = -np.inf
@@ -51,7 +53,7 @@ class Response:
     bottom_margin: ClassVar[float] = -np.inf  # one below this gives the least bound that there is
     almost_exact: ClassVar[float] = 1e-4  # a fit that leaves this share of the deviance is suspect
     has_ties: ClassVar[bool] = False  # many targets may be equal by chance, as zeros are
-    metrics: ClassVar[tuple[str, ...]] = ("coverage",)  # beside squared error and its `losses`
+    metrics: ClassVar[tuple[Metric, ...]] = ("coverage",)  # beside squared error and its `losses`
     # How it is shown.
     ratio: ClassVar[str | None] = None  # what the exponential of a coefficient is called
     has_average_effects: ClassVar[bool] = False
@@ -82,7 +84,7 @@ class Response:
 
     @property
     def prediction_unit(self) -> str | None:
-        """The same for predictions."""
+        """The name of what a prediction is, unless that is a value of the target."""
         return None
 
     def in_words(self, exposure: str | None) -> list[str]:
@@ -116,7 +118,7 @@ class Response:
 
     deviances = staticmethod(squared_errors)  # each row's loss, which is 0 for a perfect prediction
 
-    def losses(self, mean_deviance: float) -> dict[str, float]:
+    def losses(self, mean_deviance: float) -> Losses:
         """The metrics that it adds to those of squared error."""
         return {}
 
@@ -224,7 +226,7 @@ class Generalised(Response):
     def centre(self, mean_rate: float) -> float:
         return float(self.link(np.array(mean_rate)))
 
-    def losses(self, mean_deviance: float) -> dict[str, float]:
+    def losses(self, mean_deviance: float) -> Losses:
         return {"deviance": mean_deviance}
 
     def working(
@@ -252,10 +254,11 @@ class Generalised(Response):
 class Binomial(Generalised):
     """Logistic regression: a fit is the log odds that the target is 1."""
 
+    params: ClassVar[tuple[str, ...]] = ("positive",)
     dispersion: ClassVar[float | None] = 1.0
     interval: ClassVar[IntervalMethod] = "confidence"  # no bounds on a probability hold a 0 or a 1
     almost_exact: ClassVar[float] = 0.05
-    metrics: ClassVar[tuple[str, ...]] = ("auc", "rate_by_fifth")
+    metrics: ClassVar[tuple[Metric, ...]] = ("auc", "rate_by_fifth")
     ratio: ClassVar[str | None] = "odds_ratio"
     has_average_effects: ClassVar[bool] = True
     mean_name: ClassVar[str] = "rate"
@@ -291,7 +294,7 @@ class Binomial(Generalised):
     def deviances_at(self, actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
         return 2 * (np.maximum(fit, 0) - actual * fit - np.log(np.maximum(means, 1 - means)))
 
-    def losses(self, mean_deviance: float) -> dict[str, float]:
+    def losses(self, mean_deviance: float) -> Losses:
         return {"log_loss": mean_deviance / 2}
 
     def limited(self, low: float, high: float) -> Self:
@@ -302,6 +305,7 @@ class Binomial(Generalised):
 class Poisson(Generalised):
     """A fit is the logarithm of the mean, so that effects multiply. The target may be 0."""
 
+    params: ClassVar[tuple[str, ...]] = ("exposure",)
     least_target: ClassVar[float] = 0.0
     bottom_margin: ClassVar[float] = -746  # its exponential is 0
     ratio: ClassVar[str | None] = "rate_ratio"
@@ -327,10 +331,11 @@ class Poisson(Generalised):
 
     @staticmethod
     def deviances_at(actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
-        return 2 * (actual * (np.log(np.maximum(actual, 1 / HUGE)) - fit) - actual + means)
+        logs = np.log(np.maximum(actual, 1 / HUGE))  # so that 0 · log(0) is 0
+        return 2 * (actual * (logs - fit) - actual + means)
 
     def noise_freedom(self, rows: int, freedom: float) -> float:
-        """It rests on the rows above 0, which count as (Σy)² / Σy² equal ones."""
+        """The dispersion rests on the rows above 0, which count as (Σy)² / Σy² equal ones."""
         mean, sd = self.target.fill, self.target.sd
         return float(np.clip(rows * mean**2 / (mean**2 + sd**2) - 1, 1, freedom))
 
@@ -338,12 +343,14 @@ class Poisson(Generalised):
 FAMILIES = {"normal": Response, "binomial": Binomial, "poisson": Poisson}
 
 
-def family_named(name: str) -> str:
-    """The family that a param names. `split` has settled `auto`, unless it is to be normal."""
-    if name != "auto" and name not in FAMILIES:
-        *others, last = "auto", *FAMILIES
-        raise FitlineError(f"family must be {', '.join(others)} or {last}, but it is {name}.")
-    return "normal" if name == "auto" else name
+def family_of(param: str) -> str:
+    """The family to start from. `split` leaves it at `auto` only if a search may change it."""
+    return "normal" if param == "auto" else param
+
+
+def families_with(param: str) -> list[str]:
+    """Those that take this param. Under `auto` it picks the first."""
+    return [name for name, family in FAMILIES.items() if param in family.params]
 
 
 def response_of(target: Target, limits: Limits | None = None, correction: float = 1.0) -> Response:

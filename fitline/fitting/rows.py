@@ -99,7 +99,6 @@ class TrainingSet:
     design: Design
     rows: int
     mean_weight: float
-    is_pooled: bool = False  # all rows count as of the first fold, which spares sorting them
 
     def map[Result](
         self, function: Callable[[TrainingPart], Result], label: str, columns: Sequence[str] = ()
@@ -115,9 +114,6 @@ class TrainingSet:
         """A fold's number and a result, for each fold of each part."""
 
         def of_part(part: TrainingPart) -> list[tuple[int, Result]]:
-            if self.is_pooled:
-                rows = part.observations()
-                return [(0, function(rows))] if rows.inputs.rows else []
             return [(rows.fold, function(rows)) for rows in part.by_fold()]
 
         return chain.from_iterable(self.map(of_part, label))
@@ -138,7 +134,23 @@ class TrainingSet:
         return drawn.take(kept[by_fold_then_position])
 
 
-TrainingRows = TrainingSet | Observations
+@dataclass(frozen=True)
+class PooledRows:
+    """All the training rows as one fold. That spares a pass from sorting them."""
+
+    training: TrainingSet
+
+    def map_folds[Result](
+        self, function: Callable[[Observations], Result], label: str
+    ) -> Iterator[tuple[int, Result]]:
+        def of_part(part: TrainingPart) -> list[tuple[int, Result]]:
+            rows = part.observations()
+            return [(0, function(rows))] if rows.inputs.rows else []
+
+        return chain.from_iterable(self.training.map(of_part, label))
+
+
+TrainingRows = TrainingSet | PooledRows | Observations
 
 
 def mean_corrected(response: Response, rows: TrainingRows, predictor: LinearPredictor) -> Response:

@@ -23,7 +23,7 @@ from fitline.table.cells.values import floats
 from fitline.table.columns import decide
 from fitline.table.examine import examine
 from fitline.table.params import ReadParams
-from fitline.table.part import Part, is_array
+from fitline.table.part import Part, finite_array
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, Spelling, StoredPart, Summary
@@ -135,8 +135,8 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if is_array(kept[name]):
-            arrays[name] = kept[name].to_numpy()
+        if (array := finite_array(kept[name])) is not None:
+            arrays[name] = array
         if meaning := _as_numbers(tallies[name], plan.spellings[name]):
             numbers[name] = floats(values, meaning)
     typed = replace(part.with_columns(kept), arrays=arrays)

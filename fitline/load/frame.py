@@ -17,17 +17,17 @@ from fitline.table.summary import Origin
 SOURCE = "the table"
 
 
-def _read(is_wanted: dict[str, bool], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
+def _read(names: dict[int, str], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
     (rows,) = contents
-    names = [name for name in is_wanted if is_wanted[name]]
-    columns = frames.columns(rows, is_wanted.values())
-    return Part(dict(zip(names, columns, strict=True)), len(rows), origin)
+    columns = frames.columns(rows, places=names)
+    return Part(dict(zip(names.values(), columns, strict=True)), len(rows), origin)
 
 
 def _even_part_rows(rows: int, width: int) -> int:
     """A frame is cut in halves, and those in halves, so that threads can share its parts evenly.
 
-    A part may be twice as long as a file's: it takes no memory, and has the same fixed cost.
+    A part may be twice as long as a file's: the frame is in memory anyway, and each part has a
+    fixed cost.
     """
     while rows > 2 * part_rows(width):
         rows = math.ceil(rows / 2)
@@ -43,14 +43,14 @@ def open_frame(table: Any, wanted: Wanted | None = None) -> Source:
     if wanted and wanted.positions and all(re.fullmatch(r"(column_)?\d+", name) for name in own):
         names = by_position(len(own), wanted, SOURCE)
     needed = {key(name) for name in (wanted.names if wanted else names)}
-    is_wanted = {name: key(name) in needed for name in names}
+    by_place = {place: name for place, name in enumerate(names) if key(name) in needed}
     rows = getattr(table, "iloc", table)
 
     def spans(_: list[str]) -> Iterator[Span]:
-        size = _even_part_rows(len(table) or 1, sum(is_wanted.values()) or 1)
+        size = _even_part_rows(len(table) or 1, len(by_place) or 1)
         for start in range(0, len(table) or 1, size):
             content = rows[start : start + size]
-            yield Span(partial(_read, is_wanted), content, SOURCE, start, len(content))
+            yield Span(partial(_read, by_place), content, SOURCE, start, len(content))
 
     categories = set(compress(names, map(frames.is_category, table.dtypes)))
     return Source(SOURCE, names, own, spans, len(table) > 0, categories=categories)

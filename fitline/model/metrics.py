@@ -1,5 +1,6 @@
 """The two metrics files."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType, to_builtins
@@ -43,7 +44,7 @@ class EvaluateMetrics(Struct, frozen=True, kw_only=True):
     split: str | None = None
 
 
-def likelihood_scores(scores: dict[str, Any]) -> list[str]:
+def likelihood_scores(scores: Mapping[Any, Any]) -> list[str]:
     """In words, those that a family adds to the scores of squared error."""
     titles = {"log_loss": "log loss", "auc": "AUC", "deviance": "mean deviance"}
     return [f"{titles[key]} {scores[key]:.4g}" for key in titles if scores.get(key) is not None]

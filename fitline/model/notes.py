@@ -41,6 +41,7 @@ def odd_cells(
     numbers = [(number, inputs[number.name]) for number in design.numbers]
     if not numbers or not design.target.labels:  # a rare label is no odd cell
         numbers.insert(0, (design.target, target))
+    # In standard deviations. A constant column is never far out.
     distances = [np.abs(values - number.fill) / (number.sd or np.inf) for number, values in numbers]
     columns = [numbers[furthest][0].column for furthest in np.argmax(distances, axis=0)]
     return [

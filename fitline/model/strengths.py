@@ -20,8 +20,9 @@ def strengths(design: Design, weights: np.ndarray, gram: np.ndarray) -> list[Str
     variances = np.array(squares) - means**2
     strongest = [at for at in np.argsort(-variances)[:STRONGEST].tolist() if variances[at] > 0]
     weights_of_each = np.zeros((len(strongest), len(weights)))
-    for line, at in zip(weights_of_each, strongest, strict=True):
-        line[groups[names[at]]] = weights[groups[names[at]]]
+    for row, at in enumerate(strongest):
+        own = groups[names[at]]
+        weights_of_each[row, own] = weights[own]
     covariances = weights_of_each @ moments @ weights_of_each.T
     covariances -= np.outer(means[strongest], means[strongest])
     partners: dict[int, list[str]] = {}

@@ -12,7 +12,7 @@ from fitline.effects.calendar import PERIODS, period_places
 from fitline.effects.features import Number, no_logarithm, read_inputs
 from fitline.effects.reading import number_values
 from fitline.errors import FitlineError
-from fitline.fitting.response import FAMILIES, family_named
+from fitline.fitting.response import FAMILIES, family_of
 from fitline.fitting.rows import is_fitted
 from fitline.normalise.roles import Roles
 from fitline.normalise.rounding import rounding_error
@@ -176,7 +176,7 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
 
 
 def _check_targets(rows: Rows) -> None:
-    family = family_named(rows.split.family)
+    family = family_of(rows.split.family)
     least = FAMILIES[family].least_target
     if (is_low := rows.target < least).any():
         row = int(is_low.argmax())

@@ -5,7 +5,7 @@ from msgspec import structs
 
 from fitline.effects.features import Target
 from fitline.errors import FitlineError
-from fitline.fitting.response import FAMILIES, family_named, response_of
+from fitline.fitting.response import FAMILIES, family_of, response_of
 from fitline.normalise.features import number
 from fitline.normalise.profile import Profile
 from fitline.normalise.roles import Roles
@@ -16,7 +16,7 @@ FEW_ROWS = 20  # in which any target may have just two values
 
 
 def given_target(split: Split, roles: Roles, profile: Profile, intercept: bool) -> Target:
-    family, name = family_named(split.family), split.target.name
+    family, name = family_of(split.family), split.target.name
     if name in roles.logged and not FAMILIES[family].may_be_logged:
         raise FitlineError(
             f'log: "{name}" is the target, which the {family} family takes as it is. '

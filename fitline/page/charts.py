@@ -21,7 +21,7 @@ from matplotlib.ticker import (
 
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE, short
 from fitline.evaluate.entry import Evaluation
-from fitline.evaluate.panels import PANELS
+from fitline.evaluate.panels import PANELS, Panel
 from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
 from fitline.table.summary import Column
@@ -52,12 +52,12 @@ def to_svg(axes: Axes) -> Markup:
     return Markup(file.getvalue()[file.getvalue().index("<svg") :])
 
 
-def errors(side: Side, response: Response) -> dict[str, Markup]:
+def errors(side: Side, response: Response) -> dict[Panel, Markup]:
     charts = {}
     for name in response.plots.page:
-        axes = new_axes()
-        PANELS[name](axes, side, response)
-        charts[name] = to_svg(axes)
+        panel, axes = PANELS[name], new_axes()
+        panel.draw(axes, side, response)
+        charts[panel] = to_svg(axes)
     return charts
 
 

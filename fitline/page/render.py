@@ -34,7 +34,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
     points, response = side.sample(MOST_POINTS), model.response
     unit = response.fit_unit or model.target
     with drawing():
-        figures = charts.errors(side, response)
+        panels, figures = charts.errors(side, response), {}
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         if kind.forecasts and evaluation.test.rows:
@@ -56,6 +56,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         width=np.median(points["upper"] - points["lower"]),
         split=kind.describe(),
         notes=[*model.notes, *(note.text for note in evaluation.notes)],
+        panels=panels,
         figures=figures,
         unit=unit,
         tenth=model.response.percent_change(np.array(0.1)),

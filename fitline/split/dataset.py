@@ -85,7 +85,8 @@ class Rows:
 
     @cached_property
     def labels(self) -> np.ndarray:
-        """Each row's fold, or TEST."""
+        """Each row's fold, or TEST. Passes may share the array, so none may change it."""
+        # A split holds lists, so it can't be a key itself.
         key = self.place.number, self.place.start, self.place.rows, repr(self.split)
         return self._store.remembered(key, lambda: labels(self.keys, self.split.kind.cuts))
 
@@ -94,7 +95,7 @@ class Rows:
         return positions.astype(np.intp) - self.place.start
 
     def positions_of(self, chosen: np.ndarray) -> np.ndarray:
-        return (chosen + self.place.start).view(np.uint64)
+        return (chosen + self.place.start).astype(np.uint64)
 
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
         """The weights of these rows, which are ones if the table has none."""

@@ -8,10 +8,11 @@ import numpy as np
 from msgspec import structs
 
 from fitline.errors import FitlineError
+from fitline.fitting.response import families_with
 from fitline.names import counted
 from fitline.split.dataset import Dataset, Split
 from fitline.split.kinds import KINDS
-from fitline.split.params import OF_LABELS, OWNERS, SplitParams
+from fitline.split.params import SplitParams
 from fitline.split.target import choose_target
 from fitline.table.store import Table
 from fitline.table.summary import Column, Summary
@@ -30,7 +31,7 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
         weight=weight,
         kind=kind,
         counts=[part.rows for part in summary.parts],
-        family=OF_LABELS if labels and family == "auto" else family,
+        family=families_with("positive")[0] if labels and family == "auto" else family,
         labels=labels,
         exposure=_numbers_beside(summary, params.exposure, "exposure", target),
     )
@@ -49,16 +50,18 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
 
 
 def _family(params: SplitParams) -> str:
-    """`positive` and `exposure` each belong to one family, and settle `auto`."""
+    """`positive` and `exposure` each belong to some families, and settle `auto`."""
     family = params.family
-    for param, owner in OWNERS.items():
-        if getattr(params, param) is not None:
-            if family not in ("auto", owner):
-                raise FitlineError(
-                    f"`{param}` needs `family: {owner}`, but the family is {family}. "
-                    f"Change that, or set `{param}: null`."
-                )
-            family = owner
+    for param in ("positive", "exposure"):
+        owners = families_with(param)
+        if getattr(params, param) is None or family in owners:
+            continue
+        if family != "auto":
+            raise FitlineError(
+                f"`{param}` needs `family: {owners[0]}`, but the family is {family}. "
+                f"Change that, or set `{param}: null`."
+            )
+        family = owners[0]
     return family
 
 
@@ -93,7 +96,7 @@ def describe(dataset: Dataset) -> list[str]:
         f"Target: {split.target.name}{meaning}{weighted}. Split {split.kind.describe()}: "
         f"{counted(split.train_rows, 'row')} to train, {split.test_rows:,} to test."
     ]
-    if labels:
+    if split.family in families_with("positive"):
         lines.append("To predict the other label, name it in `positive`.")
     if without := dataset.table.summary.rows - split.rows:
         lines.append(set_aside(without, is_weighted=bool(split.weight)))

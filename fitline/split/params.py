@@ -2,17 +2,14 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from fitline.fitting.response import FAMILIES
 from fitline.params import Count, Name, must_be, one_of
 from fitline.split.kinds import KINDS
-
-# All that `split` knows of the families, which are in fitting/response.py.
-OF_LABELS = "binomial"  # the family of a target with two labels
-OWNERS = {"positive": OF_LABELS, "exposure": "poisson"}  # of the params that belong to one
 
 
 class SplitParams(Struct, frozen=True):
     target: Name = None
-    family: Annotated[str, must_be("auto, or the name of a family")] = "auto"
+    family: Annotated[str, one_of(["auto", *FAMILIES])] = "auto"
     positive: Name = None
     exposure: Name = None
     weight: Name = None

@@ -9,7 +9,8 @@ lazy import polars as pl
 from fitline import names
 from fitline.effects.labels import Labels
 from fitline.errors import FitlineError
-from fitline.split.params import OF_LABELS, SplitParams
+from fitline.fitting.response import families_with
+from fitline.split.params import SplitParams
 from fitline.table.cells.levels import level_keys, levels
 from fitline.table.cells.marks import MISSING
 from fitline.table.cells.values import values_of
@@ -33,13 +34,13 @@ def choose_target(table: Table, params: SplitParams) -> tuple[Column, Labels | N
         raise FitlineError(
             f'The last column, "{column.name}", {what}. Set `target` to the column to predict.'
         )
-    spelling = column.meaning.spelling
+    spelling, needs_labels = column.meaning.spelling, params.family in families_with("positive")
     if spelling in ("text", "flag") and not column.empty:
         found, column = _words(table, column)
         return column, _two_labels(found, column, summary, params)
-    if spelling in NUMBERS and params.family == OF_LABELS:
+    if spelling in NUMBERS and needs_labels:
         return column, _two_labels(_numbers(table, column), column, summary, params)
-    if params.family == OF_LABELS or not (column.is_quantity or (column.is_date and is_named)):
+    if needs_labels or not (column.is_quantity or (column.is_date and is_named)):
         holds = "no values" if column.empty else "dates" if column.is_date else "times"
         raise _unusable(summary, column, is_named, holds)
     return column, _labels_among_numbers(table, column) if params.family == "auto" else None

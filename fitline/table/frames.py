@@ -1,8 +1,7 @@
 """Polars and pandas frames in and out, without importing pandas."""
 
 import sys
-from collections.abc import Iterable
-from itertools import compress, repeat
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,12 @@ def like(table: Any, result: pl.DataFrame) -> Any:
     return type(table)(columns, index=table.index, copy=False)
 
 
-def columns(table: Any, are_wanted: Iterable[bool] | None = None) -> list[pl.Series]:
-    are_wanted = repeat(True) if are_wanted is None else are_wanted
+def columns(table: Any, places: Container[int]) -> list[pl.Series]:
+    """The columns at these places, from left to right."""
     if isinstance(table, pl.DataFrame):
-        return [simplified(cells) for cells in compress(table, are_wanted)]
-    return [_from_pandas(cells) for _, cells in compress(table.items(), are_wanted)]
+        return [simplified(cells) for place, cells in enumerate(table) if place in places]
+    every_column = enumerate(table.items())  # which is three times as quick as `iloc`
+    return [_from_pandas(cells) for place, (_, cells) in every_column if place in places]
 
 
 def _from_pandas(cells: Any) -> pl.Series:

@@ -20,10 +20,12 @@ class Cell(NamedTuple):
     text: str
 
 
-def is_array(cells: pl.Series) -> bool:
-    """Whether they can go in a part's `arrays`, which no pass has to check again."""
-    is_complete = cells.dtype.is_numeric() and not cells.has_nulls()
-    return is_complete and bool(np.isfinite(cells.to_numpy()).all())
+def finite_array(cells: pl.Series) -> np.ndarray | None:
+    """The cells for a part's `arrays`, if they are all finite numbers."""
+    if not cells.dtype.is_numeric() or cells.has_nulls():
+        return None
+    values = cells.to_numpy()
+    return values if np.isfinite(values).all() else None
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Part:
     rows: int
     origin: Origin
     decimals: Mapping[str, int] = field(default_factory=dict)  # of floats that are held as integers
-    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # the columns of finite numbers
+    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)  # finite, so no pass checks them
     chosen: np.ndarray | None = None  # a column's rows are picked only when it is asked for
     notes: list[Note] = field(default_factory=list)  # on what its reader has skipped
 

@@ -1,7 +1,7 @@
 """Where a table's parts are kept: in a folder, in memory, or where a Parquet file has them."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ class Store(Protocol):
         """What a cluster's workers must see. With nothing, the passes stay on this machine."""
 
     def remembered[Result](self, key: Hashable, compute: Callable[[], Result]) -> Result:
-        """What every pass needs for each row. Only a table that is in memory anyway keeps it."""
+        """The result of `compute`. A table that is in memory anyway keeps it under `key`."""
         return compute()
 
 
@@ -53,7 +53,8 @@ class Memory(Store):
     results: dict[Hashable, Any] = field(default_factory=dict)
 
     def write(self, part: Part, name: str) -> StoredPart:
-        self.parts[name] = part
+        others = {n: cells for n, cells in part.columns.items() if n not in part.arrays}
+        self.parts[name] = replace(part, columns=others)
         return StoredPart(part.origin, part.rows, name)
 
     def read(self, stored: StoredPart, columns: Sequence[str]) -> Part:

@@ -36,10 +36,11 @@ class Residuals:
     fit: np.ndarray
     target: np.ndarray  # the working target, which is centred
     weights: np.ndarray  # the working weights
-    errors: np.ndarray  # the residuals e of the working target
+    values: np.ndarray  # the residuals e of the working target
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
     meat_rows: Block  # as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
+    fold_models: FoldModels
 
 
 @dataclass
@@ -65,7 +66,7 @@ class RobustMeat(Accumulator):
     def add(self, residuals: Residuals) -> None:
         divisors, weights = residuals.one_less_leverage, residuals.weights
         sizes = self.residual_sd * np.sqrt(weights)
-        np.divide(weights * residuals.errors, divisors, out=sizes, where=divisors > 0)
+        np.divide(weights * residuals.values, divisors, out=sizes, where=divisors > 0)
         self._plus(residuals.meat_rows.scaled(sizes).products())
 
     def merge(self, other: Self) -> None:
@@ -94,7 +95,7 @@ class ClusterScores(Accumulator):
             self._plus(*other.totals.by_id())
 
     def _sums(self, residuals: Residuals, places: np.ndarray, count: int) -> np.ndarray:
-        scores = residuals.meat_rows.scaled(residuals.weights * residuals.errors)
+        scores = residuals.meat_rows.scaled(residuals.weights * residuals.values)
         return scores.totals(places, count)
 
     def _plus(self, ids: np.ndarray, sums: np.ndarray) -> None:
@@ -138,7 +139,7 @@ class Influence(Accumulator):
     extreme: list[OddRow] = field(init=False, default_factory=list)  # `error` is from the mean
 
     def add(self, residuals: Residuals) -> None:
-        squares, one_less_h = residuals.weights * residuals.errors**2, residuals.one_less_leverage
+        squares, one_less_h = residuals.weights * residuals.values**2, residuals.one_less_leverage
         rss_saved = squares / np.where(one_less_h > 0, one_less_h, np.inf)  # without the row
         others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
         noise = others_rss / (self.rows - self.used_freedom - 1)
@@ -148,8 +149,8 @@ class Influence(Accumulator):
         for row in np.flatnonzero(is_huge)[:FEW].tolist():
             position = int(residuals.rows.positions[row])
             self.influential[position] = self._named(residuals, row, squares[row])
-        if self.response.has_ties:
-            return  # among many zeros, an event is always far from its fit and from the mean
+        if self.response.needs_newton:
+            return  # its working target is far out for any rare event
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
         self.worst += [self._named(residuals, row, squares[row]) for row in large.tolist()]
         mean = self.design.target.fill - self.design.target.centre
@@ -176,19 +177,25 @@ class Calibration(Accumulator):
 
     response: Response
     rows: int
-    models: FoldModels
     samples: list[np.ndarray] = field(init=False, default_factory=list)
 
     def add(self, residuals: Residuals) -> None:
-        rows = residuals.rows
-        chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
-        chosen = chosen[self.models.is_typical[rows.folds[chosen]]]
+        rows, models = residuals.rows, residuals.fold_models
+        row_ranks = ranks(rows.positions)
+        chosen = np.flatnonzero(sampled(row_ranks, CALIBRATION_ROWS, self.rows))
+        chosen = chosen[models.is_typical[rows.folds[chosen]]]
         if len(chosen):
             block, folds = residuals.block.take(chosen), rows.folds[chosen]
-            fit = self.models.fits(block, folds) + residuals.null_fit[chosen]
+            fit = models.fits(block, folds) + residuals.null_fit[chosen]
             errors = self.response.link(rows.actual[chosen]) - fit
-            stretch = np.sqrt(1 + self.models.leverages(block, folds))
-            self.samples.append(np.stack([fit, errors / stretch]))
+            stretch = np.sqrt(1 + models.leverages(block, folds))
+            self.samples.append(np.stack([row_ranks[chosen], fit, errors / stretch]))
+
+    def shuffled(self) -> tuple[np.ndarray, np.ndarray]:
+        """The fits and the residuals. In the table's order, equal fits may be sorted by target."""
+        row_ranks, fits, residuals = np.hstack(self.samples)
+        order = np.argsort(row_ranks)
+        return fits[order], residuals[order]
 
     def merge(self, other: Self) -> None:
         self.samples += other.samples
@@ -199,14 +206,13 @@ class HeldOutErrors(Accumulator):
     """The squared errors, in the target's own units, of the models that never saw each row."""
 
     response: Response
-    models: FoldModels
     sse: float = field(init=False, default=0.0)
 
     @np.errstate(over="ignore", invalid="ignore")
     def add(self, residuals: Residuals) -> None:
-        rows = residuals.rows
-        fit = self.models.fits(residuals.block, rows.folds) + residuals.null_fit
-        weights = rows.weights * self.models.exists.take(rows.folds)
+        rows, models = residuals.rows, residuals.fold_models
+        fit = models.fits(residuals.block, rows.folds) + residuals.null_fit
+        weights = rows.weights * models.exists.take(rows.folds)
         self.sse += float(weights @ (rows.actual - self.response.predict(fit)) ** 2)
 
     def merge(self, other: Self) -> None:
@@ -220,7 +226,7 @@ class UnweightedRss(Accumulator):
     rss: float = field(init=False, default=0.0)
 
     def add(self, residuals: Residuals) -> None:
-        self.rss += float((residuals.weights / residuals.rows.weights) @ residuals.errors**2)
+        self.rss += float((residuals.weights / residuals.rows.weights) @ residuals.values**2)
 
     def merge(self, other: Self) -> None:
         self.rss += other.rss

@@ -23,3 +23,10 @@ class Fitted:
         """There is one if the terms were searched for."""
         searched = self.terms.prepared.searched
         return searched.optimism if searched else None
+
+    @property
+    def needs_calibration(self) -> bool:
+        """Whether its kind of interval uses held-out residuals."""
+        if self.response.interval == "residuals":
+            return self.errors != "classical" or self.optimism is not None
+        return self.response.interval == "variance"

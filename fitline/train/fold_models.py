@@ -11,10 +11,10 @@ ROWS_A_TERM = 1.5  # with fewer, a fold's leverages say little about the whole f
 
 
 class FoldModels:
-    """Each array has a place for each fold. Nothing predicts an ordered split's first fold."""
+    """For each fold, the model that is to predict it."""
 
     def __init__(self, regression: Regression, matrix: DesignMatrix) -> None:
-        self.exists = np.zeros(FOLDS, bool)
+        self.exists = np.zeros(FOLDS, bool)  # nothing predicts an ordered split's first fold
         self.is_typical = np.zeros(FOLDS, bool)  # its errors can stand for those of the whole fit
         self._coefficients = np.zeros((FOLDS, matrix.width))
         self._leverages: dict[int, Leverage] = {}
@@ -33,7 +33,7 @@ class FoldModels:
         return np.take_along_axis(by_every_model, folds[None], axis=0)[0]
 
     def leverages(self, block: Block, folds: np.ndarray) -> np.ndarray:
-        """They are 0 if the intervals use none."""
+        """Each row's leverage, or 0 if the intervals use none."""
         found = np.zeros(len(folds))
         for fold, leverage in self._leverages.items():
             own = np.flatnonzero(folds == fold)

@@ -12,8 +12,8 @@ from fitline.algebra.problem import Problem
 from fitline.algebra.squares import Squares
 from fitline.errors import FitlineError
 from fitline.fitting.likelihood import Likelihood
-from fitline.fitting.newton import ROUGHLY, Steps, newton
-from fitline.fitting.rows import TrainingSet
+from fitline.fitting.newton import Steps, newton
+from fitline.fitting.rows import PooledRows, TrainingSet
 from fitline.normalise.record import Terms
 from fitline.train.params import TrainParams
 from fitline.train.penalties import Penalties, best_penalties, with_penalties
@@ -42,11 +42,6 @@ def fit_generalised(
     params: TrainParams,
 ) -> tuple[Regression, Solution]:
     """The regression that it returns is on the last working squares."""
-    if params.solver == "loop":
-        raise FitlineError(
-            f"`solver: loop` fits plain least squares, and the family is "
-            f"{terms.design.target.family}. Set `family: normal`, or `solver: gd`."
-        )
     if training.dataset.split.family == "auto":  # the search has chosen it
         params = _as_if_scaled(params, terms)
     sample = training.sample()
@@ -57,10 +52,11 @@ def fit_generalised(
         likelihood = replace(on_sample, rows=training, null=on_sample.null.scaled_to(training.rows))
 
     def fit(regression: Regression, start: np.ndarray | None = None) -> Steps:
+        rough = None
         if start is None and not is_whole:
-            guess = _first_guess(on_sample, regression)
-            return _from_a_guess(guess, training, likelihood, regression)
-        return newton(likelihood, regression.problem_on, regression.kept, start)
+            start = _first_guess(on_sample, regression)
+            rough = replace(likelihood, rows=PooledRows(training))
+        return newton(likelihood, regression.problem_on, regression.kept, start, rough=rough)
 
     if params.l1 == "auto" or params.l2 == "auto":
         regression, steps = _best_penalised(fit, likelihood, varying, params)
@@ -128,17 +124,6 @@ def _best_penalised(
                 break
             best = other
     return best.regression, best.steps
-
-
-def _from_a_guess(
-    guess: np.ndarray, training: TrainingSet, likelihood: Likelihood, regression: Regression
-) -> Steps:
-    """Only the last steps need each fold's squares, so the first are taken on the pooled rows."""
-    pose, kept = regression.problem_on, regression.kept
-    pooled = replace(likelihood, rows=replace(training, is_pooled=True))
-    first = newton(pooled, pose, kept, guess, ROUGHLY)
-    last = newton(likelihood, pose, kept, regression.widened(first.problem.optimum))
-    return last._replace(rss=first.rss + last.rss)
 
 
 def _first_guess(on_sample: Likelihood, regression: Regression) -> np.ndarray:

@@ -98,7 +98,9 @@ def _variance_inflation(
 
 
 def covariances(
-    fitted: Fitted, diagnostics: Diagnostics, expand: Callable[[np.ndarray], np.ndarray]
+    fitted: Fitted,
+    diagnostics: Diagnostics,
+    expand: Callable[[np.ndarray], np.ndarray] = lambda centred: centred,
 ) -> dict[str, Covariance]:
     """Each estimator that `errors` asks for and the rows allow, by its name.
 

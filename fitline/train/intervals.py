@@ -37,7 +37,7 @@ def margins(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margin
 
 def _of_the_fit(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
     """A confidence interval, which bounds the fit itself and not a new row's target."""
-    centred = list(covariances(fitted, diagnostics, expand=lambda lines: lines).values())
+    centred = list(covariances(fitted, diagnostics).values())
     if not centred:
         return None
     root = covering_root(centred, fitted.solution.problem.squares.triangle[:-1, :-1])
@@ -50,8 +50,8 @@ def _by_residuals(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> 
     regression, solution, optimism = fitted.regression, fitted.solution, fitted.optimism
     problem, calibration = solution.problem, diagnostics.calibration
     is_near = solution.rss <= NEAR * problem.rss(problem.optimum)
-    if calibration.samples and is_near and (optimism or not problem.is_exact):
-        fits, residuals = np.hstack(calibration.samples)
+    if calibration and calibration.samples and is_near and (optimism or not problem.is_exact):
+        fits, residuals = calibration.shuffled()
         residuals *= optimism.residual if optimism else 1
         if fitted.errors != "classical" and (bins := binned_quantiles(fits, residuals, coverage)):
             root = problem.root if regression.intervals_use_leverage else None
@@ -65,12 +65,12 @@ def _by_residuals(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> 
 
 
 def _by_variance(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
-    """The same quantiles, or else Student's t with the variance that the family gives each fit."""
+    """Conformal quantiles, or with too few rows Student's t on the family's variance."""
     response, solution, optimism = fitted.response, fitted.solution, fitted.optimism or Optimism()
     calibration = diagnostics.calibration
-    if not calibration.samples:
+    if not calibration or not calibration.samples:
         return None
-    fits, residuals = np.hstack(calibration.samples)
+    fits, residuals = calibration.shuffled()
     residuals *= optimism.residual
     if bins := binned_quantiles(fits, residuals, coverage, response.bottom_margin):
         return Margins(coverage, "calibrated", bins, None)

@@ -26,6 +26,11 @@ RISEN, HOPELESS = 2, 1e6  # times the first RSS: a loop that ends there diverged
 
 
 def check_loop(loop: Loop | None, terms: Terms, params: TrainParams) -> Loop:
+    if terms.response.needs_newton and not terms.prepared.searched:
+        raise FitlineError(
+            f"`solver: loop` fits plain least squares, and the family is "
+            f"{terms.design.target.family}. Set `family: normal`, or `solver: gd`."
+        )
     if loop is None:
         raise FitlineError(
             "`solver: loop` got no loop to run. stages/train.py must call `train(…, loop=descend)`"

@@ -47,7 +47,7 @@ class Diagnostics:
     clusters: ClusterScores | None
     shares: ClusterShares | None
     influence: Influence | None
-    calibration: Calibration
+    calibration: Calibration | None
     held_out: HeldOutErrors | None
     unweighted: UnweightedRss | None
     sample: Sample | None
@@ -66,15 +66,16 @@ class _FittedModel:
     mean_leverage: float  # stands in for each row's, under a penalty that hides it
     exact_below: float  # a row is fitted exactly if 1 − leverage is below this
     clusters_of: ClustersOf | None
+    fold_models: FoldModels
 
     def residuals(self, part: TrainingPart) -> Iterator[Residuals]:
         clusters = self.clusters_of(part.rows) if self.clusters_of else None
         observations = part.observations()
         for own, block in self.matrix.blocks(observations.inputs):
             rows = observations.take(own)
-            offset = self.design.offset(rows.inputs)
+            offset, centre = self.design.offset(rows.inputs), self.design.target.centre
             centred_fit = block.times(self.coefficients) + offset
-            fit = centred_fit + self.design.target.centre
+            fit = centred_fit + centre
             target, weights = self.response.working(rows.actual, rows.weights, fit)
             leverages, meat_rows = np.full_like(fit, self.mean_leverage), block
             if self.leverage:
@@ -84,14 +85,15 @@ class _FittedModel:
                 source=part.rows,
                 rows=rows,
                 block=block,
-                null_fit=np.broadcast_to(self.design.null_fit(rows.inputs), fit.shape),
+                null_fit=np.broadcast_to(centre + offset, fit.shape),
                 fit=fit,
                 target=target,
                 weights=weights,
-                errors=target - centred_fit,
+                values=target - centred_fit,
                 one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
                 meat_rows=meat_rows,
                 clusters=clusters,
+                fold_models=self.fold_models,
             )
 
 
@@ -132,6 +134,7 @@ def _examine(training: TrainingSet, fitted: Fitted, clusters_of: ClustersOf | No
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
+        fold_models=FoldModels(regression, matrix),
     )
     accumulators = [own for own in vars(found).values() if isinstance(own, Accumulator)]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
@@ -166,10 +169,9 @@ def _empty_diagnostics(
         influence = Influence(
             design, response, solution.rss, tss, problem.rows, problem.used_freedom
         )
-    fold_models = FoldModels(regression, matrix)
     held_out = None
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
-        held_out = HeldOutErrors(response, fold_models)
+        held_out = HeldOutErrors(response)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain and not response.has_average_effects else Sample(problem.rows)
@@ -178,7 +180,7 @@ def _empty_diagnostics(
         clusters=clusters,
         shares=shares,
         influence=influence,
-        calibration=Calibration(response, problem.rows, fold_models),
+        calibration=Calibration(response, problem.rows) if fitted.needs_calibration else None,
         held_out=held_out,
         unweighted=unweighted,
         sample=sample,

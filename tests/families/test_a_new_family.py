@@ -16,6 +16,7 @@ from tests.helpers import ROOT
 
 class Share(response.Generalised):
     least_target = 0.0
+    prediction_unit = "share"
     has_ties = False
     has_average_effects = True
     ratio = "odds_ratio"
@@ -35,14 +36,15 @@ class Share(response.Generalised):
 
 @pytest.fixture
 def shares(monkeypatch):
-    monkeypatch.setitem(response.FAMILIES, "share", Share)
+    # The param's values are fixed on import, so it borrows a name.
+    monkeypatch.setitem(response.FAMILIES, "poisson", Share)
     table = family_table("binomial", rows=1500)
     means = expit(0.8 * table["x"].to_numpy() - 0.5)
     return table.with_columns(y=np.random.default_rng(0).beta(5 * means, 5 * (1 - means)))
 
 
 def test_it_gets_estimates_intervals_metrics_and_plots(run, summary, shares):
-    result = run(shares, family="share", errors="classical", train_fraction=0.5, plots=True)
+    result = run(shares, family="poisson", errors="classical", train_fraction=0.5, plots=True)
     trained = shares.filter(result.is_training)
     model = sm.GLM(trained["y"].to_numpy(), terms_of(trained), sm.families.Binomial())
     expected = model.fit(scale="X2", tol=1e-13)
@@ -51,25 +53,34 @@ def test_it_gets_estimates_intervals_metrics_and_plots(run, summary, shares):
     assert result.scores["train"]["deviance"] == pytest.approx(expected.deviance / trained.height)
     assert result.scores["test"]["coverage"] == pytest.approx(0.9, abs=0.04)
     page = summary(result, "model.html")
-    assert "log odds of the share" in page and "average effect" in page and "in groups" in page
+    for words in ("It predicts the share", "log odds of the share", "average effect", "in groups"):
+        assert words in page
 
 
 def test_the_search_works_with_it(shares):
     bent = shares.with_columns(pl.col("x").pow(3))
-    plain, searched = (fitline.fit(bent, family="share", terms=t) for t in ("plain", "auto"))
+    plain, searched = (fitline.fit(bent, family="poisson", terms=t) for t in ("plain", "auto"))
     assert searched.metrics["test"]["deviance"] < 0.9 * plain.metrics["test"]["deviance"]
 
 
-def test_an_unknown_family_is_named_by_the_library_and_by_the_stages(run):
-    said = "family must be auto, normal, binomial or poisson, but it is logit"
-    for fit in (fitline.fit, run):
-        with pytest.raises(fitline.FitlineError, match=said):
-            fit(family_table("binomial"), family="logit")
+def test_it_says_whether_it_takes_labels_or_an_exposure(monkeypatch):
+    labelled = family_table("binomial").with_columns(pl.col("y") + 1)
+    counts = family_table("poisson")
+
+    def coefficients(table, **params):
+        return [term.coefficient for term in fitline.fit(table, **params).terms]
+
+    expected = coefficients(labelled, family="binomial"), coefficients(counts, exposure="years")
+    monkeypatch.setitem(response.FAMILIES, "poisson", response.Binomial)
+    monkeypatch.setitem(response.FAMILIES, "binomial", response.Poisson)
+    assert coefficients(labelled, family="poisson") == expected[0]
+    assert coefficients(counts, family="binomial", exposure="years") == expected[1]
 
 
-def test_other_files_name_a_family_only_to_choose_it():
+def test_no_other_file_asks_for_a_family_by_name():
     named = re.compile(r"""["'](normal|binomial|poisson)["']|\b(Logged|Binomial|Poisson)\b""")
-    files = [*ROOT.glob("fitline/**/*.py"), *ROOT.glob("fitline/**/*.html")]
-    found = {path.name for path in files if named.search(path.read_text())}
-    # They hold what `auto` becomes, the default of an older model, and the Classifier's family.
-    assert found == {"response.py", "params.py", "features.py", "sklearn.py"}
+    library = ROOT / "fitline"
+    files = [*library.glob("**/*.py"), *library.glob("**/*.html")]
+    found = {str(path.relative_to(library)) for path in files if named.search(path.read_text())}
+    # The other two give the family of a stored model that names none, and that of a Classifier.
+    assert found == {"fitting/response.py", "effects/features.py", "sklearn.py"}
