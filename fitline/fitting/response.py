@@ -21,6 +21,7 @@ Losses = dict[Literal["deviance", "log_loss"], float]  # as in model/metrics.py
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
 LEAST_VARIANCE = 1e-14  # as a share of that at the centre, so that no working weight is 0
 SUREST = 36  # the log odds beyond which a probability would round to 1
+SAFE_STEP = 0.25  # a rise of a log mean that one step of Newton's method gets about right
 LOG_OF_ZERO = -1e9  # far enough down that all that is interpolated from it gives exactly 0 again
 
 
@@ -121,6 +122,10 @@ class Response:
     def losses(self, mean_deviance: float) -> Losses:
         """The metrics that it adds to those of squared error."""
         return {}
+
+    def fold_fit(self, whole: np.ndarray, solved: np.ndarray) -> np.ndarray:
+        """The fits of a fold's model: `solved` on the working squares of the `whole` fit."""
+        return solved
 
     def noise_freedom(self, rows: int, freedom: float) -> float:
         """The degrees of freedom on which the dispersion rests, out of those of the residuals."""
@@ -333,6 +338,11 @@ class Poisson(Generalised):
     def deviances_at(actual: np.ndarray, fit: np.ndarray, means: np.ndarray) -> np.ndarray:
         logs = np.log(np.maximum(actual, 1 / HUGE))  # so that 0 · log(0) is 0
         return 2 * (actual * (logs - fit) - actual + means)
+
+    def fold_fit(self, whole: np.ndarray, solved: np.ndarray) -> np.ndarray:
+        """One step of Newton's method overshoots upwards: it adds 19 to make a mean 20-fold."""
+        excess = np.maximum(solved - whole - SAFE_STEP, 0)
+        return solved - excess + np.log1p(excess)
 
     def noise_freedom(self, rows: int, freedom: float) -> float:
         """The dispersion rests on the rows above 0, which count as (Σy)² / Σy² equal ones."""

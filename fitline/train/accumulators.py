@@ -186,7 +186,8 @@ class Calibration(Accumulator):
         chosen = chosen[models.is_typical[rows.folds[chosen]]]
         if len(chosen):
             block, folds = residuals.block.take(chosen), rows.folds[chosen]
-            fit = models.fits(block, folds) + residuals.null_fit[chosen]
+            solved = models.fits(block, folds) + residuals.null_fit[chosen]
+            fit = self.response.fold_fit(residuals.fit[chosen], solved)
             errors = self.response.link(rows.actual[chosen]) - fit
             stretch = np.sqrt(1 + models.leverages(block, folds))
             self.samples.append(np.stack([row_ranks[chosen], fit, errors / stretch]))
@@ -211,7 +212,8 @@ class HeldOutErrors(Accumulator):
     @np.errstate(over="ignore", invalid="ignore")
     def add(self, residuals: Residuals) -> None:
         rows, models = residuals.rows, residuals.fold_models
-        fit = models.fits(residuals.block, rows.folds) + residuals.null_fit
+        solved = models.fits(residuals.block, rows.folds) + residuals.null_fit
+        fit = self.response.fold_fit(residuals.fit, solved)
         weights = rows.weights * models.exists.take(rows.folds)
         self.sse += float(weights @ (rows.actual - self.response.predict(fit)) ** 2)
 

@@ -1,5 +1,6 @@
 """Fitting a generalised linear model, such as a logistic one, by Newton's method."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
@@ -23,6 +24,7 @@ from fitline.train.solvers import Solution, Trajectory
 
 FACTOR = 2  # between the penalties that are tried
 LEAST_GAIN = 2e-4  # what another penalty must save, as a share of the null model's deviance
+STALE = 1e-5  # a last step's change in one row's fit, from which standard errors need new weights
 
 Fit = Callable[[Regression, np.ndarray | None], Steps]  # from any start
 
@@ -68,6 +70,9 @@ def fit_generalised(
     if separating.size:
         likelihood = replace(likelihood, imaginary=imaginary_rows(terms, regression, separating))
         steps = fit(regression)
+    elif not steps.problem.is_penalised and _largest_change(terms, regression, steps) > STALE:
+        more = fit(regression, regression.widened(steps.problem.optimum))
+        steps = more._replace(rss=steps.rss + more.rss)
     if not steps.converged:
         raise FitlineError(
             f"Newton's method finds no best fit of {terms.design.target.name}. "
@@ -83,6 +88,21 @@ def fit_generalised(
         separating=separating,
         deviance_left=steps.last.deviance / (likelihood.null.deviance or np.inf),
     )
+
+
+def _largest_change(terms: Terms, regression: Regression, steps: Steps) -> float:
+    """The most that the last step does to a row's fit through one term.
+
+    Newton's method stops on the mean change, in which a rare level or a far row hardly counts.
+    """
+    numbers = terms.design.numbers
+    spans = {number.name: np.ptp(number.range) for number in numbers if number.range}
+    sizes = [
+        math.prod(spans[factor.feature] for factor in term if factor.centre is not None)
+        for term in terms.factors
+    ]
+    step = regression.widened(steps.problem.optimum) - steps.last.coefficients
+    return float(np.max(np.abs(step) * sizes))
 
 
 def _as_if_scaled(params: TrainParams, terms: Terms) -> TrainParams:

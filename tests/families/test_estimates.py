@@ -157,3 +157,42 @@ def test_a_penalty_has_no_unit_if_the_search_chose_the_family(penalty):
     )
     assert ones.file.encoding.target.family == thousands.file.encoding.target.family == "poisson"
     assert ones.metrics["test"]["r2"] == pytest.approx(thousands.metrics["test"]["r2"], abs=0.01)
+
+
+def test_a_rare_level_gets_the_standard_error_of_the_final_weights():
+    table = family_table("poisson", rows=120_000)
+    is_rare = np.arange(table.height) < 6
+    table = table.with_columns(rare=1 * is_rare, y=table["y"] + 3 * is_rare)
+    params = {"target": "y", "errors": "classical", "train_fraction": 1, "drop": ["c", "z"]}
+    model = fitline.fit(table, **params, **FAMILIES["poisson"])
+    x = sm.add_constant(table["x", "rare"].to_numpy())
+    peer = sm.GLM(
+        table["y"].to_numpy(), x, sm.families.Poisson(), exposure=table["years"].to_numpy()
+    )
+    expected = peer.fit(scale="X2", tol=1e-13).bse
+    np.testing.assert_allclose([term.std_error for term in model.terms], expected, rtol=1e-5)
+
+
+def test_a_step_that_overshoots_is_halved_on_a_large_table_too():
+    random = np.random.default_rng(0)
+    table = pl.DataFrame({"x": random.normal(size=1_000_000), "y": random.poisson(1, 1_000_000)})
+    is_rare = np.arange(table.height) == 500
+    table = table.with_columns(rare=1 * is_rare, y=np.where(is_rare, 9, table["y"]))
+    model = fitline.fit(table, target="y", family="poisson", train_fraction=1)
+    assert model.terms[-1].coefficient == pytest.approx(np.log(9), abs=0.01)
+    assert model.metrics["iterations"] <= 6
+
+
+def test_a_rare_level_with_little_exposure_does_not_inflate_cv_rmse():
+    random = np.random.default_rng(0)
+    x, rare = random.normal(size=2000), np.linspace(10, 1990, 10).astype(int)
+    y, years, is_rare = random.poisson(np.exp(x / 2)), np.ones(2000), np.zeros(2000)
+    x[rare], y[rare], is_rare[rare] = 0, 2, 1
+    y[rare[:2]], years[rare[:2]] = 1, 0.05
+    terms, errors = np.column_stack([np.ones(2000), x, is_rare]), []
+    for end in range(400, 2000, 400):
+        peer = sm.GLM(y[:end], terms[:end], sm.families.Poisson(), exposure=years[:end]).fit()
+        errors += list((y - peer.predict(terms, exposure=years))[end : end + 400])
+    table = pl.DataFrame({"x": x, "rare": is_rare, "years": years, "y": y})
+    model = fitline.fit(table, exposure="years", split="ordered", train_fraction=1)
+    assert model.metrics["cv_rmse"] == pytest.approx(np.sqrt(np.mean(np.square(errors))), rel=0.1)

@@ -50,3 +50,10 @@ def test_intervals_count_rows_and_not_weights(run, errors):
     found = result.load().predict(tested)
     held = tested["y"].is_between(found["lower"], found["upper"]).mean()
     assert held > 0.85 and result.scores["test"]["coverage"] == pytest.approx(held)
+
+
+def test_intervals_hold_for_a_table_that_is_sorted_by_its_target():
+    random = np.random.default_rng(0)
+    levels = random.integers(2, size=10_000)
+    table = pl.DataFrame({"c": np.array(["a", "b"])[levels], "y": random.normal(levels)})
+    assert fitline.fit(table.sort("y")).metrics["test"]["coverage"] == pytest.approx(0.9, abs=0.02)
