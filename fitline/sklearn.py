@@ -126,7 +126,7 @@ class Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         if len(self.classes_) != 2:
             found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise FitlineError(f"Only binary classification is supported, and y has {found}.")
-        if self.family not in ("auto", "binomial"):
+        if str(self.family).lower() not in ("auto", "binomial"):
             raise FitlineError(f"A Classifier's family is binomial, and not {self.family}.")
         positive = self.classes_[1] if self.positive is None else self.positive
         if positive not in self.classes_.tolist():

@@ -35,4 +35,6 @@ def drawing(text: str = "") -> Iterator[list[warnings.WarningMessage]]:
 
 
 def short(text: str, most: int = 28) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """It keeps the end too, which may be the label in `churn = yes`."""
+    end = most // 3
+    return text if len(text) <= most else f"{text[: most - end - 1]}…{text[-end:]}"

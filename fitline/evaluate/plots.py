@@ -33,7 +33,7 @@ def plot_files(evaluation: Evaluation) -> PlotFiles:
     response = evaluation.model.response
     target, plots = short(response.target.outcome, LONGEST_NAME), response.plots
     with drawing(target) as warned:
-        name = short(target, LONGEST_IN_TITLE)
+        name = short(response.target.outcome, LONGEST_IN_TITLE)
         fit = f"Actual and predicted {name}"
         train = _drawn(f"{fit}, training rows", plots.fit, evaluation.train, response)
         test = _drawn(f"{fit}, test rows", plots.fit, evaluation.test, response)
@@ -68,10 +68,12 @@ def _drawn(title: str, panels: Sequence[str], side: Side, response: Response) ->
     for place, name in enumerate(panels):
         axes = figure.add_axes((LEFT + place * step, BOTTOM, step - GAP, TOP - BOTTOM))
         axes.spines[["top", "right"]].set_visible(False)
-        if not side.rows:
-            axes.text(0.5, 0.6, "There are no test rows.", ha="center", transform=axes.transAxes)
-        PANELS[name].draw(axes, side, response)
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
+        if side.rows:
+            PANELS[name].draw(axes, side, response)
+            axes.legend(loc="lower right", bbox_to_anchor=(1, 1.01), ncols=2, frameon=False)
+        else:
+            axes.set(xticks=[], yticks=[])
+            axes.text(0.5, 0.5, "There are no test rows.", ha="center", transform=axes.transAxes)
     return _png(figure)
 
 

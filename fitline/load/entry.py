@@ -105,6 +105,10 @@ def load(data: object, read: ReadParams, store: Store) -> Table:
 
 def _notes(done: _Loaded, source: Source) -> list[Note]:
     notes = list(dict.fromkeys(source.notes + done.notes))
+    if source.repeated:
+        first = source.repeated[0]
+        text = f"Several columns share a name: {listed(source.repeated)}."
+        notes.append(Note(f"{text} The later ones are numbered, as in {first}_2."))
     if done.skipped:
         what = f"{counted(len(done.skipped), 'row')} of totals: {listed(done.skipped, 4, '; ')}"
         notes.insert(0, Note.skipped(what, "set `read.totals: keep`"))

@@ -1,5 +1,6 @@
 """What a file of any format looks like to the rest of `load`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -77,6 +78,12 @@ class Source:
     notes: list[Note] = field(default_factory=list)  # these two grow as the spans are read
     encodings: set[str] = field(default_factory=set)
     layout: Any = None  # what a format may reuse for the next file of a folder
+
+    @property
+    def repeated(self) -> list[str]:
+        """The names that head several columns. Each means the first of them."""
+        counts = Counter(heading.strip() for heading in self.headings)
+        return [name for name in self.names if counts[name] > 1]
 
 
 @dataclass(frozen=True)

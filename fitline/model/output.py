@@ -25,6 +25,7 @@ _DASH = r"^[^0-9]*[-–][^0-9]*$"  # with any currency and padding
 _FILLED = "Missing values took the training mean"
 _DASHES = "Dashes are read as an accountant's 0, though training had none"
 _UNLISTED = "Levels that the model doesn't list took the pooled term, or an average effect"
+_REPEATED = "Several columns have this name, and the first was read"
 _UNSEEN = "Training never saw these values together, so their prediction is a guess"
 _OUTSIDE = "Values lie far outside the training range"
 _LATER = "Dates follow the training rows, and a forecast does better with `split: ordered`"
@@ -40,6 +41,7 @@ class Remarks:
     unseen: Counter[str] = field(default_factory=Counter)
     later: Counter[str] = field(default_factory=Counter)
     dashes: Counter[str] = field(default_factory=Counter)
+    repeated: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     deviance: float = 0.0
@@ -51,6 +53,7 @@ class Remarks:
     def warnings(self) -> list[str]:
         kinds = [(_FILLED, self.filled), (_DASHES, self.dashes), (_UNLISTED, self.unlisted)]
         kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen), (_LATER, self.later)]
+        kinds += [(_REPEATED, self.repeated)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
     def scores(self, model: ModelFile) -> list[str]:
@@ -58,7 +61,8 @@ class Remarks:
             return []
         rmse, rows = np.sqrt(self.rss / self.scored), names.counted(self.scored, "row")
         losses = likelihood_scores(model.response.losses(self.deviance / self.scored))
-        line = f"{', '.join([f'RMSE {rmse:.6g}', *losses])} on the {rows} with a {model.target}."
+        scores = ", ".join([f"RMSE {rmse:.6g}", *losses])
+        line = f"{scores} on the {rows} with a value of {model.target}."
         if model.interval and model.interval.noise:
             promised, held = 100 * model.interval.coverage, self.covered / self.scored
             line += f" The {promised:g}% intervals' coverage is {held:.1%}."
@@ -86,11 +90,15 @@ class Applied:
         self._with_new_dashes = [
             new for old, new in both if new.meaning.dash_is_zero and not old.meaning.dash_is_zero
         ]
+        # A model that reads a second `a` was trained on such a table.
+        repeated = [name for name in source.repeated if f"{name}_2" not in design.columns]
+        self._repeated = [name for name in repeated if name in found.values()]
         self._is_scored = bool(target) and not columns[design.target.column].problem
 
     def __call__(self, part: Part, bounds: bool, effects: bool) -> tuple[list[pl.Series], Remarks]:
         found = self.predictor(part)
         remarks = self._remarks(found)
+        remarks.repeated.update(dict.fromkeys(self._repeated, part.rows))
         for number in self._with_new_dashes:
             if count := part.cells(number.column).str.contains(_DASH).sum():
                 remarks.dashes[number.name] = int(count)

@@ -1,5 +1,6 @@
 """Every term with the fit's statistics: as a frame, or as text, Markdown, LaTeX or CSV."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -81,10 +82,16 @@ def _grid(frame: pl.DataFrame) -> Grid:
     name, *keys = (key for key in frame.columns if frame[key].count())
     columns = [[re.sub(r"\s+", " ", text) for text in frame[name]]]
     for key in keys:
-        digits = _DIGITS.get(key, ".4g")
-        columns.append(["" if value is None else format(value, digits) for value in frame[key]])
+        columns.append(["" if value is None else _formatted(value, key) for value in frame[key]])
     rows = [list(row) for row in zip(*columns, strict=True)]
     return Grid([name, *(_HEADINGS.get(key, key.replace("_", " ")) for key in keys)], rows)
+
+
+def _formatted(value: float, key: str) -> str:
+    """A ratio near 1, as for a dollar more of income, shows two digits of its distance from 1."""
+    if "ratio" in key.split("_") and 0 < (distance := abs(value - 1)) < 0.01:
+        return f"{value:.{1 - math.floor(math.log10(distance))}f}"
+    return format(value, _DIGITS.get(key, ".4g"))
 
 
 def statistics(model: ModelFile) -> list[str]:

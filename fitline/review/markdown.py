@@ -106,7 +106,11 @@ def _typed(value: Any) -> str:
 
 def _metrics(before: Revision, now: Revision) -> str:
     comparable = before.metrics.get("split") == now.metrics.get("split") is not None
-    title = "Metrics" if comparable else "Metrics (not comparable: the test rows differ)"
+    title = (
+        "Metrics"
+        if comparable
+        else "Metrics (not comparable: the test rows or their targets differ)"
+    )
     keys = [key for key in _SHOWN if key in before.metrics | now.metrics]
     rows = [[key, _number(before.metrics.get(key)), _number(now.metrics.get(key))] for key in keys]
     return _table(title, ["metric", *_SIDES], rows)

@@ -174,6 +174,7 @@ def test_the_plots_and_the_page(run, summary, monkeypatch, family, params):
     page = summary(result, "model.html")
     assert "<script>" not in page and "QQ" not in page
     assert ("ROC curve" in page) == (family == "binomial")
+    assert ("(AUC)" in page) == ("It predicts the probability" in page) == (family == "binomial")
     if family == "binomial":
         false, true = right.lines[1].get_data()
         assert np.trapezoid(true, false) == pytest.approx(result.scores["train"]["auc"])
@@ -184,3 +185,9 @@ def test_the_plots_and_the_page(run, summary, monkeypatch, family, params):
 def test_another_positive_label_gets_no_verdict(run):
     table = family_table("binomial")
     assert "other label" in report(run(table), run(table, positive=0))
+
+
+def test_a_ratio_near_1_shows_how_near():
+    model = fitline.fit(family_table("binomial").with_columns(pl.col("x") * 1e5))
+    ratio = np.exp(model.terms[1].coefficient)
+    assert 1.000001 < ratio < 1.00001 and f" {ratio:.7f} " in as_text(model.file)

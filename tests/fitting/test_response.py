@@ -18,6 +18,7 @@ def test_the_predictions_of_a_logged_target_add_up(least):
     found = model.predict(table)
     assert found["prediction"].sum() == pytest.approx(table["y"].sum())
     assert found["prediction"].is_between(found["lower"], found["upper"]).all()
+    assert f"The terms add up to {'log(y)' if least else 'log(1+y)'}." in as_text(model.file)
     if least:
         percent = 100 * np.expm1(model.terms[1].coefficient)
         assert model.summary()["percent"][1] == pytest.approx(percent)

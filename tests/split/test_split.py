@@ -7,6 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fitline import FitlineError
+from fitline.load import load
+from fitline.split import SplitParams, split
+from fitline.split.keys import TEST
+from fitline.table.params import ReadParams
+from fitline.table.store import Memory
 from tests.helpers import STAGES, mixed_table, numeric_table
 
 pytestmark = pytest.mark.usefixtures("small_parts")
@@ -132,3 +137,16 @@ def test_test_rows_reach_neither_the_scaler_nor_the_model(run, scaler):
 def test_splits_that_cannot_be_made(run, params, message):
     with pytest.raises(FitlineError, match=message):
         run(mixed_table(), **params)
+
+
+def test_each_split_of_a_table_in_memory_has_its_own_labels():
+    table = load(numeric_table(rows=100), ReadParams(), Memory())
+    for seed in (1, 2):
+        (rows,) = split(table, SplitParams(seed=seed)).parts()
+        lowest = np.argsort(np.random.PCG64(seed).random_raw(100))[:80]
+        assert set(np.flatnonzero(rows.labels != TEST)) == set(lowest)
+
+
+def test_an_unknown_family_is_refused_at_once(run):
+    with pytest.raises(FitlineError, match="must be auto, normal, binomial or poisson"):
+        run(numeric_table(), stages=STAGES[:2], family="logit")
