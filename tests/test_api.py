@@ -99,8 +99,9 @@ FORKING = """
 import multiprocessing, polars, fitline.forks
 fitline.forks.PATIENCE_SECONDS = 1
 def work(_):
+    table = polars.DataFrame({"x": list("abab"), "y": [3, 5, 9, 2]})  # text starts Polars' threads
     try:
-        return fitline.fit(polars.DataFrame({"x": [1, 2, 4, 7], "y": [3, 5, 9, 2]})).target
+        return fitline.fit(table).target
     except fitline.FitlineError as error:
         return str(error)
 for _ in range(2):

@@ -18,12 +18,14 @@ from fitline.evaluate.groups import grouped
 from fitline.evaluate.side import MOST_POINTS, Side
 from fitline.fitting.response import Response
 
+type Draw = Callable[[Axes, Side, Response], None]  # `type` puts off importing Matplotlib
+
 DIAGONAL: dict[str, Any] = {"color": GREY, "linewidth": 1, "linestyle": "--"}
 LONGEST_NAME = 60  # of the target, along an axis
 
 
 class Panel(NamedTuple):
-    draw: Callable[[Axes, Side, Response], None]  # in quotes, or it would import Matplotlib
+    draw: Draw
     title: str
     advice: str  # on how to read it
 
