@@ -23,7 +23,7 @@ def grouped(points: np.ndarray, response: Response, count: int | None = None) ->
     count = count or int(np.clip(np.sqrt(len(points)) / 2, 1, MOST_GROUPS))
     # Equal predictions are in a shuffled order, as the table may be sorted by its target.
     points = points[np.lexsort([points["rank"], points["predicted"]])]
-    places = np.arange(len(points)) * count // max(len(points), 1)
+    places = np.arange(len(points)) * count // len(points)
     shares = points["weight"] / np.bincount(places, points["weight"])[places]
     variances = (points["actual"] - points["predicted"]) ** 2
     if response.dispersion:  # a group with no event would seem to have no noise

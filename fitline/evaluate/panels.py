@@ -92,7 +92,7 @@ def _calibration(axes: Axes, side: Side, response: Response) -> None:
     groups, noun = grouped(side.sample(), response), response.mean_name
     axes.axline((0, 0), (1, 1), label="perfect", **DIAGONAL)
     axes.plot(groups.predicted, groups.actual, "o-", color=BLUE, label="a group of rows")
-    top = 1.05 * np.max([groups.predicted, groups.actual], initial=0) or 1
+    top = 1.05 * np.max([groups.predicted, groups.actual]) or 1
     limits = -top / 50, top
     axes.set(xlim=limits, ylim=limits, xlabel=f"predicted {noun}", ylabel=f"actual {noun}")
 

@@ -87,7 +87,7 @@ class TrainingPart:
             actual=rows.target.take(chosen),
             weights=rows.weights_of(chosen) / self.mean_weight,
             folds=rows.labels.take(chosen),
-            positions=rows.positions_of(chosen),
+            positions=rows.positions.take(chosen),
         )
 
 

@@ -94,9 +94,6 @@ class Rows:
         """Where the rows at these positions lie in the part."""
         return positions.astype(np.intp) - self.place.start
 
-    def positions_of(self, chosen: np.ndarray) -> np.ndarray:
-        return (chosen + self.place.start).astype(np.uint64)
-
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
         """The weights of these rows, which are ones if the table has none."""
         weight = self.split.weight
