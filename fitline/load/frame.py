@@ -15,6 +15,7 @@ from fitline.table.part import Part
 from fitline.table.summary import Origin
 
 SOURCE = "the table"
+MOST_PART_ROWS = 1 << 18  # a longer column would leave the cache between two steps
 
 
 def _read(names: dict[int, str], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
@@ -26,10 +27,13 @@ def _read(names: dict[int, str], contents: list[Any], origin: Origin, _: Set[str
 def _even_part_rows(rows: int, width: int) -> int:
     """A frame is cut in halves, and those in halves, so that threads can share its parts evenly.
 
-    A part may be twice as long as a file's: the frame is in memory anyway, and each part has a
-    fixed cost.
+    Each column of each part has a fixed cost, and the frame is in memory anyway, so a part may be
+    four times as long as a file's. The first cut comes sooner, as it puts a second thread to work.
     """
-    while rows > 2 * part_rows(width):
+    longest = min(4 * part_rows(width), MOST_PART_ROWS)
+    if rows > longest // 2:
+        rows = math.ceil(rows / 2)
+    while rows > longest:
         rows = math.ceil(rows / 2)
     return rows
 
