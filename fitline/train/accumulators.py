@@ -1,6 +1,6 @@
 """What `train` gathers from the residuals of its rows.
 
-Each part of the table gets an empty copy of each accumulator, and `add`s its blocks to it. The
+Each part of the table gets an empty copy of each accumulator, and `add`s its rows to it. The
 copies are then `merge`d. A field that is no argument holds what has been gathered.
 """
 
@@ -32,7 +32,6 @@ class Residuals:
     source: Rows
     rows: Observations
     block: Block  # of [1 X]
-    null_fit: np.ndarray  # the part of the fit that has no coefficient
     fit: np.ndarray
     target: np.ndarray  # the working target, which is centred
     weights: np.ndarray  # the working weights
@@ -40,13 +39,15 @@ class Residuals:
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
     meat_rows: Block  # as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
-    fold_models: FoldModels
 
 
 @dataclass
 class Accumulator:
     def add(self, residuals: Residuals) -> None:
-        raise NotImplementedError
+        """Takes in one block."""
+
+    def add_part(self, rows: Observations) -> None:
+        """Takes in a whole part, which is quicker for one that needs only a few of its rows."""
 
     def merge(self, other: Self) -> None:
         raise NotImplementedError
@@ -175,22 +176,20 @@ class Influence(Accumulator):
 class Calibration(Accumulator):
     """The fit and the residual of a sample of the rows, under models that never saw them."""
 
-    response: Response
+    models: FoldModels
     rows: int
     samples: list[np.ndarray] = field(init=False, default_factory=list)
 
-    def add(self, residuals: Residuals) -> None:
-        rows, models = residuals.rows, residuals.fold_models
-        row_ranks = ranks(rows.positions)
-        chosen = np.flatnonzero(sampled(row_ranks, CALIBRATION_ROWS, self.rows))
-        chosen = chosen[models.is_typical[rows.folds[chosen]]]
-        if len(chosen):
-            block, folds = residuals.block.take(chosen), rows.folds[chosen]
-            solved = models.fits(block, folds) + residuals.null_fit[chosen]
-            fit = self.response.fold_fit(residuals.fit[chosen], solved)
-            errors = self.response.link(rows.actual[chosen]) - fit
-            stretch = np.sqrt(1 + models.leverages(block, folds))
-            self.samples.append(np.stack([row_ranks[chosen], fit, errors / stretch]))
+    def add_part(self, rows: Observations) -> None:
+        models = self.models
+        chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
+        sample = rows.take(chosen[models.is_typical[rows.folds[chosen]]])
+        for own, block in models.matrix.blocks(sample.inputs):
+            some = sample.take(own)
+            fit = models.fits(block, some)
+            errors = models.response.link(some.actual) - fit
+            stretch = np.sqrt(1 + models.leverages(block, some.folds))
+            self.samples.append(np.stack([ranks(some.positions), fit, errors / stretch]))
 
     def shuffled(self) -> tuple[np.ndarray, np.ndarray]:
         """The fits and the residuals. In the table's order, equal fits may be sorted by target."""
@@ -206,16 +205,15 @@ class Calibration(Accumulator):
 class HeldOutErrors(Accumulator):
     """The squared errors, in the target's own units, of the models that never saw each row."""
 
-    response: Response
+    models: FoldModels
     sse: float = field(init=False, default=0.0)
 
     @np.errstate(over="ignore", invalid="ignore")
     def add(self, residuals: Residuals) -> None:
-        rows, models = residuals.rows, residuals.fold_models
-        solved = models.fits(residuals.block, rows.folds) + residuals.null_fit
-        fit = self.response.fold_fit(residuals.fit, solved)
+        rows, models = residuals.rows, self.models
+        predicted = models.response.predict(models.fits(residuals.block, rows))
         weights = rows.weights * models.exists.take(rows.folds)
-        self.sse += float(weights @ (rows.actual - self.response.predict(fit)) ** 2)
+        self.sse += float(weights @ (rows.actual - predicted) ** 2)
 
     def merge(self, other: Self) -> None:
         self.sse += other.sse

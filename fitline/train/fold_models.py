@@ -4,8 +4,9 @@ import numpy as np
 
 from fitline.algebra.block import Block, Leverage
 from fitline.effects.matrix import DesignMatrix
+from fitline.fitting.rows import Observations
 from fitline.split.keys import FOLDS
-from fitline.train.regression import Regression
+from fitline.train.fitted import Fitted
 
 ROWS_A_TERM = 1.5  # with fewer, a fold's leverages say little about the whole fit's
 
@@ -13,10 +14,14 @@ ROWS_A_TERM = 1.5  # with fewer, a fold's leverages say little about the whole f
 class FoldModels:
     """For each fold, the model that is to predict it."""
 
-    def __init__(self, regression: Regression, matrix: DesignMatrix) -> None:
+    def __init__(self, fitted: Fitted, matrix: DesignMatrix) -> None:
+        regression = fitted.regression
+        self.matrix, self.response = matrix, fitted.response
         self.exists = np.zeros(FOLDS, bool)  # nothing predicts an ordered split's first fold
         self.is_typical = np.zeros(FOLDS, bool)  # its errors can stand for those of the whole fit
-        self._coefficients = np.zeros((FOLDS, matrix.width))
+        self._design = fitted.terms.design
+        self._coefficients = np.zeros((FOLDS + 1, matrix.width))  # the last are the whole fit's
+        self._coefficients[-1] = regression.widened(regression.problem.optimum)
         self._leverages: dict[int, Leverage] = {}
         enough_rows = ROWS_A_TERM * regression.problem.used_freedom
         for fit in regression.fold_fits:
@@ -27,10 +32,12 @@ class FoldModels:
             if fit.root is not None and self.is_typical[fold]:
                 self._leverages[fold] = Leverage(fit.root, matrix.is_sparse)
 
-    def fits(self, block: Block, folds: np.ndarray) -> np.ndarray:
-        """What the terms add to each row's fit. `folds` has each row's own."""
+    def fits(self, block: Block, rows: Observations) -> np.ndarray:
+        """Each row's fit under the model of its own fold."""
         by_every_model = block.mapped(self._coefficients).columns
-        return np.take_along_axis(by_every_model, folds[None], axis=0)[0]
+        own = np.take_along_axis(by_every_model, rows.folds[None], axis=0)[0]
+        null_fit = self._design.null_fit(rows.inputs)
+        return self.response.fold_fit(whole=by_every_model[-1] + null_fit, solved=own + null_fit)
 
     def leverages(self, block: Block, folds: np.ndarray) -> np.ndarray:
         """Each row's leverage, or 0 if the intervals use none."""

@@ -12,7 +12,7 @@ from fitline.effects.matrix import DesignMatrix
 from fitline.effects.units import KeptExpansion
 from fitline.errors import FitlineError
 from fitline.fitting.response import Response
-from fitline.fitting.rows import TrainingPart, TrainingSet
+from fitline.fitting.rows import Observations, TrainingPart, TrainingSet
 from fitline.normalise.record import Terms
 from fitline.split.dataset import Rows, Split
 from fitline.train.accumulators import (
@@ -66,11 +66,9 @@ class _FittedModel:
     mean_leverage: float  # stands in for each row's, under a penalty that hides it
     exact_below: float  # a row is fitted exactly if 1 − leverage is below this
     clusters_of: ClustersOf | None
-    fold_models: FoldModels
 
-    def residuals(self, part: TrainingPart) -> Iterator[Residuals]:
-        clusters = self.clusters_of(part.rows) if self.clusters_of else None
-        observations = part.observations()
+    def residuals(self, source: Rows, observations: Observations) -> Iterator[Residuals]:
+        clusters = self.clusters_of(source) if self.clusters_of else None
         for own, block in self.matrix.blocks(observations.inputs):
             rows = observations.take(own)
             offset, centre = self.design.offset(rows.inputs), self.design.target.centre
@@ -82,10 +80,9 @@ class _FittedModel:
                 unweighted, meat_rows = self.leverage(block)
                 leverages = weights * unweighted
             yield Residuals(
-                source=part.rows,
+                source=source,
                 rows=rows,
                 block=block,
-                null_fit=np.broadcast_to(centre + offset, fit.shape),
                 fit=fit,
                 target=target,
                 weights=weights,
@@ -93,7 +90,6 @@ class _FittedModel:
                 one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
                 meat_rows=meat_rows,
                 clusters=clusters,
-                fold_models=self.fold_models,
             )
 
 
@@ -134,7 +130,6 @@ def _examine(training: TrainingSet, fitted: Fitted, clusters_of: ClustersOf | No
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
-        fold_models=FoldModels(regression, matrix),
     )
     accumulators = [own for own in vars(found).values() if isinstance(own, Accumulator)]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
@@ -169,9 +164,9 @@ def _empty_diagnostics(
         influence = Influence(
             design, response, solution.rss, tss, problem.rows, problem.used_freedom
         )
-    held_out = None
+    fold_models, held_out = FoldModels(fitted, matrix), None
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
-        held_out = HeldOutErrors(response)
+        held_out = HeldOutErrors(fold_models)
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain and not response.has_average_effects else Sample(problem.rows)
@@ -180,7 +175,7 @@ def _empty_diagnostics(
         clusters=clusters,
         shares=shares,
         influence=influence,
-        calibration=Calibration(response, problem.rows) if fitted.needs_calibration else None,
+        calibration=Calibration(fold_models, problem.rows) if fitted.needs_calibration else None,
         held_out=held_out,
         unweighted=unweighted,
         sample=sample,
@@ -204,7 +199,10 @@ def _accumulate(
     model: _FittedModel, empty: list[Accumulator], part: TrainingPart
 ) -> list[Accumulator]:
     accumulators = [replace(accumulator) for accumulator in empty]  # this part's own copies
-    for residuals in model.residuals(part):
+    observations = part.observations()
+    for accumulator in accumulators:
+        accumulator.add_part(observations)
+    for residuals in model.residuals(part.rows, observations):
         for accumulator in accumulators:
             accumulator.add(residuals)
     return accumulators
