@@ -1,27 +1,23 @@
 """One pass that scores the model on the training and the test rows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from msgspec import UNSET, structs, to_builtins
 
+from fitline.algebra.order import stable_order
 from fitline.evaluate.groups import grouped
 from fitline.evaluate.notes import score_notes
-from fitline.evaluate.ranking import Ranking
-from fitline.evaluate.side import POINT, WORST_ROWS, Side
+from fitline.evaluate.scoring import is_covered, score_part
+from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
-from fitline.fitting.rows import is_fitted
 from fitline.model.file import Interval, ModelFile
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, likelihood_scores, rounded
-from fitline.model.notes import OddRow, odd_cells
-from fitline.model.predictor import Predictions, Predictor
+from fitline.model.predictor import Predictor
 from fitline.names import counted
 from fitline.notes import Note
-from fitline.split.dataset import Dataset, Rows
-from fitline.split.keys import TEST, ranks, sampled, scrambled
-
-SAMPLE_ROWS = 50_000  # of each side
+from fitline.split.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Evaluation:
 
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     train = test = Side()
-    work = partial(_score_part, Predictor(model), dataset.split.test_rows)
+    work = partial(score_part, Predictor(model), dataset.split.test_rows)
     for more_train, more_test in dataset.map(work, "scoring", model.encoding.training_columns):
         train, test = train + more_train, test + more_test
     skipped = dataset.split.train_rows - train.rows
@@ -82,92 +78,10 @@ def _with_rates(metrics: EvaluateMetrics, test: Side, response: Response) -> Eva
 def coverage_by_fifth(points: np.ndarray) -> dict[str, float]:
     if len(points) < len(FIFTHS):
         return {}
-    is_covered = _is_covered(points["actual"], points["lower"], points["upper"])
-    fifths = np.array_split(np.argsort(points["predicted"], kind="stable"), len(FIFTHS))
-    shares = (rounded(is_covered[own].mean()) for own in fifths)
+    is_inside = is_covered(points["actual"], points["lower"], points["upper"])
+    fifths = np.array_split(stable_order(points["predicted"]), len(FIFTHS))
+    shares = (rounded(is_inside[own].mean()) for own in fifths)
     return dict(zip(FIFTHS, shares, strict=True))
-
-
-def _is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
-    return (lower <= actual) & (actual <= upper)
-
-
-def _score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
-    found, response = predictor(rows.part), predictor.model.response
-    training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
-    testing = np.flatnonzero(rows.labels == TEST)
-    train = _side(response, rows, found, training, rows.split.train_rows)
-    test = _side(response, rows, found, testing, test_rows)
-    if test.rows:
-        test = _examined(test, predictor, rows, found, testing)
-    elif train.rows and not test_rows:  # their sample is shown in place of test rows
-        train = _examined(train, predictor, rows, found, rows.places(train.sample()["row"] - 1))
-    return train, test
-
-
-def _side(
-    response: Response, rows: Rows, found: Predictions, chosen: np.ndarray, total: int
-) -> Side:
-    if not len(chosen):
-        return Side()
-    actual, predicted = rows.target[chosen], found.prediction[chosen]
-    weights = rows.weights_of(chosen)
-    errors, weight = np.abs(actual - predicted), float(weights.sum())
-    # Measured from the first value, so that a constant target has a spread of exactly 0.
-    mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
-    shown = chosen[sampled(ranks(rows.positions[chosen]), SAMPLE_ROWS, total)]
-    ranking = None
-    if "auc" in response.metrics:
-        ranking = Ranking.of(found.fit[chosen], actual, weights, is_exact=total <= SAMPLE_ROWS)
-    return Side(
-        rows=len(chosen),
-        weight=weight,
-        rss=float(weights @ errors**2),
-        absolute=float(weights @ errors),
-        mean=mean,
-        spread=float(weights @ (actual - mean) ** 2),
-        samples=[_points(rows, found, shown)],
-        deviance=float(weights @ response.deviances(actual, predicted)),
-        ranking=ranking,
-    )
-
-
-def _examined(
-    side: Side, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray
-) -> Side:
-    """Adds the intervals, the fingerprint and the worst rows, of rows that include its sample."""
-    actual, predicted = rows.target[chosen], found.prediction[chosen]
-    weights, positions = rows.weights_of(chosen), rows.positions[chosen]
-    lower, upper = predictor.bounds(found, chosen)
-    points = side.sample()
-    shown = np.searchsorted(positions, points["row"] - 1)
-    points["lower"], points["upper"] = lower[shown], upper[shown]
-    squares = weights * (actual - predicted) ** 2
-    worst = np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]
-    part, inputs = rows.part.take(chosen[worst]), found.inputs.take(chosen[worst])
-    cells = odd_cells(predictor.design, part, inputs, actual[worst])
-    odd_rows = [
-        OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell)
-        for at, cell in zip(worst, cells, strict=True)
-    ]
-    return replace(
-        side,
-        covered=int(_is_covered(actual, lower, upper).sum()),
-        fingerprint=int(scrambled(ranks(positions) ^ (actual + 0.0).view(np.uint64)).sum()),
-        samples=[points],
-        worst=sorted(odd_rows, key=lambda row: -row.error),
-    )
-
-
-def _points(rows: Rows, found: Predictions, chosen: np.ndarray) -> np.ndarray:
-    part, positions = rows.part.take(chosen), rows.positions[chosen]
-    points = np.zeros(len(chosen), POINT)
-    points["rank"], points["row"] = ranks(positions), positions + 1
-    points["moment"] = rows.split.kind.moments(positions, part)
-    points["actual"], points["predicted"] = rows.target[chosen], found.prediction[chosen]
-    points["weight"] = rows.weights_of(chosen)
-    points["part"], points["line"] = rows.place.number, part.lines()
-    return points
 
 
 def _scores(side: Side, model: ModelFile) -> Scores:

@@ -23,7 +23,7 @@ each_family = pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize(("sample", "tolerance"), [(50_000, 1e-6), (50, 1e-3)])
 def test_log_loss_and_auc(run, monkeypatch, sample, tolerance):
-    monkeypatch.setattr("fitline.evaluate.entry.SAMPLE_ROWS", sample)
+    monkeypatch.setattr("fitline.evaluate.scoring.SAMPLE_ROWS", sample)
     table = family_table("binomial").with_columns(w=1 + np.arange(400) % 4)
     result = run(table, target="y", weight="w")
     for side, rows in (("train", result.is_training), ("test", ~result.is_training)):

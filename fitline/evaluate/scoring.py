@@ -1,0 +1,122 @@
+"""Scoring the training rows and the test rows of one part."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fitline.evaluate.ranking import Ranking
+from fitline.evaluate.side import MOST_POINTS, POINT, WORST_ROWS, Side
+from fitline.fitting.rows import is_fitted
+from fitline.model.notes import OddRow, odd_cells
+from fitline.model.predictor import Predictions, Predictor
+from fitline.split.dataset import Rows
+from fitline.split.keys import TEST, ranks, sampled, scrambled
+
+SAMPLE_ROWS = 50_000  # of each side
+
+
+def score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
+    """The part's training side and its test side. `test_rows` counts those of the whole table."""
+    found, train, test = predictor(rows.part), Side(), Side()
+    is_training, is_test = is_fitted(rows, predictor.design.complete), rows.labels == TEST
+    if is_training.any():
+        training = _ScoredRows(predictor, rows, found, np.flatnonzero(is_training))
+        train = training.sums(rows.split.train_rows)
+        if not test_rows:
+            train = training.in_place_of_a_test(train)
+    if is_test.any():
+        testing = _ScoredRows(predictor, rows, found, np.flatnonzero(is_test))
+        test = testing.as_a_test(testing.sums(test_rows))
+    return train, test
+
+
+def is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    return (lower <= actual) & (actual <= upper)
+
+
+class _ScoredRows:
+    """The rows of one side, which lie at the places `chosen` in the part."""
+
+    def __init__(
+        self, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray
+    ) -> None:
+        self._predictor, self._rows, self._found, self._chosen = predictor, rows, found, chosen
+        self._actual, self._predicted = rows.target.take(chosen), found.prediction.take(chosen)
+        self._weights, self._ranks = rows.weights_of(chosen), ranks(rows.positions.take(chosen))
+        self._errors = np.abs(self._actual - self._predicted)
+
+    def sums(self, total: int) -> Side:
+        """`total` is how many rows the side has in all parts."""
+        response = self._predictor.model.response
+        actual, weights, errors = self._actual, self._weights, self._errors
+        weight = float(weights.sum())
+        # Measured from the first value, so that a constant target has a spread of exactly 0.
+        mean = float(actual[0] + weights @ (actual - actual[0]) / weight)
+        ranking = None
+        if "auc" in response.metrics:
+            fit = self._found.fit[self._chosen]
+            ranking = Ranking.of(fit, actual, weights, is_exact=total <= SAMPLE_ROWS)
+        return Side(
+            rows=len(actual),
+            weight=weight,
+            rss=float(weights @ errors**2),
+            absolute=float(weights @ errors),
+            mean=mean,
+            spread=float(weights @ (actual - mean) ** 2),
+            samples=[self._points(np.flatnonzero(sampled(self._ranks, SAMPLE_ROWS, total)))],
+            deviance=float(weights @ response.deviances(actual, self._predicted)),
+            ranking=ranking,
+        )
+
+    def as_a_test(self, side: Side) -> Side:
+        """Adds every row's interval, the fingerprint and the worst rows."""
+        lower, upper = self._predictor.bounds(self._found, self._chosen)
+        return replace(
+            side,
+            covered=int(is_covered(self._actual, lower, upper).sum()),
+            fingerprint=int(scrambled(self._ranks ^ (self._actual + 0.0).view(np.uint64)).sum()),
+            samples=[self._with_bounds(side.sample(), self._chosen, lower, upper)],
+            worst=self._worst(),
+        )
+
+    def in_place_of_a_test(self, side: Side) -> Side:
+        """Adds the worst rows, and the intervals of those rows that a plot may show."""
+        drawn = self._rows.places(side.sample(MOST_POINTS)["row"] - 1)
+        lower, upper = self._predictor.bounds(self._found, drawn)
+        points = self._with_bounds(side.sample(), drawn, lower, upper)
+        return replace(side, samples=[points], worst=self._worst())
+
+    def _points(self, among: np.ndarray) -> np.ndarray:
+        rows, places = self._rows, self._chosen[among]
+        part, positions = rows.part.take(places), rows.positions[places]
+        points = np.zeros(len(among), POINT)
+        points["rank"], points["row"] = self._ranks[among], positions + 1
+        points["moment"] = rows.split.kind.moments(positions, part)
+        points["actual"], points["predicted"] = self._actual[among], self._predicted[among]
+        points["weight"] = self._weights[among]
+        points["part"], points["line"] = rows.place.number, part.lines()
+        return points
+
+    def _with_bounds(
+        self, points: np.ndarray, places: np.ndarray, lower: np.ndarray, upper: np.ndarray
+    ) -> np.ndarray:
+        """The bounds are those of the rows at `places` in the part. Any other point gets NaN."""
+        own = self._rows.places(points["row"] - 1)
+        for name, bounds in (("lower", lower), ("upper", upper)):
+            by_place = np.full(self._rows.part.rows, np.nan)
+            by_place[places] = bounds
+            points[name] = by_place[own]
+        return points
+
+    def _worst(self) -> list[OddRow]:
+        actual, predicted = self._actual, self._predicted
+        squares = self._weights * self._errors**2
+        worst = np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]
+        places = self._chosen[worst]
+        part, inputs = self._rows.part.take(places), self._found.inputs.take(places)
+        cells = odd_cells(self._predictor.design, part, inputs, actual[worst])
+        odd_rows = [
+            OddRow(float(squares[at]), float(actual[at]), float(predicted[at]), *cell)
+            for at, cell in zip(worst, cells, strict=True)
+        ]
+        return sorted(odd_rows, key=lambda row: -row.error)
