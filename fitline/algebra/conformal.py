@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitline.algebra.order import stable_order
+
 MOST_BINS = 20
 
 
@@ -25,16 +27,16 @@ def binned_quantiles(
     count = int(min(max(np.sqrt(rows) / 5, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
     if not count:
         return None
-    order = np.argsort(predictions, kind="stable")
+    order = stable_order(predictions)
     bins = Bins([], [], [])
     for chosen in np.array_split(order, count):
         # A new value falls below the k-th of n with a chance of k / (n + 1).
-        lower, upper = np.quantile(residuals[chosen], [tail, 1 - tail], method="weibull")
-        if lower < bottom:
-            upper = np.quantile(residuals[chosen], coverage, method="weibull")
+        chances = np.arange(1, len(chosen) + 1) / (len(chosen) + 1)
+        wanted = [tail, 1 - tail, coverage]
+        lower, upper, one_sided = np.interp(wanted, chances, np.sort(residuals[chosen]))
         bins.centres.append(float(np.median(predictions[chosen])))
         bins.lower.append(min(float(lower), 0))
-        bins.upper.append(max(float(upper), 0))
+        bins.upper.append(max(float(one_sided if lower < bottom else upper), 0))
     return bins
 
 

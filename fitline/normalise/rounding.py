@@ -22,7 +22,8 @@ def rounding_error(values: np.ndarray) -> float:
         return 0.0
     steps = np.zeros(len(sizes))
     singles = sizes.astype(np.float32)
-    is_single = (singles == sizes).all() or (singles.astype(str).astype(float) == sizes).all()
+    reads_back = (float(str(single)) == size for single, size in zip(singles, sizes, strict=True))
+    is_single = (singles == sizes).all() or all(reads_back)
     if is_single and ((sizes % 1).any() or sizes.max() > 2**24):  # small whole numbers are exact
         steps = np.spacing(singles).astype(float)
     if 0 < (last_decimal := _last_place(sizes)) <= 10.0**-FEWEST_DECIMALS:

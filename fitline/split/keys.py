@@ -26,7 +26,7 @@ def sortable(values: np.ndarray) -> np.ndarray:
 
 def ranks(positions: np.ndarray, seed: int = 0) -> np.ndarray:
     """A fixed shuffle of the rows."""
-    return scrambled(positions + 1 + np.uint64(seed % 2**32 << 32))
+    return scrambled(positions + np.uint64(1 + (seed % 2**32 << 32)))
 
 
 def sampled(ranks: np.ndarray, wanted: int, rows: int) -> np.ndarray:
