@@ -23,7 +23,7 @@ from fitline.table.cells.values import floats
 from fitline.table.columns import decide
 from fitline.table.examine import examine
 from fitline.table.params import ReadParams
-from fitline.table.part import Part, finite_array
+from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.store import Store, Table
 from fitline.table.summary import NUMBERS, Column, Meaning, Spelling, StoredPart, Summary
@@ -139,7 +139,7 @@ def _load_part(
     for name in part.names:
         tallies[name], values = examine(part, name, read.missing)
         kept[name] = part.cells(name) if name in plan.as_text else values
-        if (array := finite_array(kept[name])) is not None:
+        if (array := _finite_array(kept[name], tallies[name], part.was_text(name))) is not None:
             arrays[name] = array
         if meaning := _as_numbers(tallies[name], plan.spellings[name]):
             numbers[name] = floats(values, meaning)
@@ -151,6 +151,16 @@ def _load_part(
         stored = store.write(typed, f"{index:06}")
         parsed = {name for name in kept if part.was_text(name) and kept[name].dtype != pl.String}
     return _Loaded(tallies, [stored], parsed, skipped, whole.notes), suspects(typed, numbers)
+
+
+def _finite_array(cells: pl.Series, tally: Tally, was_text: bool) -> np.ndarray | None:
+    """The cells for a part's `arrays`, if they are all finite numbers."""
+    if not cells.dtype.is_numeric() or cells.has_nulls():
+        return None
+    values = cells.to_numpy()
+    # A tally counts typed cells only if they are finite, but accepts text such as 1e999.
+    is_finite = np.isfinite(values).all() if was_text else tally.accepted["point"] == len(values)
+    return values if is_finite else None
 
 
 def _without_empty_rows(part: Part) -> Part:

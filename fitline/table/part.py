@@ -20,14 +20,6 @@ class Cell(NamedTuple):
     text: str
 
 
-def finite_array(cells: pl.Series) -> np.ndarray | None:
-    """The cells for a part's `arrays`, if they are all finite numbers."""
-    if not cells.dtype.is_numeric() or cells.has_nulls():
-        return None
-    values = cells.to_numpy()
-    return values if np.isfinite(values).all() else None
-
-
 @dataclass(frozen=True)
 class Part:
     """A row lies on the line of its own index, unless there is a column LINE."""
