@@ -141,15 +141,11 @@ class Influence(Accumulator):
 
     def add(self, residuals: Residuals) -> None:
         squares, one_less_h = residuals.weights * residuals.values**2, residuals.one_less_leverage
-        rss_saved = squares / np.where(one_less_h > 0, one_less_h, np.inf)  # without the row
-        others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
-        noise = others_rss / (self.rows - self.used_freedom - 1)
-        # Cook's distance is rss_saved · h / (1 − h) / (used freedom · noise), for the leverage h.
-        limit = HUGE_DISTANCE * self.used_freedom * noise
-        is_huge = rss_saved * (1 - one_less_h) > limit * one_less_h
-        for row in np.flatnonzero(is_huge)[:FEW].tolist():
-            position = int(residuals.rows.positions[row])
-            self.influential[position] = self._named(residuals, row, squares[row])
+        # The distance grows with the residual and the leverage, so their extremes clear a block.
+        if not (least := one_less_h.min()) or self._is_huge(squares.max(), least):
+            for row in np.flatnonzero(self._is_huge(squares, one_less_h))[:FEW].tolist():
+                position = int(residuals.rows.positions[row])
+                self.influential[position] = self._named(residuals, row, squares[row])
         if self.response.needs_newton:
             return  # its working target is far out for any rare event
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
@@ -163,6 +159,15 @@ class Influence(Accumulator):
         self.influential = dict(sorted((self.influential | other.influential).items())[:FEW])
         self.worst += other.worst
         self.extreme += other.extreme
+
+    def _is_huge(self, squares: np.ndarray, one_less_h: np.ndarray) -> np.ndarray:
+        """Whether Cook's distance is huge. It never is for a row that is fitted exactly."""
+        rss_saved = squares / np.where(one_less_h > 0, one_less_h, np.inf)  # without the row
+        others_rss = np.maximum(self.rss - rss_saved, 1e-12 * self.rss)
+        noise = others_rss / (self.rows - self.used_freedom - 1)
+        # Cook's distance is rss_saved · h / (1 − h) / (used freedom · noise), for the leverage h.
+        limit = HUGE_DISTANCE * self.used_freedom * noise
+        return rss_saved * (1 - one_less_h) > limit * one_less_h
 
     def _named(self, residuals: Residuals, row: int, error: float) -> OddRow:
         source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
