@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fitline.evaluate.ranking import Ranking
-from fitline.evaluate.side import MOST_POINTS, POINT, WORST_ROWS, Side
+from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.fitting.rows import is_fitted
 from fitline.model.notes import OddRow, odd_cells
 from fitline.model.predictor import Predictions, Predictor
@@ -22,8 +22,8 @@ def score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, 
     if is_training.any():
         training = _ScoredRows(predictor, rows, found, np.flatnonzero(is_training))
         train = training.sums(rows.split.train_rows)
-        if not test_rows:
-            train = training.in_place_of_a_test(train)
+        if not test_rows:  # the page then shows the training rows
+            train = replace(train, worst=training.worst())
     if is_test.any():
         testing = _ScoredRows(predictor, rows, found, np.flatnonzero(is_test))
         test = testing.as_a_test(testing.sums(test_rows))
@@ -71,44 +71,18 @@ class _ScoredRows:
     def as_a_test(self, side: Side) -> Side:
         """Adds every row's interval, the fingerprint and the worst rows."""
         lower, upper = self._predictor.bounds(self._found, self._chosen)
+        points = side.sample()
+        shown = np.searchsorted(self._chosen, self._rows.places(points["row"] - 1))
+        points["lower"], points["upper"] = lower[shown], upper[shown]
         return replace(
             side,
             covered=int(is_covered(self._actual, lower, upper).sum()),
             fingerprint=int(scrambled(self._ranks ^ (self._actual + 0.0).view(np.uint64)).sum()),
-            samples=[self._with_bounds(side.sample(), self._chosen, lower, upper)],
-            worst=self._worst(),
+            samples=[points],
+            worst=self.worst(),
         )
 
-    def in_place_of_a_test(self, side: Side) -> Side:
-        """Adds the worst rows, and the intervals of those rows that a plot may show."""
-        drawn = self._rows.places(side.sample(MOST_POINTS)["row"] - 1)
-        lower, upper = self._predictor.bounds(self._found, drawn)
-        points = self._with_bounds(side.sample(), drawn, lower, upper)
-        return replace(side, samples=[points], worst=self._worst())
-
-    def _points(self, among: np.ndarray) -> np.ndarray:
-        rows, places = self._rows, self._chosen[among]
-        part, positions = rows.part.take(places), rows.positions[places]
-        points = np.zeros(len(among), POINT)
-        points["rank"], points["row"] = self._ranks[among], positions + 1
-        points["moment"] = rows.split.kind.moments(positions, part)
-        points["actual"], points["predicted"] = self._actual[among], self._predicted[among]
-        points["weight"] = self._weights[among]
-        points["part"], points["line"] = rows.place.number, part.lines()
-        return points
-
-    def _with_bounds(
-        self, points: np.ndarray, places: np.ndarray, lower: np.ndarray, upper: np.ndarray
-    ) -> np.ndarray:
-        """The bounds are those of the rows at `places` in the part. Any other point gets NaN."""
-        own = self._rows.places(points["row"] - 1)
-        for name, bounds in (("lower", lower), ("upper", upper)):
-            by_place = np.full(self._rows.part.rows, np.nan)
-            by_place[places] = bounds
-            points[name] = by_place[own]
-        return points
-
-    def _worst(self) -> list[OddRow]:
+    def worst(self) -> list[OddRow]:
         actual, predicted = self._actual, self._predicted
         squares = self._weights * self._errors**2
         worst = np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]
@@ -120,3 +94,14 @@ class _ScoredRows:
             for at, cell in zip(worst, cells, strict=True)
         ]
         return sorted(odd_rows, key=lambda row: -row.error)
+
+    def _points(self, among: np.ndarray) -> np.ndarray:
+        rows, places = self._rows, self._chosen[among]
+        part, positions = rows.part.take(places), rows.positions[places]
+        points = np.zeros(len(among), POINT)
+        points["rank"], points["row"] = self._ranks[among], positions + 1
+        points["moment"] = rows.split.kind.moments(positions, part)
+        points["actual"], points["predicted"] = self._actual[among], self._predicted[among]
+        points["weight"] = self._weights[among]
+        points["part"], points["line"] = rows.place.number, part.lines()
+        return points

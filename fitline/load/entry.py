@@ -158,7 +158,7 @@ def _finite_array(cells: pl.Series, tally: Tally, was_text: bool) -> np.ndarray 
     if not cells.dtype.is_numeric() or cells.has_nulls():
         return None
     values = cells.to_numpy()
-    # A tally counts typed cells only if they are finite, but accepts text such as 1e999.
+    # The tally of cells that came typed has counted the finite ones already.
     is_finite = np.isfinite(values).all() if was_text else tally.accepted["point"] == len(values)
     return values if is_finite else None
 

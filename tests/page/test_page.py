@@ -1,5 +1,6 @@
 """The HTML page, also in a real browser."""
 
+import re
 import shutil
 
 import numpy as np
@@ -7,7 +8,7 @@ import polars as pl
 import pytest
 
 from tests.forms import sample
-from tests.helpers import HOSTILE, mixed_table
+from tests.helpers import HOSTILE, mixed_table, numeric_table
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,17 @@ from tests.helpers import HOSTILE, mixed_table
 )
 def test_the_page_of_an_unusual_model(run, summary, params):
     assert "The worst rows" in summary(run(mixed_table(), solver="exact", **params), "model.html")
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_with_no_test_rows_the_worst_are_of_all_training_rows(fit_all, summary, monkeypatch):
+    monkeypatch.setattr("fitline.evaluate.scoring.SAMPLE_ROWS", 30)
+    table = numeric_table(rows=300)
+    result = fit_all(table)
+    errors = np.abs(table["y"] - result.load().predict(table)["prediction"]).to_numpy()
+    listed = summary(result, "model.html").partition("The worst rows")[2].partition("</table>")[0]
+    lines = [int(line) for line in re.findall(r"line (\d+)", listed)]
+    assert lines == (np.argsort(-errors)[:10] + 2).tolist()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
