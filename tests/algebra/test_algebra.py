@@ -12,6 +12,7 @@ from fitline.algebra.conformal import Bins, binned_quantiles, margins_at
 from fitline.algebra.descent import Descent, bowl
 from fitline.algebra.evidence import Prior, maximise_evidence
 from fitline.algebra.lasso import lasso
+from fitline.algebra.order import stable_order
 from fitline.algebra.rank import ROUNDING, dependence
 from fitline.algebra.squares import Gram
 from fitline.algebra.totals import UnitTotals
@@ -127,6 +128,21 @@ def test_conformal_quantiles_need_enough_rows():
 
     assert bins(18) is None
     assert bins(19) == ([0], [-9], [9])  # the least and the greatest of 19 hold 18 / 20
+
+
+@given(random=seeds, rows=st.integers(19, 99), bottom=st.sampled_from([-np.inf, 0]))
+def test_conformal_quantiles_are_weibulls(random, rows, bottom):
+    residuals = np.append(random.normal(size=rows - 6), [-2.0] * 6)
+    bins = binned_quantiles(np.zeros(rows), residuals, 0.9, bottom)
+    shares = [0.05, 0.9 if bottom == 0 else 0.95]
+    expected = np.quantile(residuals, shares, method="weibull")
+    np.testing.assert_allclose([*bins.lower, *bins.upper], [expected[0], max(expected[1], 0)])
+
+
+@given(random=seeds, rows=st.integers(0, 500), distinct=st.sampled_from([3, 10**9]))
+def test_equal_values_keep_their_order(random, rows, distinct):
+    values = random.integers(distinct, size=rows) / 2
+    assert stable_order(values).tolist() == sorted(range(rows), key=values.__getitem__)
 
 
 @given(random=seeds, count=st.integers(1, 20))
