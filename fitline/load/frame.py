@@ -8,14 +8,13 @@ from itertools import compress
 from typing import Any
 
 from fitline.load.header import by_position
-from fitline.load.source import Source, Span, Wanted, check_width, part_rows
+from fitline.load.source import Source, Span, Wanted, check_width, frame_part_rows
 from fitline.names import key, unique_names
 from fitline.table import frames
 from fitline.table.part import Part
 from fitline.table.summary import Origin
 
 SOURCE = "the table"
-MOST_PART_ROWS = 1 << 18  # a longer column would leave the cache between two steps
 
 
 def _read(names: dict[int, str], contents: list[Any], origin: Origin, _: Set[str]) -> Part:
@@ -27,10 +26,9 @@ def _read(names: dict[int, str], contents: list[Any], origin: Origin, _: Set[str
 def _even_part_rows(rows: int, width: int) -> int:
     """A frame is cut in halves, and those in halves, so that threads can share its parts evenly.
 
-    Each column of each part has a fixed cost, and the frame is in memory anyway, so a part may be
-    four times as long as a file's. The first cut comes sooner, as it puts a second thread to work.
+    The first cut comes sooner than the others, as it puts a second thread to work.
     """
-    longest = min(4 * part_rows(width), MOST_PART_ROWS)
+    longest = frame_part_rows(width)
     if rows > longest // 2:
         rows = math.ceil(rows / 2)
     while rows > longest:

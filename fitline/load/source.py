@@ -15,6 +15,7 @@ from fitline.table.part import Part
 from fitline.table.summary import Origin, StoredPart
 
 PART_CELLS = 2_000_000
+MOST_FRAME_PART_ROWS = 1 << 18  # a longer column would leave the cache between two steps
 BYTES_A_CELL = 8
 MAX_COLUMNS = 5_000
 
@@ -28,6 +29,12 @@ def part_rows(width: int, bytes_a_row: float = 0) -> int:
     rows = max(PART_CELLS // width, min(16_384, 4 * PART_CELLS // width))
     long_cells = bytes_a_row / (2 * BYTES_A_CELL * width)
     return max(int(rows / max(long_cells, 1)), 1)
+
+
+def frame_part_rows(width: int) -> int:
+    """A frame is in memory anyway, so its parts may be longer than a file's, and cost less."""
+    rows = max(4 * PART_CELLS // width, 2 * part_rows(width))
+    return min(rows, MOST_FRAME_PART_ROWS)
 
 
 def check_width(columns: int, source: object) -> None:

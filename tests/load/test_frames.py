@@ -13,16 +13,22 @@ from tests.helpers import numeric_table
 @pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize(
     ("rows", "expected"),
-    [(1, [1]), (200, [200]), (201, [101, 100]), (800, [400, 400]), (801, [201] * 3 + [198])],
+    [(1, [1]), (100, [100]), (101, [51, 50]), (400, [200, 200]), (401, [101] * 3 + [98])],
 )
 def test_it_is_cut_into_even_parts(rows, expected):
-    table = load(numeric_table(rows=801)[:rows, :2], ReadParams(), Memory())
+    table = load(numeric_table(rows=401)[:rows, :2], ReadParams(), Memory())
     assert [part.rows for part in table.summary.parts] == expected
 
 
 def test_a_narrow_frames_parts_are_no_longer_than_suits_the_cache():
     table = load(numeric_table(rows=600_000)[:, :2], ReadParams(), Memory())
     assert [part.rows for part in table.summary.parts] == [150_000] * 4
+
+
+def test_a_wide_frames_parts_have_at_most_eight_times_a_files_cells(monkeypatch):
+    monkeypatch.setattr("fitline.load.source.PART_CELLS", 1000)
+    table = load(numeric_table(rows=640, columns=99), ReadParams(), Memory())
+    assert [part.rows * 100 for part in table.summary.parts] == [8000] * 8
 
 
 def test_a_repeated_name_is_not_passed_over_in_silence(caplog):
