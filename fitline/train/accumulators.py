@@ -1,11 +1,11 @@
 """What `train` gathers from the residuals of its rows.
 
-Each part of the table gets an empty copy of each accumulator, and `add`s its rows to it. The
-copies are then `merge`d. A field that is no argument holds what has been gathered.
+Each part of the table gets an empty copy of each accumulator, and adds its rows to it. The
+copies are then merged. A field that is no argument holds what has been gathered.
 """
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, override
 
 import numpy as np
 
@@ -39,14 +39,15 @@ class Residuals:
     one_less_leverage: np.ndarray  # 0 for a row that is fitted exactly
     meat_rows: Block  # as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
+    fold_models: FoldModels
 
 
 @dataclass
 class Accumulator:
-    def add(self, residuals: Residuals) -> None:
+    def add_block(self, residuals: Residuals) -> None:
         """Takes in one block."""
 
-    def add_part(self, rows: Observations) -> None:
+    def add_part(self, rows: Observations, models: FoldModels) -> None:
         """Takes in a whole part, which is quicker for one that needs only a few of its rows."""
 
     def merge(self, other: Self) -> None:
@@ -64,7 +65,8 @@ class RobustMeat(Accumulator):
     residual_sd: float  # stands in where the fit is exact, as for a level's only row
     products: Products | None = field(init=False, default=None)
 
-    def add(self, residuals: Residuals) -> None:
+    @override
+    def add_block(self, residuals: Residuals) -> None:
         divisors, weights = residuals.one_less_leverage, residuals.weights
         sizes = self.residual_sd * np.sqrt(weights)
         np.divide(weights * residuals.values, divisors, out=sizes, where=divisors > 0)
@@ -85,7 +87,8 @@ class ClusterScores(Accumulator):
     most: int
     totals: UnitTotals = field(init=False, default_factory=UnitTotals)
 
-    def add(self, residuals: Residuals) -> None:
+    @override
+    def add_block(self, residuals: Residuals) -> None:
         assert residuals.clusters is not None
         clusters = residuals.clusters[residuals.source.places(residuals.rows.positions)]
         ids, places = np.unique(clusters, return_inverse=True)
@@ -139,10 +142,13 @@ class Influence(Accumulator):
     worst: list[OddRow] = field(init=False, default_factory=list)
     extreme: list[OddRow] = field(init=False, default_factory=list)  # `error` is from the mean
 
-    def add(self, residuals: Residuals) -> None:
+    @override
+    def add_block(self, residuals: Residuals) -> None:
         squares, one_less_h = residuals.weights * residuals.values**2, residuals.one_less_leverage
         # The distance grows with the residual and the leverage, so their extremes clear a block.
-        if not (least := one_less_h.min()) or self._is_huge(squares.max(), least):
+        least = one_less_h.min(keepdims=True)
+        has_exact_row = least == 0  # which would hide the greatest leverage of the others
+        if has_exact_row or self._is_huge(squares.max(keepdims=True), least):
             for row in np.flatnonzero(self._is_huge(squares, one_less_h))[:FEW].tolist():
                 position = int(residuals.rows.positions[row])
                 self.influential[position] = self._named(residuals, row, squares[row])
@@ -181,12 +187,11 @@ class Influence(Accumulator):
 class Calibration(Accumulator):
     """The fit and the residual of a sample of the rows, under models that never saw them."""
 
-    models: FoldModels
     rows: int
     samples: list[np.ndarray] = field(init=False, default_factory=list)
 
-    def add_part(self, rows: Observations) -> None:
-        models = self.models
+    @override
+    def add_part(self, rows: Observations, models: FoldModels) -> None:
         chosen = np.flatnonzero(sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows))
         sample = rows.take(chosen[models.is_typical[rows.folds[chosen]]])
         for own, block in models.matrix.blocks(sample.inputs):
@@ -210,12 +215,12 @@ class Calibration(Accumulator):
 class HeldOutErrors(Accumulator):
     """The squared errors, in the target's own units, of the models that never saw each row."""
 
-    models: FoldModels
     sse: float = field(init=False, default=0.0)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def add(self, residuals: Residuals) -> None:
-        rows, models = residuals.rows, self.models
+    @override
+    def add_block(self, residuals: Residuals) -> None:
+        rows, models = residuals.rows, residuals.fold_models
         predicted = models.response.predict(models.fits(residuals.block, rows))
         weights = rows.weights * models.exists.take(rows.folds)
         self.sse += float(weights @ (rows.actual - predicted) ** 2)
@@ -230,7 +235,8 @@ class UnweightedRss(Accumulator):
 
     rss: float = field(init=False, default=0.0)
 
-    def add(self, residuals: Residuals) -> None:
+    @override
+    def add_block(self, residuals: Residuals) -> None:
         self.rss += float((residuals.weights / residuals.rows.weights) @ residuals.values**2)
 
     def merge(self, other: Self) -> None:
@@ -245,7 +251,8 @@ class Sample(Accumulator):
     inputs: list[Inputs] = field(init=False, default_factory=list)
     weights: list[np.ndarray] = field(init=False, default_factory=list)  # the working weights
 
-    def add(self, residuals: Residuals) -> None:
+    @override
+    def add_block(self, residuals: Residuals) -> None:
         is_chosen = sampled(ranks(residuals.rows.positions), DESCRIBING_ROWS, self.rows)
         self.inputs.append(residuals.rows.inputs.take(np.flatnonzero(is_chosen)))
         self.weights.append(residuals.weights[is_chosen])

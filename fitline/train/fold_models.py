@@ -33,7 +33,7 @@ class FoldModels:
                 self._leverages[fold] = Leverage(fit.root, matrix.is_sparse)
 
     def fits(self, block: Block, rows: Observations) -> np.ndarray:
-        """Each row's fit under the model of its own fold."""
+        """Each row's fit under the model of its own fold. The whole fit keeps it in bounds."""
         by_every_model = block.mapped(self._coefficients).columns
         own = np.take_along_axis(by_every_model, rows.folds[None], axis=0)[0]
         null_fit = self._design.null_fit(rows.inputs)

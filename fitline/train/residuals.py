@@ -66,6 +66,7 @@ class _FittedModel:
     mean_leverage: float  # stands in for each row's, under a penalty that hides it
     exact_below: float  # a row is fitted exactly if 1 − leverage is below this
     clusters_of: ClustersOf | None
+    fold_models: FoldModels
 
     def residuals(self, source: Rows, observations: Observations) -> Iterator[Residuals]:
         clusters = self.clusters_of(source) if self.clusters_of else None
@@ -90,6 +91,7 @@ class _FittedModel:
                 one_less_leverage=np.where(1 - leverages > self.exact_below, 1 - leverages, 0),
                 meat_rows=meat_rows,
                 clusters=clusters,
+                fold_models=self.fold_models,
             )
 
 
@@ -130,6 +132,7 @@ def _examine(training: TrainingSet, fitted: Fitted, clusters_of: ClustersOf | No
         mean_leverage=problem.used_freedom / problem.rows,
         exact_below=problem.squares.leverage_error,
         clusters_of=clusters_of,
+        fold_models=FoldModels(fitted, matrix),
     )
     accumulators = [own for own in vars(found).values() if isinstance(own, Accumulator)]
     work = partial(_accumulate, model, [replace(accumulator) for accumulator in accumulators])
@@ -164,9 +167,9 @@ def _empty_diagnostics(
         influence = Influence(
             design, response, solution.rss, tss, problem.rows, problem.used_freedom
         )
-    fold_models, held_out = FoldModels(fitted, matrix), None
+    held_out = None
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
-        held_out = HeldOutErrors(fold_models)
+        held_out = HeldOutErrors()
     unweighted = UnweightedRss() if split.weight else None
     is_plain = not terms.prepared.searched and all(effect.is_plain for effect in design.effects)
     sample = None if is_plain and not response.has_average_effects else Sample(problem.rows)
@@ -175,7 +178,7 @@ def _empty_diagnostics(
         clusters=clusters,
         shares=shares,
         influence=influence,
-        calibration=Calibration(fold_models, problem.rows) if fitted.needs_calibration else None,
+        calibration=Calibration(problem.rows) if fitted.needs_calibration else None,
         held_out=held_out,
         unweighted=unweighted,
         sample=sample,
@@ -201,8 +204,8 @@ def _accumulate(
     accumulators = [replace(accumulator) for accumulator in empty]  # this part's own copies
     observations = part.observations()
     for accumulator in accumulators:
-        accumulator.add_part(observations)
+        accumulator.add_part(observations, model.fold_models)
     for residuals in model.residuals(part.rows, observations):
         for accumulator in accumulators:
-            accumulator.add(residuals)
+            accumulator.add_block(residuals)
     return accumulators

@@ -15,6 +15,16 @@ def test_a_mistyped_year_is_named(fit_all):
     assert "line 11 (see day)" in result.model["public_notes"][0]
 
 
+def test_a_row_that_is_fitted_exactly_hides_no_influential_one():
+    random = np.random.default_rng(0)
+    x = random.normal(size=200)
+    y = x + random.normal(size=200)
+    x[17] = 300
+    table = pl.DataFrame({"x": x, "only_once": np.arange(200) == 5, "y": y})
+    (note,) = fitline.fit(table, train_fraction=1).file.notes
+    assert 'row 17 (x is "300")' in note
+
+
 @pytest.mark.parametrize("column", ["NOX", "LSTAT", "MEDV"])
 @pytest.mark.parametrize("is_training", [True, False])
 def test_one_wild_cell_is_named(run, column, is_training):
