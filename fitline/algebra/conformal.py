@@ -30,7 +30,8 @@ def binned_quantiles(
     order = stable_order(predictions)
     bins = Bins([], [], [])
     for chosen in np.array_split(order, count):
-        # A new value falls below the k-th of n with a chance of k / (n + 1).
+        # A new value falls below the k-th of n with a chance of k / (n + 1). These are Weibull's
+        # quantiles, for which `np.quantile` takes longer. No residual may be NaN.
         chances = np.arange(1, len(chosen) + 1) / (len(chosen) + 1)
         wanted = [tail, 1 - tail, coverage]
         lower, upper, one_sided = np.interp(wanted, chances, np.sort(residuals[chosen]))

@@ -18,15 +18,13 @@ SAMPLE_ROWS = 50_000  # of each side
 def score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
     """The part's training side and its test side. `test_rows` counts those of the whole table."""
     found, train, test = predictor(rows.part), Side(), Side()
-    is_training, is_test = is_fitted(rows, predictor.design.complete), rows.labels == TEST
-    if is_training.any():
-        training = _ScoredRows(predictor, rows, found, np.flatnonzero(is_training))
-        train = training.sums(rows.split.train_rows)
-        if not test_rows:  # the page then shows the training rows
-            train = replace(train, worst=training.worst())
-    if is_test.any():
-        testing = _ScoredRows(predictor, rows, found, np.flatnonzero(is_test))
-        test = testing.as_a_test(testing.sums(test_rows))
+    training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
+    testing = np.flatnonzero(rows.labels == TEST)
+    if len(training):
+        scored = _ScoredRows(predictor, rows, found, training, rows.split.train_rows)
+        train = scored.training_side(is_shown=not test_rows)
+    if len(testing):
+        test = _ScoredRows(predictor, rows, found, testing, test_rows).test_side()
     return train, test
 
 
@@ -35,18 +33,37 @@ def is_covered(actual: np.ndarray, lower: np.ndarray, upper: np.ndarray) -> np.n
 
 
 class _ScoredRows:
-    """The rows of one side, which lie at the places `chosen` in the part."""
+    """The rows of one side that lie in a part, at the places `chosen`. All parts have `total`."""
 
     def __init__(
-        self, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray
+        self, predictor: Predictor, rows: Rows, found: Predictions, chosen: np.ndarray, total: int
     ) -> None:
         self._predictor, self._rows, self._found, self._chosen = predictor, rows, found, chosen
         self._actual, self._predicted = rows.target.take(chosen), found.prediction.take(chosen)
         self._weights, self._ranks = rows.weights_of(chosen), ranks(rows.positions.take(chosen))
         self._errors = np.abs(self._actual - self._predicted)
+        self._sample = np.flatnonzero(sampled(self._ranks, SAMPLE_ROWS, total))  # among `chosen`
+        self._is_small = total <= SAMPLE_ROWS
 
-    def sums(self, total: int) -> Side:
-        """`total` is how many rows the side has in all parts."""
+    def training_side(self, is_shown: bool) -> Side:
+        """With no test rows, the page shows these, and lists the worst of them."""
+        worst = self._worst() if is_shown else []
+        return replace(self._sums(), samples=[self._points()], worst=worst)
+
+    def test_side(self) -> Side:
+        """Only test rows get intervals and a fingerprint."""
+        lower, upper = self._predictor.bounds(self._found, self._chosen)
+        points = self._points()
+        points["lower"], points["upper"] = lower[self._sample], upper[self._sample]
+        return replace(
+            self._sums(),
+            covered=int(is_covered(self._actual, lower, upper).sum()),
+            fingerprint=int(scrambled(self._ranks ^ (self._actual + 0.0).view(np.uint64)).sum()),
+            samples=[points],
+            worst=self._worst(),
+        )
+
+    def _sums(self) -> Side:
         response = self._predictor.model.response
         actual, weights, errors = self._actual, self._weights, self._errors
         weight = float(weights.sum())
@@ -55,7 +72,7 @@ class _ScoredRows:
         ranking = None
         if "auc" in response.metrics:
             fit = self._found.fit[self._chosen]
-            ranking = Ranking.of(fit, actual, weights, is_exact=total <= SAMPLE_ROWS)
+            ranking = Ranking.of(fit, actual, weights, is_exact=self._is_small)
         return Side(
             rows=len(actual),
             weight=weight,
@@ -63,26 +80,11 @@ class _ScoredRows:
             absolute=float(weights @ errors),
             mean=mean,
             spread=float(weights @ (actual - mean) ** 2),
-            samples=[self._points(np.flatnonzero(sampled(self._ranks, SAMPLE_ROWS, total)))],
             deviance=float(weights @ response.deviances(actual, self._predicted)),
             ranking=ranking,
         )
 
-    def as_a_test(self, side: Side) -> Side:
-        """Adds every row's interval, the fingerprint and the worst rows."""
-        lower, upper = self._predictor.bounds(self._found, self._chosen)
-        points = side.sample()
-        shown = np.searchsorted(self._chosen, self._rows.places(points["row"] - 1))
-        points["lower"], points["upper"] = lower[shown], upper[shown]
-        return replace(
-            side,
-            covered=int(is_covered(self._actual, lower, upper).sum()),
-            fingerprint=int(scrambled(self._ranks ^ (self._actual + 0.0).view(np.uint64)).sum()),
-            samples=[points],
-            worst=self.worst(),
-        )
-
-    def worst(self) -> list[OddRow]:
+    def _worst(self) -> list[OddRow]:
         actual, predicted = self._actual, self._predicted
         squares = self._weights * self._errors**2
         worst = np.argpartition(-squares, min(WORST_ROWS, len(squares)) - 1)[:WORST_ROWS]
@@ -95,8 +97,9 @@ class _ScoredRows:
         ]
         return sorted(odd_rows, key=lambda row: -row.error)
 
-    def _points(self, among: np.ndarray) -> np.ndarray:
-        rows, places = self._rows, self._chosen[among]
+    def _points(self) -> np.ndarray:
+        rows, among = self._rows, self._sample
+        places = self._chosen[among]
         part, positions = rows.part.take(places), rows.positions[places]
         points = np.zeros(len(among), POINT)
         points["rank"], points["row"] = self._ranks[among], positions + 1

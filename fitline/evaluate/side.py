@@ -9,7 +9,7 @@ from fitline.model.notes import OddRow
 
 WORST_ROWS = 10
 MOST_POINTS = 2_000  # in a plot
-POINT = np.dtype(
+POINT = np.dtype(  # only a test row has `lower` and `upper`
     [
         ("rank", "u8"),  # a hash of the position, by which rows are sampled
         ("row", "u8"),

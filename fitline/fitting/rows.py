@@ -77,8 +77,10 @@ class TrainingPart:
     def by_fold(self) -> list[Observations]:
         """The training rows of each fold that has any."""
         is_chosen, labels = is_fitted(self.rows, self.design.complete), self.rows.labels
-        folds = (np.flatnonzero(is_chosen & (labels == fold)) for fold in range(FOLDS))
-        return self._read(np.concatenate([*folds])).by_fold()
+        folds = [np.flatnonzero(is_chosen & (labels == fold)) for fold in range(FOLDS)]
+        in_order = np.concatenate(folds)
+        del folds  # reading makes a copy of the part, which is the peak of a pass's memory
+        return self._read(in_order).by_fold()
 
     def _read(self, chosen: np.ndarray) -> Observations:
         rows = self.rows

@@ -22,8 +22,7 @@ def rounding_error(values: np.ndarray) -> float:
         return 0.0
     steps = np.zeros(len(sizes))
     singles = sizes.astype(np.float32)
-    reads_back = (float(str(single)) == size for single, size in zip(singles, sizes, strict=True))
-    is_single = (singles == sizes).all() or all(reads_back)
+    is_single = (singles == sizes).all() or all(map(_reads_back, singles, sizes, strict=True))
     if is_single and ((sizes % 1).any() or sizes.max() > 2**24):  # small whole numbers are exact
         steps = np.spacing(singles).astype(float)
     if 0 < (last_decimal := _last_place(sizes)) <= 10.0**-FEWEST_DECIMALS:
@@ -44,6 +43,11 @@ def term_roundings(design: Design, errors: Mapping[str, float], rows: int) -> li
         if len(term) == 1 and term[0].centre is not None:
             norms[column] = plain.get(term[0].feature, 0) * rows**0.5
     return norms
+
+
+def _reads_back(single: np.float32, value: float) -> bool:
+    """Whether the value is this float32 after it has been written as text."""
+    return float(np.format_float_scientific(single)) == value
 
 
 def _last_place(sizes: np.ndarray) -> float:

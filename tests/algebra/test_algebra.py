@@ -131,7 +131,7 @@ def test_conformal_quantiles_need_enough_rows():
 
 
 @given(random=seeds, rows=st.integers(19, 99), bottom=st.sampled_from([-np.inf, 0]))
-def test_conformal_quantiles_are_weibulls(random, rows, bottom):
+def test_conformal_quantiles_match_numpys_weibull_method(random, rows, bottom):
     residuals = np.append(random.normal(size=rows - 6), [-2.0] * 6)
     bins = binned_quantiles(np.zeros(rows), residuals, 0.9, bottom)
     shares = [0.05, 0.9 if bottom == 0 else 0.95]
