@@ -5,6 +5,7 @@ copies are then merged. A field that is no argument holds what has been gathered
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self, override
 
 import numpy as np
@@ -40,6 +41,14 @@ class Residuals:
     meat_rows: Block  # as Leverage gives them
     clusters: np.ndarray | None  # of every row of the source
     fold_models: FoldModels
+
+    def named(self, row: int, error: float, design: Design, response: Response) -> OddRow:
+        """One of the rows, as a note would name it."""
+        one = self.rows.take(slice(row, row + 1))
+        part, actual = self.source.part.take(self.source.places(one.positions)), one.actual[0]
+        predicted = response.predict(self.fit[row])
+        (cell,) = odd_cells(design, part, one.inputs, one.actual)
+        return OddRow(float(error), float(actual), float(predicted), *cell)
 
 
 @dataclass
@@ -144,6 +153,7 @@ class Influence(Accumulator):
 
     @override
     def add_block(self, residuals: Residuals) -> None:
+        named = partial(residuals.named, design=self.design, response=self.response)
         squares, one_less_h = residuals.weights * residuals.values**2, residuals.one_less_leverage
         # The distance grows with the residual and the leverage, so their extremes clear a block.
         least = one_less_h.min(keepdims=True)
@@ -151,15 +161,15 @@ class Influence(Accumulator):
         if has_exact_row or self._is_huge(squares.max(keepdims=True), least):
             for row in np.flatnonzero(self._is_huge(squares, one_less_h))[:FEW].tolist():
                 position = int(residuals.rows.positions[row])
-                self.influential[position] = self._named(residuals, row, squares[row])
+                self.influential[position] = named(row, squares[row])
         if self.response.needs_newton:
-            return  # its working target is far out for any rare event
+            return  # its working target is far out for any rare event, so see ExtremeCounts
         large = np.flatnonzero(squares > LARGE_SHARE * self.rss)
-        self.worst += [self._named(residuals, row, squares[row]) for row in large.tolist()]
+        self.worst += [named(row, squares[row]) for row in large.tolist()]
         mean = self.design.target.fill - self.design.target.centre
         deviations = residuals.rows.weights * (residuals.target - mean) ** 2
         far = np.flatnonzero(deviations > LARGE_SHARE * self.tss)
-        self.extreme += [self._named(residuals, row, deviations[row]) for row in far.tolist()]
+        self.extreme += [named(row, deviations[row]) for row in far.tolist()]
 
     def merge(self, other: Self) -> None:
         self.influential = dict(sorted((self.influential | other.influential).items())[:FEW])
@@ -175,12 +185,29 @@ class Influence(Accumulator):
         limit = HUGE_DISTANCE * self.used_freedom * noise
         return rss_saved * (1 - one_less_h) > limit * one_less_h
 
-    def _named(self, residuals: Residuals, row: int, error: float) -> OddRow:
-        source, one = residuals.source, residuals.rows.take(slice(row, row + 1))
-        part, actual = source.part.take(source.places(one.positions)), float(one.actual[0])
-        predicted = float(self.response.predict(residuals.fit[row]))
-        (cell,) = odd_cells(self.design, part, one.inputs, one.actual)
-        return OddRow(float(error), actual, predicted, *cell)
+
+@dataclass
+class ExtremeCounts(Accumulator):
+    """The rows with most of the null model's deviance. Even a fit that follows them is ruined."""
+
+    design: Design
+    response: Response
+    deviance: float = field(init=False, default=0.0)
+    extreme: list[OddRow] = field(init=False, default_factory=list)  # `error` is its deviance
+
+    @override
+    def add_block(self, residuals: Residuals) -> None:
+        rows = residuals.rows
+        means = self.response.inverse_link(np.atleast_1d(self.design.null_fit(rows.inputs)))
+        deviances = rows.weights * self.response.deviances(rows.actual, means)
+        self.deviance += float(deviances.sum())
+        large = np.flatnonzero(deviances > LARGE_SHARE * self.deviance)
+        for row in large[np.argsort(-deviances[large])[:FEW]].tolist():
+            self.extreme.append(residuals.named(row, deviances[row], self.design, self.response))
+
+    def merge(self, other: Self) -> None:
+        self.deviance += other.deviance
+        self.extreme += other.extreme
 
 
 @dataclass

@@ -12,6 +12,7 @@ from fitline.notes import Note
 from fitline.train.accumulators import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
+from fitline.train.residuals import Diagnostics
 from fitline.train.solvers import Solution, Trajectory
 from fitline.train.too_good import too_good_notes
 from fitline.train.write_up import Trained
@@ -62,23 +63,28 @@ def fit_notes(
     regression: Regression,
     full_rank: Regression,
     solution: Solution,
-    influence: Influence | None,
+    diagnostics: Diagnostics,
     cv_rmse: float | None,
     params: TrainParams,
 ) -> list[Note]:
+    influence, counts = diagnostics.influence, diagnostics.extreme_counts
+    target = terms.design.target.name
     # One wild row also ruins cross-validation, and a penalty is no cure for it.
     extreme = the_few_behind(influence.tss, influence.rows, influence.extreme) if influence else []
-    trouble = _deciding_rows(influence) or _extreme_rows(extreme, terms.design.target.name)
+    trouble = _deciding_rows(influence) or _extreme_rows(extreme, f"variance of {target}")
+    if counts and not trouble:
+        far_out = the_few_behind(counts.deviance, solution.problem.rows, counts.extreme)
+        trouble = _extreme_rows(far_out, f"deviance of {target}")
     trouble = trouble or _overfit(terms, regression, solution, cv_rmse, params)
     too_good = too_good_notes(terms, regression, full_rank, solution, extreme)
     return [*too_good, *trouble, *_not_converged(solution, terms.prepared.scaler)]
 
 
-def _extreme_rows(rows: list[OddRow], target: str) -> list[Note]:
+def _extreme_rows(rows: list[OddRow], spread: str) -> list[Note]:
     if not rows:
         return []
     where = naming("{}", rows)
-    said = f"Most of the variance of {target} is in {counted(len(rows), 'training row')}"
+    said = f"Most of the {spread} is in {counted(len(rows), 'training row')}"
     return [Note(f"{said}: {where.text}. {CHECK_ROWS}", f"{said}: {where.public}. {CHECK_ROWS}")]
 
 

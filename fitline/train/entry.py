@@ -63,7 +63,6 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     is_full_rank = regression.kept == full_rank.kept
     # With more terms than rows, most are determined by chance, and the penalty chooses among them.
     has_enough_rows = varying.has_enough_rows or bool(terms.prepared.searched)
-    influence = diagnostics.influence
     findings = Findings(
         response=response,
         cv_rmse=cv_rmse,
@@ -71,6 +70,6 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
         margins=margins(fitted, diagnostics, params.coverage),
         free_moves=full_rank.free_moves if has_enough_rows else free_moves_of_pairs(terms),
         sample=diagnostics.sample,
-        notes=fit_notes(terms, regression, full_rank, solution, influence, cv_rmse, params),
+        notes=fit_notes(terms, regression, full_rank, solution, diagnostics, cv_rmse, params),
     )
     return write_up(dataset, terms, regression, solution, findings)

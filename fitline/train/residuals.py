@@ -20,6 +20,7 @@ from fitline.train.accumulators import (
     Calibration,
     ClusterScores,
     ClusterShares,
+    ExtremeCounts,
     HeldOutErrors,
     Influence,
     Residuals,
@@ -47,6 +48,7 @@ class Diagnostics:
     clusters: ClusterScores | None
     shares: ClusterShares | None
     influence: Influence | None
+    extreme_counts: ExtremeCounts | None
     calibration: Calibration | None
     held_out: HeldOutErrors | None
     unweighted: UnweightedRss | None
@@ -167,7 +169,9 @@ def _empty_diagnostics(
         influence = Influence(
             design, response, solution.rss, tss, problem.rows, problem.used_freedom
         )
-    held_out = None
+    extreme_counts = held_out = None
+    if response.needs_newton and not design.target.labels:  # no label is far out
+        extreme_counts = ExtremeCounts(design, response)
     if not response.fit_is_prediction:  # or else the folds' squares have their errors
         held_out = HeldOutErrors()
     unweighted = UnweightedRss() if split.weight else None
@@ -178,6 +182,7 @@ def _empty_diagnostics(
         clusters=clusters,
         shares=shares,
         influence=influence,
+        extreme_counts=extreme_counts,
         calibration=Calibration(problem.rows) if fitted.needs_calibration else None,
         held_out=held_out,
         unweighted=unweighted,

@@ -132,3 +132,14 @@ def test_many_columns_that_separate_by_chance_are_no_leak():
     table = pl.DataFrame(random.normal(size=(80, 55))).with_columns(y=random.random(80) < 0.5)
     notes = " ".join(fitline.fit(table).file.notes)
     assert "separate the rows perfectly" in notes and "leak" not in notes
+
+
+@pytest.mark.usefixtures("small_parts")
+@pytest.mark.parametrize("wild", [{17: 2_000_000, 150: 1_000_000}, {399: 123_456}, {}], ids=str)
+def test_wild_counts_are_named_even_if_the_fit_follows_them(wild):
+    table = family_table("poisson").sort("x")  # so the last row has the greatest leverage
+    for row, count in wild.items():
+        table[row, "y"] = count
+    notes = fitline.fit(table, train_fraction=1, **FAMILIES["poisson"]).file.notes
+    assert len(notes) == bool(wild)
+    assert all(f'row {row} (y is "{count}")' in notes[0] for row, count in wild.items())
