@@ -63,6 +63,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         mains={name: drawn[name] for name in mains if name in drawn},
         not_drawn=len(model.effects) - len(drawn),
         pairs={name: drawn[name] for name in pairs if name in drawn},
+        is_sampled=side.rows > MOST_POINTS,
         worst=side.worst,
         grids=summary.grids(model),
         statistics=summary.statistics(model),
