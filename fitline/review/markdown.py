@@ -71,6 +71,12 @@ def _headline(base: str, outcome: Comparison | str) -> str:
             "\n\nRows have been appended, so both models are scored on the "
             f"{counted(outcome.rows, 'row')} of today's test set that the base never trained on."
         )
+    if outcome.risen_loss:
+        name, loss = outcome.risen_loss
+        text += (
+            f"\n\nBy `test.{name}` it is **worse**: **{_percent(loss.change)}** "
+            f"(95% interval {_percent(loss.low)} to {_percent(loss.high)})."
+        )
     if verdict.word == MUCH_WORSE:
         text += (
             "\n\nThe interval includes 0, so this may be chance. But these rows got far worse: "

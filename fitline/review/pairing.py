@@ -1,13 +1,17 @@
 """Scoring two models on those of today's test rows that neither has trained on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from fitline.algebra.block import Dense
 from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
+from fitline.fitting.response import Response
+from fitline.model.file import ModelFile
 from fitline.model.notes import FEW
 from fitline.model.predictor import Predictor
 from fitline.names import counted
@@ -19,6 +23,15 @@ from fitline.split.dataset import Rows
 from fitline.split.keys import TEST
 from fitline.split.kinds import Kind
 
+Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row's target and prediction
+
+
+class RisenLoss(NamedTuple):
+    """A loss that both models' family has, and that has surely risen."""
+
+    name: str  # of its metric
+    verdict: Verdict
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -28,11 +41,12 @@ class Comparison:
     rows: int
     after_appending: bool
     worst: list[str]  # where the rows are that got worse by most
+    risen_loss: RisenLoss | None = None  # it is looked for unless the verdict is `better`
 
 
 @dataclass(frozen=True)
 class _Scored:
-    sums: np.ndarray  # of 1 and, weighted, of the base's squared errors and the squared targets
+    sums: np.ndarray  # of 1 and, weighted, of the base's losses and the squared targets
     by_row: Differences
     by_unit: tuple[np.ndarray, np.ndarray] | None
     worst: list[tuple[float, str]]
@@ -45,20 +59,37 @@ def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str
     assert now.model
     try:
         base, own = applied_today(before, now, dataset)
-        return _compare(dataset, base, Predictor(now.model), own)
+        compare = partial(_compare, dataset, base, Predictor(now.model), own)
+        comparison = compare(Response.deviances)  # which are squared errors
+        if comparison.verdict.word == "better":
+            return comparison
+        return replace(comparison, risen_loss=_risen_loss(compare, base.model, now.model))
     except NoVerdictError as reason:
         return str(reason)
     except FitlineError:  # its message would quote the cell
         return "The base cannot score today's table. `fitline predict` with it names the cell."
 
 
-def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) -> Comparison:
+def _risen_loss(
+    compare: Callable[[Loss], Comparison], base: ModelFile, new: ModelFile
+) -> RisenLoss | None:
+    """Squared error hardly tells a good model of a rare event from a useless one. Deviance does."""
+    names = [name for name in new.response.losses(0) if name in base.response.losses(0)]
+    if not names:
+        return None
+    verdict = compare(new.response.deviances).verdict
+    return RisenLoss(names[0], verdict.of_the_mean()) if verdict.word == "worse" else None
+
+
+def _compare(
+    dataset: Dataset, base: Predictor, new: Predictor, own: Dataset, loss: Loss
+) -> Comparison:
     kind, old_kind = dataset.split.kind, own.split.kind
     columns = base.design.columns + new.design.columns + ([old_kind.by.name] if old_kind.by else [])
     sums, by_row = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0))
     worst: list[tuple[float, str]] = []
     units = UnitTotals()
-    work = partial(_score_part, base, new, old_kind, own.split.rows)
+    work = partial(_score_part, base, new, loss, old_kind, own.split.rows)
     for part in dataset.map(work, "comparing", columns):
         sums, by_row = sums + part.sums, by_row + part.by_row
         worst = sorted(worst + part.worst, reverse=True)[:FEW]
@@ -78,13 +109,13 @@ def _compare(dataset: Dataset, base: Predictor, new: Predictor, own: Dataset) ->
 
 
 def _score_part(
-    base: Predictor, new: Predictor, old_kind: Kind, old_rows: int, rows: Rows
+    base: Predictor, new: Predictor, loss: Loss, old_kind: Kind, old_rows: int, rows: Rows
 ) -> _Scored:
     old_keys, is_new = old_kind.keys(rows.positions, rows.part), rows.positions >= old_rows
     chosen = np.flatnonzero((rows.labels == TEST) & old_kind.unseen(old_keys, is_new))
     part, actual, weights = rows.part.take(chosen), rows.target[chosen], rows.weights_of(chosen)
-    old_errors = weights * (actual - base(part).prediction) ** 2
-    rises, by_unit = weights * (actual - new(part).prediction) ** 2 - old_errors, None
+    old_errors = weights * loss(actual, base(part).prediction)
+    rises, by_unit = weights * loss(actual, new(part).prediction) - old_errors, None
     if rows.split.kind.has_units:
         ids, places = np.unique(rows.units()[chosen], return_inverse=True)
         by_unit = ids, Dense(np.stack([weights, rises])).totals(places, len(ids))

@@ -41,6 +41,11 @@ class Verdict:
     high: float
     units: int
 
+    def of_the_mean(self) -> Verdict:
+        """The same, as changes of the mean loss and not of its root."""
+        change, low, high = ((1 + own) ** 2 - 1 for own in (self.change, self.low, self.high))
+        return Verdict(self.word, change, low, high, self.units)
+
 
 def decide(sums: Differences, base_mse: float, negligible_mse: float = 0) -> Verdict:
     """Rows of one unit may be correlated, so the standard error is the cluster-robust one."""

@@ -13,9 +13,10 @@ import fitline
 from benchmarks.families import COUNTS, count_coverage
 from fitline.evaluate import plots
 from fitline.model.summary import as_text
+from fitline.project.commands.report import status
 from tests.families.helpers import FAMILIES, family_table, glm, terms_of
 from tests.helpers import HOSTILE, numbers
-from tests.review.test_verdict import report, word
+from tests.review.test_verdict import compare, report, word
 
 each_family = pytest.mark.parametrize("family", FAMILIES)
 
@@ -155,6 +156,21 @@ def test_the_verdict_compares_families(run, family):
     assert "Verdict" in text and "worse" not in text
     expected = {"binomial": ["test.log_loss", "`y = 1`"], "poisson": ["test.deviance"]}
     assert all(words in text for words in expected[family])
+
+
+@pytest.mark.parametrize(("family", "loss"), [("binomial", "log_loss"), ("poisson", "deviance")])
+def test_the_gate_stops_a_ruined_model_of_a_rare_event(run, family, loss):
+    random = np.random.default_rng(3)
+    x, z = random.normal(size=(2, 70_000))
+    table = pl.DataFrame({"x": x, "z": z, "y": 1 * (random.random(70_000) < expit(1.5 * x - 7.5))})
+    good, ruined = run(table, family=family), run(table, family=family, drop=["x"])
+    outcome = compare(good, ruined)
+    assert outcome.verdict.low < 0.01  # so RMSE alone would let it pass
+    assert status(outcome, 0.01) == 1 and status(outcome, 0.5) == 0
+    rise = ruined.scores["test"][loss] / good.scores["test"][loss] - 1
+    assert outcome.risen_loss.verdict.change == pytest.approx(rise, rel=1e-4)
+    assert f"By `test.{loss}` it is **worse**: **{rise:+.1%}**" in report(good, ruined)
+    assert status(compare(ruined, good), 0) == 0
 
 
 @each_family

@@ -60,8 +60,8 @@ def _parser() -> argparse.ArgumentParser:
     base = "a git revision or DVC experiment (default: HEAD)"
     report.add_argument("base", nargs="?", default="HEAD", metavar="BASE", help=base)
     gate = (
-        "exit 1 if test RMSE surely rose by more than this, and 3 if there is no verdict "
-        "or a few rows raised it by more"
+        "exit 1 if test RMSE, log loss or deviance surely rose by more than this, and 3 if "
+        "there is no verdict or a few rows raised RMSE by more"
     )
     report.add_argument("--fail-if-worse", type=_percent, metavar="PERCENT", help=gate)
 

@@ -49,6 +49,8 @@ def status(outcome: Comparison | str, allowed: float) -> int:
     if isinstance(outcome, str):
         return NO_VERDICT
     verdict = outcome.verdict
+    if outcome.risen_loss and outcome.risen_loss.verdict.low > allowed:
+        return WORSE
     if verdict.word == MUCH_WORSE and verdict.change > allowed:
         return NO_VERDICT
     return WORSE if verdict.word == "worse" and verdict.low > allowed else 0
