@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.prediction import cases, for_trees, geometric_mean
 from benchmarks.report import heading, row
 from benchmarks.situations import HEURISTICS, fitted
+from fitline.errors import FitlineError
 
 SEEDS = (11, 12, 13)  # not those on which the search's constants were chosen
 GROUPS = {"walmart": "Store", "melbourne": "Suburb", "ames": "Neighborhood", "imports-85": "x3"}
@@ -45,13 +46,21 @@ def trials(folder: Path) -> Iterator[tuple[str, Any, dict[str, Any]]]:
                 yield "wild cells", spoilt, {"seed": seed}
 
 
+def held_out_rmse(table: Any, params: dict[str, Any]) -> float:
+    try:
+        return fitted((table, params | {"family": "normal"})).metrics["test"]["rmse"]
+    except FitlineError as error:
+        if "the prediction overflows" not in str(error):
+            raise
+        return np.inf
+
+
 def main(folder: Path, words: list[str]) -> None:
     fits = list(trials(folder))
     columns = np.array([column for column, _, _ in fits])
 
     def errors() -> np.ndarray:
-        models = (fitted((table, params | {"family": "normal"})) for _, table, params in fits)
-        return np.array([model.metrics["test"]["rmse"] for model in models])
+        return np.array([held_out_rmse(table, params) for _, table, params in fits])
 
     with_all = errors()
     heading("without", *COLUMNS, "its own situation")
