@@ -9,7 +9,7 @@ from fitline.model.wording import coefficients_table, effects_table
 from fitline.names import counted, listed
 from fitline.normalise.record import Terms
 from fitline.notes import Note
-from fitline.train.accumulators import Influence
+from fitline.train.influence import Influence
 from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
 from fitline.train.residuals import Diagnostics

@@ -20,9 +20,7 @@ from fitline.train.accumulators import (
     Calibration,
     ClusterScores,
     ClusterShares,
-    ExtremeCounts,
     HeldOutErrors,
-    Influence,
     Residuals,
     RobustMeat,
     Sample,
@@ -31,6 +29,7 @@ from fitline.train.accumulators import (
 )
 from fitline.train.fitted import Fitted
 from fitline.train.fold_models import FoldModels
+from fitline.train.influence import ExtremeCounts, Influence
 from fitline.train.regression import Regression
 
 MAX_CLUSTER_CELLS = 50_000_000  # clusters × terms
