@@ -10,7 +10,7 @@ import numpy as np
 from fitline.algebra.block import Dense
 from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
-from fitline.fitting.response import Response
+from fitline.fitting.response import squared_errors
 from fitline.model.file import ModelFile
 from fitline.model.notes import FEW
 from fitline.model.predictor import Predictor
@@ -60,7 +60,7 @@ def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str
     try:
         base, own = applied_today(before, now, dataset)
         compare = partial(_compare, dataset, base, Predictor(now.model), own)
-        comparison = compare(Response.deviances)  # which are squared errors
+        comparison = compare(squared_errors)
         if comparison.verdict.word == "better":
             return comparison
         return replace(comparison, risen_loss=_risen_loss(compare, base.model, now.model))
