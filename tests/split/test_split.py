@@ -142,9 +142,10 @@ def test_splits_that_cannot_be_made(run, params, message):
 def test_each_split_of_a_table_in_memory_has_its_own_labels():
     table = load(numeric_table(rows=100), ReadParams(), Memory())
     for seed in (1, 2):
-        (rows,) = split(table, SplitParams(seed=seed)).parts()
+        parts = split(table, SplitParams(seed=seed)).parts()
+        labels = np.concatenate([rows.labels for rows in parts])
         lowest = np.argsort(np.random.PCG64(seed).random_raw(100))[:80]
-        assert set(np.flatnonzero(rows.labels != TEST)) == set(lowest)
+        assert set(np.flatnonzero(labels != TEST)) == set(lowest)
 
 
 def test_an_unknown_family_is_refused_at_once(run):
