@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from fitline.algebra.hashing import scrambled
 from fitline.evaluate.ranking import Ranking
 from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.fitting.rows import is_fitted
 from fitline.model.notes import OddRow, odd_cells
 from fitline.model.predictor import Predictions, Predictor
 from fitline.split.dataset import Rows
-from fitline.split.keys import TEST, ranks, sampled, scrambled
+from fitline.split.keys import TEST, ranks, sampled
 
 SAMPLE_ROWS = 50_000  # of each side
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fitline.algebra.hashing import scrambled
+
 FOLDS = 5
 TEST = FOLDS  # the label after those of the folds
 GROUP_BITS = 20  # groups are counted in a fixed array; two that collide just stay together
@@ -32,10 +34,3 @@ def ranks(positions: np.ndarray, seed: int = 0) -> np.ndarray:
 def sampled(ranks: np.ndarray, wanted: int, rows: int) -> np.ndarray:
     """About `wanted` of so many rows, or all. Each part can tell by itself which are its own."""
     return ranks <= np.uint64(min(2**64 * wanted // max(rows, 1), 2**64 - 1))
-
-
-def scrambled(words: np.ndarray) -> np.ndarray:
-    """SplitMix64's finaliser: a fixed hash that no library update can change."""
-    words = (words ^ words >> 30) * np.uint64(0xBF58476D1CE4E5B9)
-    words = (words ^ words >> 27) * np.uint64(0x94D049BB133111EB)
-    return words ^ words >> 31

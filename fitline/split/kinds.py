@@ -7,9 +7,10 @@ from typing import ClassVar, Self, get_args
 import numpy as np
 from msgspec import Struct, structs
 
+from fitline.algebra.hashing import scrambled
 from fitline.errors import FitlineError
 from fitline.split.cuts import Scan, around, between_groups
-from fitline.split.keys import FOLDS, GROUP_BITS, labels, scrambled, sortable
+from fitline.split.keys import FOLDS, GROUP_BITS, labels, sortable
 from fitline.table.cells.levels import distinct_keys, level_ids
 from fitline.table.cells.values import values_of
 from fitline.table.part import Part
