@@ -1,4 +1,4 @@
-"""A date's weekday, month and hour."""
+"""The parts of a date, such as its weekday."""
 
 from typing import Literal
 
@@ -11,22 +11,33 @@ from fitline.table.cells.values import wall_times
 from fitline.table.part import Part
 from fitline.table.summary import Meaning
 
-Period = Literal["weekday", "month", "hour"]
+Period = Literal["weekday", "month", "hour", "week", "day"]
 PERIODS: dict[Period, list[str]] = {
     "weekday": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
     "month": MONTHS.split(),
     "hour": [str(hour) for hour in range(24)],
+    "week": [str(week) for week in range(1, 54)],  # of the year, as in ISO 8601
+    "day": [*(str(day) for day in range(1, 31)), "last"],  # of the month
 }
+# Only a search offers these of itself, once the dates span so many days that they have come round.
+FINE_PERIODS: dict[Period, int] = {"week": 548, "day": 92}
 _LOCAL_OFFSET = r"(?i)([:t][0-9.,]+\s*(?:[ap]m\s*)?)(?:utc|gmt)?[+-][0:]*[1-9].*$"
 
 
-def period_places(part: Part, column: str, meaning: Meaning, period: Period) -> np.ndarray:
-    """Each date's place in PERIODS, and for a missing one the place after the last."""
+def period_places(times: pl.Series, period: Period) -> np.ndarray:
+    """Each time's place in PERIODS, and for a missing one the place after the last."""
+    count = len(PERIODS[period])
+    places = times.dt.hour() if period == "hour" else getattr(times.dt, period)() - 1
+    if period == "day":
+        places = places.set((places + 1 == times.dt.days_in_month()).fill_null(False), count - 1)
+    return places.fill_null(count).to_numpy()
+
+
+def local_times(part: Part, column: str, meaning: Meaning) -> pl.Series:
+    """What the clocks of a column's zone showed, or those of each cell's own offset."""
     if meaning.own_clock:
         part = part.with_columns({column: _on_own_clocks(part.cells(column))})
-    times = wall_times(number_values(part, column, meaning)[0], meaning.zone).dt
-    places = times.hour() if period == "hour" else getattr(times, period)() - 1
-    return places.fill_null(len(PERIODS[period])).to_numpy()
+    return wall_times(number_values(part, column, meaning)[0], meaning.zone)
 
 
 def _on_own_clocks(cells: pl.Series) -> pl.Series:

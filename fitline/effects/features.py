@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from msgspec import Struct
 
-from fitline.effects.calendar import PERIODS, Period, period_places
+from fitline.effects.calendar import PERIODS, Period, local_times, period_places
 from fitline.effects.labels import Labels, target_values
 from fitline.effects.reading import UNKNOWN, level_codes, number_values
 from fitline.errors import FitlineError
@@ -155,14 +155,14 @@ class Category(Feature, frozen=True):
 
 
 class Calendar(Category, frozen=True):
-    """A date's weekday, month or hour, on the clocks of its zone or of its own offset."""
+    """A part of a date, such as its weekday, on the clocks of its zone or of its own offset."""
 
     period: Period = "weekday"
 
     def _codes(self, part: Part) -> np.ndarray:
         known = {level: code for code, level in enumerate(self.levels)}
         codes = np.array([known.get(level, UNKNOWN) for level in [*PERIODS[self.period], ""]])
-        return codes[period_places(part, self.column, self.meaning, self.period)]
+        return codes[period_places(local_times(part, self.column, self.meaning), self.period)]
 
 
 AnyFeature = Number | Category | Calendar

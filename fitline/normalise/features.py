@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from fitline import names
+from fitline.effects.calendar import FINE_PERIODS, Period
 from fitline.effects.compose import Main, composed, curve, knots
 from fitline.effects.features import AnyFeature, Inputs, Number
 from fitline.effects.kinds import ENDLESS, AnyEffect, Line
@@ -21,6 +22,7 @@ from fitline.notes import Note
 from fitline.table.summary import Column
 
 MAX_TERMS = 2_500
+WEEK = 7  # days. Monthly dates may vary by so many, to miss weekends and holidays
 KNOTS = 8  # the most terms that a chosen curve has
 
 
@@ -48,7 +50,7 @@ def number(column: Column, profile: Profile, log: bool, intercept: bool) -> Numb
 
 
 def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms: int) -> Features:
-    counted = _categories(roles, profile)
+    counted = _categories(roles, profile, params)
     categories.set_baselines(counted, params.baseline)
     poolable = [c for c in counted.values() if not (c.period or c.name in roles.named_categories)]
     if params.terms == "plain":  # a penalty copes with rare levels
@@ -74,9 +76,12 @@ def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms
     return Features(found, mains, notes)
 
 
-def _categories(roles: Roles, profile: Profile) -> dict[str, categories.Counted]:
+def _categories(
+    roles: Roles, profile: Profile, params: NormaliseParams
+) -> dict[str, categories.Counted]:
     found = {}
     taken = [column.name for column in roles.features]
+    paired = [name for pair in params.pairs for name in pair]
     for column in roles.features:
         if column.name in roles.categories:
             spellings = profile.levels[column.name]
@@ -84,10 +89,19 @@ def _categories(roles: Roles, profile: Profile) -> dict[str, categories.Counted]
         for period in roles.calendar.get(column.name, []):
             name = unique_names([*taken, f"{column.name}.{period}"])[-1]
             tally = profile.periods[column.name, period]
-            counted = categories.of_period(name, column, period, tally)
-            if len(counted.counts.keys() - {""}) > 1:  # a date with no time has no hour
-                found[name] = counted
+            varies = np.count_nonzero(tally[:-1]) > 1  # a date with no time has no hour
+            if varies and (names.matches(name, paired) or _recurs(period, column, profile)):
+                found[name] = categories.of_period(name, column, period, tally)
     return found
+
+
+def _recurs(period: Period, date: Column, profile: Profile) -> bool:
+    """A week that is seen once would stand for the trend, and in monthly rows for the month."""
+    if period not in FINE_PERIODS:
+        return True
+    first, last = profile.numbers[date.name].range
+    days = profile.periods.get((date.name, "day"), np.zeros(0))
+    return last - first >= FINE_PERIODS[period] and np.count_nonzero(days) > WEEK
 
 
 def _counters_last(roles: Roles) -> list[Column]:

@@ -8,7 +8,7 @@ from functools import partial, reduce
 import numpy as np
 lazy import polars as pl
 
-from fitline.effects.calendar import PERIODS, period_places
+from fitline.effects.calendar import PERIODS, local_times, period_places
 from fitline.effects.features import Number, no_logarithm, read_inputs
 from fitline.effects.reading import number_values
 from fitline.errors import FitlineError
@@ -162,10 +162,11 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         found.numbers[column.name] = _profile_number(values[known], own_weights, log)
         if rows.place.start == 0 and not column.is_date:
             found.roundings[column.name] = rounding_error(values[known])
-        for period in roles.calendar.get(column.name, []):
-            places = period_places(part, column.name, column.meaning, period)
-            tally = np.bincount(places, minlength=len(PERIODS[period]) + 1)
-            found.periods[column.name, period] = tally
+        if periods := roles.calendar.get(column.name):
+            times = local_times(part, column.name, column.meaning)
+            for period in periods:
+                places, count = period_places(times, period), len(PERIODS[period]) + 1
+                found.periods[column.name, period] = np.bincount(places, minlength=count)
     for column in roles.features:
         if column.name in roles.categories:
             found.levels[column.name] = _count_levels(part.cells(column.name), column)

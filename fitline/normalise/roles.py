@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 lazy import polars as pl
 
-from fitline.effects.calendar import PERIODS, Period
+from fitline.effects.calendar import FINE_PERIODS, PERIODS, Period
 from fitline.effects.features import Exposure
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
@@ -184,8 +184,9 @@ def _calendar(table: Summary, roles: Roles, params: NormaliseParams) -> dict[str
     for name in sorted(whole - set(dates)):
         raise FitlineError(f'calendar: "{name}" is not used as a date.')
     paired = [name for pair in params.pairs for name in pair]
-    whole |= set(dates) if params.terms == "auto" else set()
-    return {
-        date: [period for period in PERIODS if date in whole or matches(f"{date}.{period}", paired)]
-        for date in dates
-    }
+
+    def is_wanted(date: str, period: Period) -> bool:
+        is_asked_for = date in whole and period not in FINE_PERIODS
+        return params.terms == "auto" or is_asked_for or bool(matches(f"{date}.{period}", paired))
+
+    return {date: [period for period in PERIODS if is_wanted(date, period)] for date in dates}
