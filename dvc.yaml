@@ -33,7 +33,7 @@ stages:
       - stages/__init__.py
       - stages/normalise.py
       - fitline
-    params: [drop, categorical, baseline, log, incomplete, errors_by, terms, degree, curves, calendar, pairs, intercept, scaler]
+    params: [columns, drop, categorical, baseline, log, incomplete, errors_by, terms, degree, curves, calendar, pairs, intercept, scaler]
     outs:
       - data/interim/terms.json
       - data/interim/triangles.npy

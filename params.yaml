@@ -24,6 +24,7 @@ split: random  # random, group or ordered
 split_by: null  # the column that holds the group, or the order
 
 # normalise
+columns: []  # if not empty, the only features, beside those that other params name
 drop: []  # columns to leave out
 categorical: []  # columns to treat as categories
 baseline: []  # reference levels, such as [region=west]

@@ -10,6 +10,7 @@ _Pairs = Annotated[list[_Pair], must_be("a list of pairs such as [[a, b]]", dept
 
 
 class NormaliseParams(Struct, frozen=True):
+    columns: Names = field(default_factory=list)
     drop: Names = field(default_factory=list)
     categorical: Names = field(default_factory=list)
     baseline: Names = field(default_factory=list)

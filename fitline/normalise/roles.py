@@ -12,6 +12,7 @@ from fitline.effects.features import Exposure
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
 from fitline.names import matches, suggests_codes
+from fitline.normalise.named import Named, named_by
 from fitline.normalise.params import NormaliseParams
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST
@@ -49,67 +50,66 @@ class Roles:
 
 def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
     table, target = dataset.table.summary, dataset.split.target
-    dropped, categorical = _named(table, params, "drop"), _named(table, params, "categorical")
-    logged, curved = _named(table, params, "log"), _named(table, params, "curves")
-    for param, chosen in (("drop", dropped), ("categorical", categorical)):
-        if target.name in chosen:
-            raise FitlineError(
-                f'{param}: "{target.name}" is the target. Take it off the list, '
-                "or set another `target`."
-            )
-    roles = Roles(named_categories=categorical, logged=logged)
+    named = named_by(params, table, target.name)
+    roles = Roles(named_categories=named.categorical, logged=named.log)
     roles.errors_by = table.column(params.errors_by, "errors_by") if params.errors_by else None
     if exposure := dataset.split.exposure:
         roles.exposure = Exposure(exposure.name, exposure.name, exposure.meaning, log=True)
-    as_numbers = logged | curved  # whatever their names suggest
-    for column in table.columns:
-        if column == exposure and column.name in dropped | categorical:
+        if exposure.name in named.drop.union(named.categorical, named.columns):
             raise FitlineError(
-                f'"{column.name}" is the exposure. Take it off `drop` and `categorical`.'
+                f'"{exposure.name}" is the exposure. '
+                "Take it off `columns`, `drop` and `categorical`."
             )
-        if column == exposure:
+    as_numbers = named.log | named.curves  # whatever their names suggest
+    for column in _in_order(table, named.columns):
+        if column.name == target.name or column == exposure:
             continue
-        if column.name in dropped:
-            roles.left_out[column.name] = DROPPED
-        elif column.name == target.name:
-            continue
-        elif reason := _reason_to_leave_out(column, dataset, roles, column.name in as_numbers):
+        if reason := _reason_to_leave_out(column, dataset, roles, named):
             roles.left_out[column.name] = reason
         else:
             is_code = column.is_category or (column.whole and suggests_codes(column.name))
             _add_feature(roles, column, is_code=is_code and column.name not in as_numbers)
+    for name in named.columns:
+        if name in roles.left_out:
+            raise FitlineError(f'columns: "{name}" can be no feature ({roles.left_out[name]}).')
     if params.terms == "auto" and any(column.is_date for column in roles.numbers):
-        counters = {column.name for column in roles.numbers if column.counts_rows} - as_numbers
-        roles.left_out |= dict.fromkeys(sorted(counters), COUNTER)
-    _leave_out_identifiers(dataset, roles)
+        counters = {column.name for column in roles.numbers if column.counts_rows}
+        roles.left_out |= dict.fromkeys(sorted(counters - as_numbers - {*named.columns}), COUNTER)
+    _leave_out_identifiers(dataset, roles, named.columns)
     roles.features = [column for column in roles.features if column.name not in roles.left_out]
     quantities = {column.name for column in [*roles.numbers, target] if column.is_quantity}
-    for name in sorted(logged - quantities):
+    for name in sorted(named.log - quantities):
         raise FitlineError(f'log: "{name}" is not used as a number, so it has no logarithm.')
-    roles.calendar = _calendar(table, roles, params)
+    roles.calendar = _calendar(roles, named.calendar, params)
     return roles
 
 
-def _named(table: Summary, params: NormaliseParams, param: str) -> set[str]:
-    return {table.column(name, param).name for name in getattr(params, param)}
+def _in_order(table: Summary, first: list[str]) -> list[Column]:
+    places = {name: place for place, name in enumerate(first)}
+    return sorted(table.columns, key=lambda column: places.get(column.name, len(first)))
 
 
 def _reason_to_leave_out(
-    column: Column, dataset: Dataset, roles: Roles, is_number: bool
+    column: Column, dataset: Dataset, roles: Roles, named: Named
 ) -> str | None:
+    is_chosen = column.name in named.columns
+    if column.name in named.drop:
+        return DROPPED
     if column == dataset.split.kind.no_feature:
         return "groups the split"
     if column == dataset.split.weight:
         return "holds the weights"
+    if named.columns and column.name not in named.features:
+        return "not in columns"
     if column.empty:
         column.check()
-    if column.name in roles.named_categories:
+    if column.name in named.categorical:
         return None
     if column.empty and not column.is_category:  # as levels, None and NA may well differ
         return "empty"
-    if column == roles.errors_by:
+    if column == roles.errors_by and not is_chosen:
         return "clusters the errors"
-    if column.is_category or is_number:
+    if column.is_category or is_chosen or column.name in named.log | named.curves:
         return None
     columns = dataset.table.summary.columns
     is_index = column.whole and all(c.unnamed for c in columns[: columns.index(column) + 1])
@@ -135,9 +135,9 @@ def with_exact_levels(column: Column) -> Column:
     return structs.replace(column, meaning=meaning)
 
 
-def _leave_out_identifiers(dataset: Dataset, roles: Roles) -> None:
+def _leave_out_identifiers(dataset: Dataset, roles: Roles, chosen: list[str]) -> None:
     """Those with mostly unique values in the first training rows, so that memory is bounded."""
-    guessed = roles.guessed_categories
+    guessed = roles.guessed_categories.difference(chosen)
     columns = [c for c in roles.features if c.name in guessed]
     columns = [column for column in columns if column.meaning.spelling not in ("time", "flag")]
     if not columns:
@@ -177,10 +177,9 @@ def _are_quantities(keys: Iterable[str]) -> bool:
     return len(units) >= 20 and all(units)
 
 
-def _calendar(table: Summary, roles: Roles, params: NormaliseParams) -> dict[str, list[Period]]:
+def _calendar(roles: Roles, whole: set[str], params: NormaliseParams) -> dict[str, list[Period]]:
     """The periods to count, for the dates in `calendar` and those whose parts `pairs` names."""
     dates = [column.name for column in roles.numbers if column.is_date]
-    whole = _named(table, params, "calendar")
     for name in sorted(whole - set(dates)):
         raise FitlineError(f'calendar: "{name}" is not used as a date.')
     paired = [name for pair in params.pairs for name in pair]
