@@ -20,7 +20,7 @@ stages:
       - stages/__init__.py
       - stages/split.py
       - fitline
-    params: [target, family, positive, exposure, weight, seed, train_fraction, split, split_by]
+    params: [target, family, positive, exposure, weight, seed, train_fraction, split, split_by, horizon, series]
     outs:
       - data/interim/split.json
 

@@ -22,6 +22,8 @@ seed: 42  # seeds the split and the folds
 train_fraction: 0.8  # share of the rows to train on; 1: no test set
 split: random  # random, group or ordered
 split_by: null  # the column that holds the group, or the order
+horizon: null  # forecast up to this many steps ahead, from the target's own past
+series: []  # the columns that name each series
 
 # normalise
 columns: []  # if not empty, the only features, beside those that other params name

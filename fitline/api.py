@@ -19,6 +19,8 @@ from fitline.model.output import Applied, Remarks, applied, wanted_by
 from fitline.model.summary import overview, terms_frame
 from fitline.table import frames
 from fitline.table.params import ReadParams
+lazy from fitline.model.future import forecast
+lazy from fitline.model.recall import recall
 lazy from fitline.pipeline import Settings, run_in_memory
 lazy from fitline.project.revisions import model_at
 
@@ -51,11 +53,26 @@ class Model:
     @property
     def columns(self) -> list[str]:
         """Those that a table needs for prediction."""
-        return self.file.encoding.columns
+        return self.file.columns
 
     def predict[Frame](self, table: Frame) -> Frame:
-        """A Polars or pandas frame, like `table`, with `prediction`, `lower` and `upper`."""
+        """A Polars or pandas frame, like `table`, with `prediction`, `lower` and `upper`.
+
+        A forecast needs the past in `table` too, and adds each row's `ahead`.
+        """
         return self._apply(table, bounds=True, effects=False)
+
+    def forecast[Frame](self, table: Frame, explain: bool = False) -> Frame:
+        """The steps after the history in `table`, for a model that was fitted with a `horizon`.
+
+        It gives the series' columns, the time, `ahead`, `prediction`, `lower` and `upper`, in a
+        frame like `table`, or for a path in Polars'. `explain` adds what each effect contributes.
+        """
+        check_not_forked()
+        found = forecast(recall(self.file, table, ReadParams()), explain)
+        for line in found.warnings:
+            _log.warning("%s", line)
+        return found.frame_like(table)
 
     def explain[Frame](self, table: Frame) -> Frame:
         """`(base)`, and what each effect adds. A row sums to its prediction, log or log odds."""
@@ -70,7 +87,8 @@ class Model:
         check_not_forked()
         source = open_frame(table, wanted_by(self.file))
         work = partial(Applied.__call__, bounds=bounds, effects=effects)
-        results = list(applied(self.file, source, ReadParams(), work))
+        past = recall(self.file, table, ReadParams()).past if self.file.forecast else None
+        results = list(applied(self.file, source, ReadParams(), past, work))
         for warning in sum((remarks for _, remarks in results), Remarks()).warnings():
             _log.warning("%s", warning)
         return frames.like(table, pl.concat(pl.DataFrame(columns) for columns, _ in results))

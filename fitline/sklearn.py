@@ -34,6 +34,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     seed: Any = 42
     split: Any = "random"
     split_by: Any = None
+    columns: Any = None
     drop: Any = None
     categorical: Any = None
     baseline: Any = None

@@ -16,7 +16,11 @@ class Bins(NamedTuple):
 
 
 def binned_quantiles(
-    predictions: np.ndarray, residuals: np.ndarray, coverage: float, bottom: float = -np.inf
+    predictions: np.ndarray,
+    residuals: np.ndarray,
+    coverage: float,
+    bottom: float = -np.inf,
+    most_bins: int = MOST_BINS,
 ) -> Bins | None:
     """None if there are too few residuals for quantiles so far out.
 
@@ -24,7 +28,7 @@ def binned_quantiles(
     margin then gets both tails.
     """
     tail, rows = (1 - coverage) / 2, len(residuals)
-    count = int(min(max(np.sqrt(rows) / 5, 1), MOST_BINS, (rows + 1) * tail + 1e-9))
+    count = int(min(max(np.sqrt(rows) / 5, 1), most_bins, (rows + 1) * tail + 1e-9))
     if not count:
         return None
     order = stable_order(predictions)

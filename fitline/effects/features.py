@@ -111,6 +111,7 @@ class Target(Number, frozen=True, tag="number"):
 
     family: str = "normal"
     labels: Labels | None = None
+    is_relative: bool = False  # in a forecast, its figures are those of its change from the level
 
     @property
     def outcome(self) -> str:
@@ -134,6 +135,13 @@ class Exposure(Number, frozen=True):
                 "above 0. Mend the cell, or remove the row."
             )
         into.values[self.name] = np.log(values)
+
+
+class Lag(Number, frozen=True):
+    """A figure of the target's own past, which a forecast adds to a part under this name."""
+
+    def read(self, part: Part, into: Inputs) -> None:
+        into.values[self.name] = part.array(self.name).astype(float)
 
 
 class Category(Feature, frozen=True):
@@ -165,7 +173,7 @@ class Calendar(Category, frozen=True):
         return codes[period_places(local_times(part, self.column, self.meaning), self.period)]
 
 
-AnyFeature = Number | Category | Calendar
+AnyFeature = Number | Lag | Category | Calendar
 
 
 def read_inputs(features: Iterable[Feature], part: Part) -> Inputs:

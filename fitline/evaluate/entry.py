@@ -1,5 +1,6 @@
 """One pass that scores the model on the training and the test rows."""
 
+import zlib
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,7 @@ from fitline.evaluate.scoring import is_covered, score_part
 from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
 from fitline.model.file import Interval, ModelFile
+from fitline.model.forecaster import predictor_on
 from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, likelihood_scores, rounded
 from fitline.model.predictor import Predictor
 from fitline.names import counted
@@ -22,11 +24,15 @@ from fitline.split.dataset import Dataset
 
 @dataclass(frozen=True)
 class Evaluation:
-    model: ModelFile
+    predictor: Predictor
     metrics: EvaluateMetrics
     train: Side
     test: Side
     notes: list[Note]
+
+    @property
+    def model(self) -> ModelFile:
+        return self.predictor.model
 
     @property
     def shown(self) -> Side:
@@ -36,7 +42,8 @@ class Evaluation:
 
 def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     train = test = Side()
-    work = partial(score_part, Predictor(model), dataset.split.test_rows)
+    predictor = predictor_on(dataset, model)
+    work = partial(score_part, predictor, dataset.split.test_rows)
     for more_train, more_test in dataset.map(work, "scoring", model.encoding.training_columns):
         train, test = train + more_train, test + more_test
     skipped = dataset.split.train_rows - train.rows
@@ -44,13 +51,26 @@ def evaluate(dataset: Dataset, model: ModelFile) -> Evaluation:
     metrics = EvaluateMetrics(train=scores)
     if test.rows:
         # It starts with a letter, or DVC could take it for a number and subtract two of them.
-        fingerprint = f"t{test.fingerprint >> 20:011x}"
-        metrics = structs.replace(metrics, test=_scores(test, model), split=fingerprint)
+        fingerprint = f"t{(test.fingerprint >> 20) ^ _fingerprint_of_horizon(model):011x}"
+        skipped = dataset.split.test_rows - test.rows
+        scores = structs.replace(_scores(test, model), skipped=skipped or UNSET)
+        if train.breakdown and test.breakdown:
+            naive_rmse = test.breakdown.rmse(train.breakdown.better_naive)
+            scores = structs.replace(scores, naive_rmse=rounded(naive_rmse))
+        metrics = structs.replace(metrics, test=scores, split=fingerprint)
         if "rate_by_fifth" in model.response.metrics:
             metrics = _with_rates(metrics, test, model.response)
         if "coverage" in model.response.metrics:
             metrics = _with_coverage(metrics, test, model.interval)
-    return Evaluation(model, metrics, train, test, score_notes(dataset, model, train, test))
+    return Evaluation(predictor, metrics, train, test, score_notes(dataset, model, train, test))
+
+
+def _fingerprint_of_horizon(model: ModelFile) -> int:
+    """Forecasts from other origins are another test, even on the same rows."""
+    if not model.forecast:
+        return 0
+    horizon = model.forecast.horizon
+    return zlib.crc32(repr([horizon.steps, *(key.name for key in horizon.series)]).encode())
 
 
 def _with_coverage(

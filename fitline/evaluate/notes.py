@@ -1,4 +1,4 @@
-"""Rows that decide the test score."""
+"""What a reader should know of the test score."""
 
 import numpy as np
 
@@ -9,19 +9,33 @@ from fitline.names import counted, listed
 from fitline.notes import Note
 from fitline.split.dataset import Dataset
 
+ROUNDING = 1e-6  # of the target, by which a forecast's float32 lags may be off
 FLATTERY = 0.05  # of the RMSE, from which it is worth a note
 
 
 def score_notes(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list[Note]:
     has_noise = model.interval and model.interval.noise and model.interval.has_width
+    notes = _against_naive(train, test)
     if not test.rows or not has_noise:
-        return []
-    notes = _copies(dataset, model, train, test)
+        return notes
+    if not model.forecast:  # whose rows all differ in series or time
+        notes += _copies(dataset, model, train, test)
     if few := the_few_behind(test.rss, test.rows, test.worst):
         share = sum(row.error for row in few) / test.rss
         subject = "One test row makes" if len(few) == 1 else f"{len(few)} test rows make"
         notes.append(naming(f"{subject} {share:.0%} of the test RSS: {{}}.", few))
     return notes
+
+
+def _against_naive(train: Side, test: Side) -> list[Note]:
+    if not train.breakdown or not test.breakdown:
+        return []
+    naive = train.breakdown.better_naive
+    rmse, naive_rmse = test.breakdown.rmse("model"), test.breakdown.rmse(naive)
+    if rmse <= naive_rmse + ROUNDING * abs(test.mean):
+        return []
+    text = f"The model loses to the naive forecast, which repeats the {naive}"
+    return [Note(f"{text}: its test RMSE is {rmse:.4g}, against {naive_rmse:.4g}.")]
 
 
 def _copies(dataset: Dataset, model: ModelFile, train: Side, test: Side) -> list[Note]:

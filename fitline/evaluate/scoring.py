@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from fitline.algebra.hashing import scrambled
+from fitline.evaluate.naive import Breakdown
 from fitline.evaluate.ranking import Ranking
 from fitline.evaluate.side import POINT, WORST_ROWS, Side
 from fitline.fitting.rows import is_fitted
+from fitline.model.forecaster import Forecaster
 from fitline.model.notes import OddRow, odd_cells
 from fitline.model.predictor import Predictions, Predictor
 from fitline.split.dataset import Rows
@@ -19,8 +21,11 @@ SAMPLE_ROWS = 50_000  # of each side
 def score_part(predictor: Predictor, test_rows: int, rows: Rows) -> tuple[Side, Side]:
     """The part's training side and its test side. `test_rows` counts those of the whole table."""
     found, train, test = predictor(rows.part), Side(), Side()
-    training = np.flatnonzero(is_fitted(rows, predictor.design.complete))
-    testing = np.flatnonzero(rows.labels == TEST)
+    is_training, is_test = is_fitted(rows, predictor.design.complete), rows.labels == TEST
+    if found.origins:
+        is_training &= found.origins.is_complete
+        is_test &= found.origins.has_past
+    training, testing = np.flatnonzero(is_training), np.flatnonzero(is_test)
     if len(training):
         scored = _ScoredRows(predictor, rows, found, training, rows.split.train_rows)
         train = scored.training_side(is_shown=not test_rows)
@@ -83,7 +88,16 @@ class _ScoredRows:
             spread=float(weights @ (actual - mean) ** 2),
             deviance=float(weights @ response.deviances(actual, self._predicted)),
             ranking=ranking,
+            breakdown=self._breakdown(),
         )
+
+    def _breakdown(self) -> Breakdown | None:
+        if not isinstance(self._predictor, Forecaster) or not self._found.origins:
+            return None
+        history, horizon = self._predictor.past.history, self._predictor.past.horizon
+        series = history.places(horizon.series_of(self._rows.part.take(self._chosen)))
+        origins, shape = self._found.origins.take(self._chosen), (len(history.ids), horizon.steps)
+        return Breakdown.of(self._actual, self._predicted, origins, series, shape)
 
     def _worst(self) -> list[OddRow]:
         actual, predicted = self._actual, self._predicted

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fitline.evaluate.naive import Breakdown
 from fitline.evaluate.ranking import Ranking
 from fitline.model.notes import OddRow
 
@@ -37,6 +38,7 @@ class Side:
     worst: list[OddRow] = field(default_factory=list)
     deviance: float = 0.0
     ranking: Ranking | None = None  # of probabilities
+    breakdown: Breakdown | None = None  # of a forecast
 
     def __add__(self, other: Side) -> Side:
         if not self.rows or not other.rows:
@@ -55,6 +57,7 @@ class Side:
             sorted(self.worst + other.worst, key=lambda row: -row.error)[:WORST_ROWS],
             self.deviance + other.deviance,
             self.ranking + other.ranking if self.ranking and other.ranking else None,
+            self.breakdown + other.breakdown if self.breakdown and other.breakdown else None,
         )
 
     def sample(self, most: int | None = None) -> np.ndarray:

@@ -15,7 +15,7 @@ from fitline.effects.features import Target
 
 Limits = tuple[float, float]
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row, from its target and prediction
-IntervalMethod = Literal["residuals", "variance", "confidence"]  # see train/intervals.py
+IntervalMethod = Literal["residuals", "variance", "confidence", "by_step"]  # see train/intervals.py
 Metric = Literal["coverage", "auc", "rate_by_fifth"]
 Losses = dict[Literal["deviance", "log_loss"], float]  # as in model/metrics.py
 HUGE = 1e150  # a prediction must be smaller, so that its square is a float too
@@ -212,6 +212,33 @@ class Logged(Response):
 
 
 @dataclass(frozen=True)
+class Relative(Response):
+    """A forecast's target: its change from its series' recent level, as a share of that level.
+
+    The level differs from row to row, so fitline/past converts to and from the target's units.
+    """
+
+    may_be_logged: ClassVar[bool] = False
+    rivals: ClassVar[tuple[str, ...]] = ()
+    interval: ClassVar[IntervalMethod] = "by_step"
+
+    @property
+    def fit_is_prediction(self) -> bool:
+        return True
+
+    @property
+    def fit_unit(self) -> str:
+        return "shares of the recent level"
+
+    def in_words(self, exposure: str | None) -> list[str]:
+        change = f"how far {self.target.name} lies above its recent level, as a share of that level"
+        return [f"The terms add up to {change}."]
+
+    def limited(self, low: float, high: float) -> Self:
+        return self
+
+
+@dataclass(frozen=True)
 class Generalised(Response):
     """A generalised linear model with its canonical link, whose slope is also its variance."""
 
@@ -364,4 +391,6 @@ def families_with(param: str) -> list[str]:
 
 
 def response_of(target: Target, limits: Limits | None = None, correction: float = 1.0) -> Response:
+    if target.is_relative:
+        return Relative(target)
     return (Logged if target.log else FAMILIES[target.family])(target, limits, correction)

@@ -12,7 +12,7 @@ from fitline.effects.features import Inputs, Number, read_inputs
 from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import Response
 from fitline.split.dataset import Dataset, Rows
-from fitline.split.keys import FOLDS, TEST, ranks, sampled
+from fitline.split.keys import FOLDS, ranks, sampled
 from fitline.table.cells.values import values_of
 from fitline.table.passes import map_parts
 
@@ -22,7 +22,7 @@ MOST_SAMPLED_CELLS = 20_000_000
 
 def is_fitted(rows: Rows, complete: Sequence[Number]) -> np.ndarray:
     """Which rows are for training, and have a value for each number in `complete`."""
-    chosen = rows.labels != TEST
+    chosen = rows.is_training()
     for number in complete:
         chosen &= ~np.isnan(values_of(rows.part, number.column, number.meaning))
     return chosen

@@ -6,10 +6,12 @@ import msgspec
 from msgspec import Struct, structs
 
 from fitline.effects.design import Design
+from fitline.effects.features import Feature
 from fitline.fitting.response import Response, response_of
+from fitline.past.horizon import Horizon
 
 FORMAT = 3
-IntervalKind = Literal["calibrated", "classical", "confidence"]
+IntervalKind = Literal["calibrated", "classical", "confidence", "by_step"]
 
 
 class Estimate(Struct, frozen=True):
@@ -54,7 +56,8 @@ class Training(Struct, frozen=True):
 class Interval(Struct, frozen=True):
     """A bound is the fit plus margin · √(1 + |inverse · x|²), for a row's ones and terms x.
 
-    The 1 is a new row's own noise, which a confidence interval leaves out.
+    The 1 is a new row's own noise, which a confidence interval leaves out. A forecast's margin
+    is multiplied by the series' noise, and by the steps ahead to the power of `growth`.
     """
 
     coverage: float
@@ -64,6 +67,7 @@ class Interval(Struct, frozen=True):
     upper: list[float]
     inverse: list[list[float]] | None  # a lower triangle, row by row
     averages_levels: bool = False  # in x, an unknown level is their average, and not the baseline
+    growth: float = 0.0
 
     @property
     def noise(self) -> float:
@@ -97,6 +101,14 @@ class Extrapolation(Struct, frozen=True):
     forecasts: bool = False  # its terms were chosen by how well they predict later rows
 
 
+class Forecast(Struct, frozen=True):
+    """What a model needs, beside a table, to look back at each row's past."""
+
+    horizon: Horizon
+    usual_noise: float  # stands in for that of a series which is too new to show its own
+    planned: list[str]  # the columns whose future values must be given
+
+
 class ModelFile(Struct, frozen=True, kw_only=True):
     format: int
     target: str
@@ -114,7 +126,18 @@ class ModelFile(Struct, frozen=True, kw_only=True):
     extrapolation: Extrapolation | None = None
     combinations: Combinations | None = None
     new_levels: NewLevels | None = None
+    forecast: Forecast | None = None
     interval: Interval | None
+
+    @property
+    def inputs(self) -> list[Feature]:
+        """All that a prediction reads from a table. A forecast reads the past targets too."""
+        own = [*self.forecast.horizon.keys, self.encoding.target] if self.forecast else []
+        return [*own, *self.encoding.inputs]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(feature.column for feature in self.inputs))
 
     @property
     def purifies_pairs(self) -> bool:

@@ -7,10 +7,9 @@ import polars as pl
 from msgspec import structs
 
 from fitline import names
-from fitline.effects.features import AnyFeature, Calendar, Feature, Number
+from fitline.effects.features import Calendar, Feature, Number
 from fitline.errors import FitlineError
 from fitline.model.file import ModelFile
-from fitline.model.predictor import Predictor
 from fitline.table.cells.numbers import is_symbol, without_unit
 from fitline.table.cells.values import floats
 from fitline.table.columns import decide
@@ -33,20 +32,45 @@ def match_columns(needed: Sequence[str], present: Sequence[str], source: str) ->
     return {name: names.find(name, spare, source) if name in inexact else name for name in needed}
 
 
-def predictor_of(
-    model: ModelFile, columns: Mapping[str, Column], missing: Sequence[str] = ()
-) -> Predictor:
-    """The model for a table with these in place of its columns, and more marks for missing."""
-    features = [adapted(f, columns[f.column], missing) for f in model.encoding.features]
+def spelt_columns(
+    model: ModelFile, present: Sequence[str], sample: Part, read: ReadParams, separator: str | None
+) -> dict[str, Column]:
+    """How a table spells each column that the model needs, and the target if it has that too."""
     target = model.encoding.target
-    if target.column in columns:
-        target = adapted(target, columns[target.column], missing)
-    if exposure := model.encoding.exposure:
-        exposure = adapted(exposure, columns[exposure.column], missing)
+    found = match_columns(model.columns, present, sample.origin.sources[0])
+    spare = [name for name in sample.names if name not in found.values()]
+    if spellings := names.matches(model.target, spare):
+        found.setdefault(target.column, spellings[0])
+    features = [*model.inputs, target] if target.column in found else model.inputs
+    columns = _sampled_columns(features, found, sample, read, separator)
+    _check_columns(model.inputs, columns, sample)
+    return columns
+
+
+def matched(
+    model: ModelFile, columns: Mapping[str, Column], missing: Sequence[str] = ()
+) -> ModelFile:
+    """The model for a table with these in place of its columns, and more marks for missing."""
+
+    def own[F: Feature](feature: F) -> F:
+        return adapted(feature, columns[feature.column], missing)
+
+    design, forecast = model.encoding, model.forecast
     design = structs.replace(
-        model.encoding, target=target, features=features, complete=[], exposure=exposure
+        design,
+        target=own(design.target) if design.target.column in columns else design.target,
+        features=[own(feature) for feature in design.features],
+        complete=[],
+        exposure=own(design.exposure) if design.exposure else None,
     )
-    return Predictor(structs.replace(model, encoding=design))
+    if forecast:
+        time, series = own(forecast.horizon.time), [own(key) for key in forecast.horizon.series]
+        forecast = structs.replace(
+            forecast,
+            horizon=structs.replace(forecast.horizon, time=time, series=series),
+            planned=[columns[name].name for name in forecast.planned],
+        )
+    return structs.replace(model, encoding=design, forecast=forecast)
 
 
 def adapted[F: Feature](feature: F, column: Column, missing: Sequence[str]) -> F:
@@ -59,8 +83,8 @@ def adapted[F: Feature](feature: F, column: Column, missing: Sequence[str]) -> F
     return structs.replace(feature, column=column.name, meaning=meaning)
 
 
-def sampled_columns(
-    features: Sequence[AnyFeature],
+def _sampled_columns(
+    features: Sequence[Feature],
     found: Mapping[str, str],
     sample: Part,
     read: ReadParams,
@@ -68,7 +92,8 @@ def sampled_columns(
 ) -> dict[str, Column]:
     """How a sample of new rows spells each feature's column. A typed one has no spelling."""
     meanings = {found[feature.column]: feature.meaning for feature in features}
-    as_text = [name for name in meanings if sample.columns[name].dtype == pl.String]
+    with_cells = (name for name in meanings if name not in sample.arrays)
+    as_text = [name for name in with_cells if sample.columns[name].dtype == pl.String]
     spelt = {name: meanings[name] for name in as_text if meanings[name].spelling != "text"}
     bare = sample.with_columns({n: without_unit(sample.cells(n), m.unit) for n, m in spelt.items()})
     tallies = {n: examine(bare, n, [*m.missing, *read.missing])[0] for n, m in spelt.items()}
@@ -77,8 +102,8 @@ def sampled_columns(
     return {name: decided.get(own, Column(own, Meaning("text"))) for name, own in found.items()}
 
 
-def check_columns(
-    features: Sequence[AnyFeature], columns: Mapping[str, Column], sample: Part
+def _check_columns(
+    features: Sequence[Feature], columns: Mapping[str, Column], sample: Part
 ) -> None:
     """Any cell may be a level, but a number or a date must be one, and in the model's unit."""
     for feature in features:

@@ -28,11 +28,12 @@ class Scores(Struct, frozen=True):
     rmse: float
     mae: float
     r2: float | None
+    naive_rmse: float | UnsetType = UNSET  # of a forecast's test rows
     log_loss: float | UnsetType = UNSET
     auc: float | UnsetType | None = UNSET
     deviance: float | UnsetType = UNSET  # the mean
     coverage: float | UnsetType | None = UNSET
-    skipped: int | UnsetType = UNSET  # rows, under `incomplete: skip`
+    skipped: int | UnsetType = UNSET  # rows, under `incomplete: skip` or with too short a past
 
 
 class EvaluateMetrics(Struct, frozen=True, kw_only=True):
@@ -45,8 +46,9 @@ class EvaluateMetrics(Struct, frozen=True, kw_only=True):
 
 
 def likelihood_scores(scores: Mapping[Any, Any]) -> list[str]:
-    """In words, those that a family adds to the scores of squared error."""
-    titles = {"log_loss": "log loss", "auc": "AUC", "deviance": "mean deviance"}
+    """In words, those that a family or a forecast adds to the scores of squared error."""
+    titles = {"naive_rmse": "naive RMSE"}
+    titles |= {"log_loss": "log loss", "auc": "AUC", "deviance": "mean deviance"}
     return [f"{titles[key]} {scores[key]:.4g}" for key in titles if scores.get(key) is not None]
 
 

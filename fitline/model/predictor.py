@@ -20,6 +20,7 @@ from fitline.model.beyond import PastTheRange
 from fitline.model.file import ModelFile
 from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
+from fitline.past.lags import Origins
 from fitline.table.part import Part
 
 BASE, LIMIT = "(base)", "(limit)"
@@ -32,6 +33,7 @@ class Predictions:
     prediction: np.ndarray  # in the target's own units
     for_new_levels: dict[str, np.ndarray]  # what the fit has for them, by category
     is_unseen: np.ndarray | None  # has a combination of values that training never saw
+    origins: Origins | None = None  # in a forecast
 
 
 class Predictor:
@@ -87,6 +89,9 @@ class Predictor:
 
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:
         """What each effect adds, measured from its mean over the training rows."""
+        return dict(zip(self.explained, self._contributions(found), strict=True))
+
+    def _contributions(self, found: Predictions) -> list[np.ndarray]:
         design, linear = self._as_described
         effects, groups = self.model.effects, design.groups()
         correction = self._response.log_correction
@@ -103,7 +108,7 @@ class Predictor:
                 is_limited = found.prediction != self._response.inverse_link(corrected)
             moved = self._response.link(found.prediction) - corrected
             columns.append(np.where(is_limited, moved, 0))
-        return dict(zip(self.explained, columns, strict=True))
+        return columns
 
     @property
     def explained(self) -> list[str]:

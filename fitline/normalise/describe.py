@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from fitline.effects.features import Number
+from fitline.effects.features import Lag, Number
 from fitline.model.notes import drop_setting
 from fitline.model.wording import family_in_words
 from fitline.names import counted, listed, setting
@@ -19,7 +19,9 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
     lines = [f"Made {counted(design.width - 1, 'term')}; scaler: {prepared.scaler}."]
     lines += family_in_words(design)
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
-        lines.append(f"Skipped {counted(skipped, 'training row')} with a missing number.")
+        lacks = "too short a past" if dataset.split.horizon else "a missing number"
+        lacks += " or a missing number" if dataset.split.horizon and design.complete else ""
+        lines.append(f"Skipped {counted(skipped, 'training row')} with {lacks}.")
     for title, names in _groups(prepared).items():
         lines.append(f"{title}: {listed(dict.fromkeys(names), 20)}")
     return lines + [f"Note: {note.text}" for note in prepared.notes]
@@ -29,7 +31,9 @@ def _groups(prepared: Prepared) -> dict[str, list[str]]:
     design = prepared.design
     groups, later = defaultdict(list), defaultdict(list)
     for feature in design.features:
-        if isinstance(feature, Number):
+        if isinstance(feature, Lag):
+            groups["The past"].append(feature.name)
+        elif isinstance(feature, Number):
             groups["Dates, as days" if feature.is_date else "Numbers"].append(feature.label)
             if feature.filled:
                 rows = counted(feature.filled, "row")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fitline.algebra.squares import Gram, total
 from fitline.effects.compose import Main
 from fitline.effects.design import Design
-from fitline.effects.features import Number
+from fitline.effects.features import Lag, Number
 from fitline.effects.matrix import DesignMatrix
 from fitline.errors import FitlineError
 from fitline.fitting.condense import WorkingRows, condense
@@ -22,6 +22,7 @@ from fitline.normalise.features import (
     with_curves,
 )
 from fitline.normalise.guesses import gap_notes, role_notes
+from fitline.normalise.known import unknown_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
@@ -29,6 +30,7 @@ from fitline.normalise.roles import assign_roles
 from fitline.normalise.rounding import term_roundings
 from fitline.normalise.scalers import Statistics, scaling
 from fitline.normalise.target import given_target, targets_to_try, two_values_notes
+from fitline.split.changes import to_fit
 from fitline.split.dataset import Dataset
 
 
@@ -38,12 +40,13 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         raise FitlineError(
             "`terms: auto` needs an intercept. Set `intercept: true`, or `terms: plain`."
         )
+    dataset = to_fit(dataset)
     roles = assign_roles(dataset, params)
     check_size(count_products(len(roles.numbers), params.degree))  # before any pass is spent
     with_gaps = [c for c in roles.numbers if c.gaps and params.incomplete == "skip"]
     complete = [Number(column.name, column.name, column.meaning) for column in with_gaps]
     found = profile(dataset, roles, complete, roles.logged | ({target.name} if is_auto else set()))
-    columns = features(roles, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
+    columns = features(roles, target, found, params, MOST_PLAIN_TERMS if is_auto else MAX_TERMS)
     offered = Design(
         target=given_target(dataset.split, roles, found, params.intercept),
         features=columns.features,
@@ -56,7 +59,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     )
     training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
     design, searched = _with_effects(training, columns.mains, found, params)
-    unused = [name for name in offered.columns if name not in design.columns]
+    unused = [name for name in offered.columns if name not in {*design.columns, target.name}]
     why_unused = "no effect found" if is_auto else "constant"
 
     training = replace(training, design=design)
@@ -67,6 +70,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
     guesses += gap_notes(roles, found, params) + two_values_notes(offered.target, dataset.split)
+    guesses += unknown_notes(roles.left_out)
     prepared = Prepared(
         design=design,
         scaler=params.scaler,
@@ -80,6 +84,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         mean_weight=found.mean_weight,
         errors_by=roles.errors_by,
         searched=searched,
+        planned=roles.planned,
         left_out=roles.left_out | dict.fromkeys(unused, why_unused),
         notes=guesses + column_notes(roles, found, target.meaning.missing),
     )
@@ -103,4 +108,5 @@ def _with_effects(
     order = split.kind.by if split.kind.forecasts else None
     columns = training.dataset.table.summary.columns
     trends = [own.name for own in columns if own.is_date or own.counts_rows or own == order]
+    trends += [own.name for own in design.numbers if isinstance(own, Lag)]  # none is clipped either
     return search(design, sample, split.kind, targets, seen, trends, training.rows)

@@ -9,7 +9,7 @@ from msgspec import structs
 from fitline import names
 from fitline.effects.calendar import FINE_PERIODS, Period
 from fitline.effects.compose import Main, composed, curve, knots
-from fitline.effects.features import AnyFeature, Inputs, Number
+from fitline.effects.features import AnyFeature, Inputs, Lag, Number
 from fitline.effects.kinds import ENDLESS, AnyEffect, Line
 from fitline.errors import FitlineError
 from fitline.names import listed, unique_names
@@ -49,7 +49,9 @@ def number(column: Column, profile: Profile, log: bool, intercept: bool) -> Numb
     )
 
 
-def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms: int) -> Features:
+def features(
+    roles: Roles, target: Column, profile: Profile, params: NormaliseParams, most_terms: int
+) -> Features:
     counted = _categories(roles, profile, params)
     categories.set_baselines(counted, params.baseline)
     poolable = [c for c in counted.values() if not (c.period or c.name in roles.named_categories)]
@@ -66,8 +68,11 @@ def features(roles: Roles, profile: Profile, params: NormaliseParams, most_terms
     found: list[AnyFeature] = []
     mains: dict[str, Main] = {}
     for column in _counters_last(roles):
-        if column.name not in roles.categories:
+        if column.name not in roles.categories and column.name != roles.without_line:
             own = number(column, profile, column.name in roles.logged, params.intercept)
+            if column.name in roles.lags:
+                own = structs.replace(own, column=target.name, meaning=target.meaning)
+                own = Lag(**structs.asdict(own))
             found.append(own)
             mains[own.name] = Line(own.name, own.label, own.centre)
         for category in (c for c in counted.values() if c.column.name == column.name):
@@ -101,7 +106,7 @@ def _recurs(period: Period, date: Column, profile: Profile) -> bool:
         return True
     first, last = profile.numbers[date.name].range
     days = profile.periods.get((date.name, "day"), np.zeros(0))
-    return last - first >= FINE_PERIODS[period] and np.count_nonzero(days) > WEEK
+    return last - first >= FINE_PERIODS[period] and int(np.count_nonzero(days)) > WEEK
 
 
 def _counters_last(roles: Roles) -> list[Column]:

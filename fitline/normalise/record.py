@@ -35,6 +35,7 @@ class Prepared(Struct, frozen=True):
     mean_weight: float
     errors_by: Column | None
     searched: Searched | None
+    planned: list[str]  # the columns whose future values a forecast needs
     left_out: dict[str, str]
     notes: list[Note]
 

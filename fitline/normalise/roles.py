@@ -12,8 +12,10 @@ from fitline.effects.features import Exposure
 from fitline.errors import FitlineError
 from fitline.model.notes import DROPPED
 from fitline.names import matches, suggests_codes
+from fitline.normalise.known import lag_columns, unusable_columns
 from fitline.normalise.named import Named, named_by
 from fitline.normalise.params import NormaliseParams
+from fitline.split.changes import Changes
 from fitline.split.dataset import Dataset
 from fitline.split.keys import TEST
 from fitline.table.cells.dates import MONTHS
@@ -38,6 +40,9 @@ class Roles:
     left_out: dict[str, str] = field(default_factory=dict)
     quantities: dict[str, str] = field(default_factory=dict)  # text such as "5 kg", by column
     without_years: list[str] = field(default_factory=list)  # text such as 4-Jan
+    lags: list[str] = field(default_factory=list)  # the features that are a forecast's own
+    planned: list[str] = field(default_factory=list)  # whose future values a forecast needs
+    without_line: str | None = None  # a forecast's date, whose trend is in the level already
 
     @property
     def guessed_categories(self) -> set[str]:
@@ -60,11 +65,14 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
                 f'"{exposure.name}" is the exposure. '
                 "Take it off `columns`, `drop` and `categorical`."
             )
+    unusable = _add_past(roles, dataset, named) if isinstance(dataset, Changes) else {}
     as_numbers = named.log | named.curves  # whatever their names suggest
     for column in _in_order(table, named.columns):
         if column.name == target.name or column == exposure:
             continue
-        if reason := _reason_to_leave_out(column, dataset, roles, named):
+        if reason := unusable.get(column.name) or _reason_to_leave_out(
+            column, dataset, roles, named
+        ):
             roles.left_out[column.name] = reason
         else:
             is_code = column.is_category or (column.whole and suggests_codes(column.name))
@@ -84,6 +92,16 @@ def assign_roles(dataset: Dataset, params: NormaliseParams) -> Roles:
     return roles
 
 
+def _add_past(roles: Roles, changes: Changes, named: Named) -> dict[str, str]:
+    """Gives a forecast its lags. Returns the columns that it can't use, each with the reason."""
+    roles.features += lag_columns(changes)
+    roles.lags = [column.name for column in roles.features]
+    unusable, roles.planned = unusable_columns(changes, named)
+    time = changes.past.horizon.time.name
+    roles.without_line = None if time in named.curves.union(named.columns) else time
+    return unusable
+
+
 def _in_order(table: Summary, first: list[str]) -> list[Column]:
     places = {name: place for place, name in enumerate(first)}
     return sorted(table.columns, key=lambda column: places.get(column.name, len(first)))
@@ -99,7 +117,7 @@ def _reason_to_leave_out(
         return "groups the split"
     if column == dataset.split.weight:
         return "holds the weights"
-    if named.columns and column.name not in named.features:
+    if named.columns and column.name not in named.features and column.name != roles.without_line:
         return "not in columns"
     if column.empty:
         column.check()

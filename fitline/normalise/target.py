@@ -42,7 +42,7 @@ def _target(
     split: Split, profile: Profile, family: str, log: bool = False, intercept: bool = True
 ) -> Target:
     figures = structs.asdict(number(split.target, profile, log, intercept))
-    target = Target(**figures, family=family, labels=split.labels)
+    target = Target(**figures, family=family, labels=split.labels, is_relative=bool(split.horizon))
     response, mean = response_of(target), np.array(target.fill)
     if not response.slope(mean):
         only = f"{mean:g}"

@@ -1,6 +1,7 @@
 """What the page says. The template escapes all text; the charts are Matplotlib's SVG."""
 
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 from jinja2 import Environment, StrictUndefined
@@ -13,10 +14,11 @@ from fitline.evaluate.side import MOST_POINTS
 from fitline.model import summary
 from fitline.model.predictor import Predictor
 from fitline.model.wording import figure, in_words, strongest
+from fitline.page.series import SeriesReport
 from fitline.split import Dataset
 
 # First used inside `drawing`, which must be the one to import Matplotlib.
-lazy from fitline.page import charts, effect_charts
+lazy from fitline.page import charts, effect_charts, series_charts
 
 MOST_MAINS, MOST_PAIRS, MOST_BARS = 60, 6, 20
 
@@ -37,7 +39,8 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         panels, figures = charts.errors(side, response), {}
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
-        if kind.forecasts and evaluation.test.rows:
+        of_series = _of_series(dataset, evaluation) if model.forecast else None
+        if kind.forecasts and evaluation.test.rows and not of_series:
             figures["forecast"] = charts.forecast(evaluation, kind.by)
         if model.interval and (fifths := metrics.coverage_by_fifth) is not UNSET:
             figures["coverage"] = charts.coverage(fifths, model.interval.coverage)
@@ -58,6 +61,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         notes=[*model.notes, *(note.text for note in evaluation.notes)],
         panels=panels,
         figures=figures,
+        series=of_series,
         unit=unit,
         tenth=model.response.percent_change(np.array(0.1)),
         mains={name: drawn[name] for name in mains if name in drawn},
@@ -68,6 +72,23 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         grids=summary.grids(model),
         statistics=summary.statistics(model),
     )
+
+
+def _of_series(dataset: Dataset, evaluation: Evaluation) -> dict[str, Any]:
+    model, breakdown = evaluation.model, evaluation.shown.breakdown
+    assert model.forecast and breakdown
+    report, horizon = SeriesReport(dataset, evaluation), model.forecast.horizon
+    return {
+        "horizon": horizon,
+        "naive": report.naive,
+        "naive_rmse": breakdown.rmse(report.naive),
+        "count": report.count,
+        "errors": report.errors(),
+        "courses": [
+            (own, series_charts.course(own, horizon, model.target)) for own in report.courses()
+        ],
+        "by_step": series_charts.error_by_step(breakdown.by_step, report.naive, horizon),
+    }
 
 
 def _log_loss_of_guessing(rate: float) -> float:

@@ -20,8 +20,8 @@ NOTABLE = 0.05  # a rise of a loss
 # With these the report fits in a GitHub comment, which holds 65,536 characters.
 MOST_ROWS, LONGEST_CELL, LONGEST_SENTENCE = 30, 200, 800
 _SIDES = ("base", "workspace")
-_SHOWN = ["test.rmse", "test.mae", "test.r2", "test.rss", "test.log_loss", "test.auc"]
-_SHOWN += ["test.deviance", "test.coverage", "test.rows"]
+_SHOWN = ["test.rmse", "test.naive_rmse", "test.mae", "test.r2", "test.rss", "test.log_loss"]
+_SHOWN += ["test.auc", "test.deviance", "test.coverage", "test.rows"]
 _SHOWN += ["cv_rmse", "train.rmse", "train.rows", "iterations", "converged"]
 
 

@@ -12,6 +12,7 @@ from fitline.algebra.totals import UnitTotals
 from fitline.errors import FitlineError
 from fitline.fitting.response import squared_errors
 from fitline.model.file import ModelFile
+from fitline.model.forecaster import predictor_on
 from fitline.model.notes import FEW
 from fitline.model.predictor import Predictor
 from fitline.names import counted
@@ -59,7 +60,7 @@ def judge(dataset: Dataset, before: Revision, now: Revision) -> Comparison | str
     assert now.model
     try:
         base, own = applied_today(before, now, dataset)
-        compare = partial(_compare, dataset, base, Predictor(now.model), own)
+        compare = partial(_compare, dataset, base, predictor_on(dataset, now.model), own)
         comparison = compare(squared_errors)
         if comparison.verdict.word == "better":
             return comparison
@@ -113,9 +114,12 @@ def _score_part(
 ) -> _Scored:
     old_keys, is_new = old_kind.keys(rows.positions, rows.part), rows.positions >= old_rows
     chosen = np.flatnonzero((rows.labels == TEST) & old_kind.unseen(old_keys, is_new))
+    predicted = np.stack([model(rows.part.take(chosen)).prediction for model in (base, new)])
+    has_past = ~np.isnan(predicted[0])  # a forecast has no prediction for a series' first row
+    chosen, predicted = chosen[has_past], predicted[:, has_past]
     part, actual, weights = rows.part.take(chosen), rows.target[chosen], rows.weights_of(chosen)
-    old_errors = weights * loss(actual, base(part).prediction)
-    rises, by_unit = weights * loss(actual, new(part).prediction) - old_errors, None
+    old_errors, new_errors = (weights * loss(actual, own) for own in predicted)
+    rises, by_unit = new_errors - old_errors, None
     if rows.split.kind.has_units:
         ids, places = np.unique(rows.units()[chosen], return_inverse=True)
         by_unit = ids, Dense(np.stack([weights, rises])).totals(places, len(ids))

@@ -11,7 +11,8 @@ from fitline.effects.labels import Labels
 from fitline.errors import FitlineError
 from fitline.evaluate import evaluate
 from fitline.model.file import ModelFile
-from fitline.model.matching import match_columns, predictor_of
+from fitline.model.forecaster import predictor_on
+from fitline.model.matching import match_columns, matched
 from fitline.model.metrics import EvaluateMetrics
 from fitline.model.predictor import Predictor
 from fitline.params import convert
@@ -34,7 +35,11 @@ class Revision:
     @property
     def rows(self) -> int:
         """That its split covered."""
-        return sum(self.metrics.get(key, 0) for key in ("train.rows", "train.skipped", "test.rows"))
+        return sum(
+            self.metrics.get(f"{side}.{key}", 0)
+            for side in ("train", "test")
+            for key in ("rows", "skipped")
+        )
 
     def got(self, metrics: EvaluateMetrics) -> bool:
         """Whether these are the scores that it recorded."""
@@ -55,9 +60,11 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
     old, new = before.model.encoding.target.labels, today.split.labels
     if old and new and old.positive == new.negative:
         raise NoVerdictError("The base predicts the other label, as `positive` has changed.")
+    if any(before.params.get(key) != now.params.get(key) for key in ("horizon", "series")):
+        raise NoVerdictError("The test differs, as `horizon` or `series` has changed.")
     own = _own_split(before, now, today)
     columns = {column.name: column for column in today.table.summary.columns}
-    needed = before.model.encoding.columns
+    needed = before.model.columns
     try:
         found = match_columns(needed, list(columns), "")
     except FitlineError:
@@ -66,15 +73,15 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
             f"Today's table lacks {names.listed(lacking)}, which the base needs."
         ) from None
     found[before.model.encoding.target.column] = today.split.target.name
-    predictor = predictor_of(before.model, {name: columns[spelt] for name, spelt in found.items()})
-    metrics = evaluate(own, predictor.model).metrics
+    base = matched(before.model, {name: columns[spelt] for name, spelt in found.items()})
+    metrics = evaluate(own, base).metrics
     if metrics.split != before.metrics.get("split"):
         raise NoVerdictError(_OTHER_ROWS)
     if not before.got(metrics):
         raise NoVerdictError(
             "The base's columns hold other values today: it no longer gets its recorded RMSE."
         )
-    return predictor, own
+    return predictor_on(today, base), own
 
 
 def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:

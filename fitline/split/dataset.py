@@ -11,7 +11,9 @@ from msgspec import Struct, structs
 
 from fitline.effects.labels import Labels, target_values
 from fitline.errors import FitlineError
-from fitline.split.keys import labels
+from fitline.notes import Note
+from fitline.past.horizon import Horizon
+from fitline.split.keys import TEST, labels
 from fitline.split.kinds import AnyKind
 from fitline.table.cells.levels import level_ids
 from fitline.table.cells.values import values_of
@@ -35,6 +37,8 @@ class Split(Struct, frozen=True):
     family: str = "auto"  # which is normal, unless the search finds a better one
     labels: Labels | None = None
     exposure: Column | None = None
+    horizon: Horizon | None = None
+    notes: list[Note] = []
 
     def target_of(self, part: Part) -> np.ndarray:
         return target_values(part, self.target.name, self.target.meaning, self.labels)
@@ -66,6 +70,7 @@ class Rows:
     def part(self) -> Part:
         split = self.split
         own = [column.name for column in (split.target, split.weight, split.kind.by) if column]
+        own += [feature.column for feature in split.horizon.series] if split.horizon else []
         part = self._store.read(self.place.stored, list(dict.fromkeys([*self._columns, *own])))
         part = _covered(part, split)
         return part.take(np.arange(self.place.rows)) if part.rows > self.place.rows else part
@@ -89,6 +94,10 @@ class Rows:
         # A split holds lists, so it can't be a key itself.
         key = self.place.number, self.place.start, self.place.rows, repr(self.split)
         return self._store.remembered(key, lambda: labels(self.keys, self.split.kind.cuts))
+
+    def is_training(self) -> np.ndarray:
+        """Which rows a model may be fitted to, in a new array."""
+        return self.labels != TEST
 
     def places(self, positions: np.ndarray) -> np.ndarray:
         """Where the rows at these positions lie in the part."""
@@ -122,8 +131,14 @@ class Dataset:
     ) -> Iterator[Result]:
         parts = self.table.summary.parts
         in_place = [part.origin.sources[0] for part in (parts[0], parts[-1]) if not part.name]
-        read, shared = self._reader(columns), self.table.store.shared(in_place)
+        # A forecast's history is in this process's memory, so its passes stay here.
+        shared = [] if self.split.horizon else self.table.store.shared(in_place)
+        read = self._reader(columns)
         return map_parts(lambda place: function(read(place)), self._places(), label, shared)
+
+    def scan[Result](self, function: Callable[[Part], Result]) -> Iterator[Result]:
+        """A pass that reads only the split's own columns."""
+        return self.map(lambda rows: function(rows.part), "reading the series")
 
     def where(self, part: int, line: int) -> str:
         return self.table.summary.parts[part].origin.where(line)

@@ -8,9 +8,10 @@ import numpy as np
 from msgspec import structs
 
 from fitline.errors import FitlineError
-from fitline.fitting.response import families_with
+from fitline.fitting.response import families_with, family_of
 from fitline.names import counted
 from fitline.split.dataset import Dataset, Split
+from fitline.split.forecast import check_forecast, describe_forecast, with_horizon
 from fitline.split.kinds import KINDS
 from fitline.split.params import SplitParams
 from fitline.split.target import choose_target
@@ -25,6 +26,7 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
     by = None if params.split_by is None else summary.column(params.split_by, "split_by")
     kind = KINDS[params.split](params.seed, by)
     kind.check()
+    check_forecast(params, kind, target)
     weight = _numbers_beside(summary, params.weight, "weight", target)
     uncut = Split(
         target=target,
@@ -46,7 +48,8 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
         return Dataset(table, uncut).map(lambda rows: function(rows.keys), "splitting")
 
     kind, train_rows = kind.cut(scan, uncut.rows, _train_rows(uncut, params.train_fraction))
-    return Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
+    dataset = Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
+    return with_horizon(dataset, params.horizon, params.series) if params.horizon else dataset
 
 
 def _family(params: SplitParams) -> str:
@@ -62,7 +65,7 @@ def _family(params: SplitParams) -> str:
                 f"Change that, or set `{param}: null`."
             )
         family = owners[0]
-    return family
+    return family_of(family) if params.horizon else family
 
 
 def _numbers_beside(table: Summary, name: str | None, param: str, target: Column) -> Column | None:
@@ -100,7 +103,7 @@ def describe(dataset: Dataset) -> list[str]:
         lines.append("To predict the other label, name it in `positive`.")
     if without := dataset.table.summary.rows - split.rows:
         lines.append(set_aside(without, is_weighted=bool(split.weight)))
-    return lines
+    return lines + describe_forecast(split)
 
 
 def set_aside(rows: int, is_weighted: bool) -> str:

@@ -1,10 +1,12 @@
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from fitline.fitting.response import FAMILIES
-from fitline.params import Count, Name, must_be, one_of
+from fitline.params import Count, Name, Names, must_be, one_of
 from fitline.split.kinds import KINDS
+
+_Steps = Annotated[int, Meta(ge=1)]
 
 
 class SplitParams(Struct, frozen=True):
@@ -17,3 +19,5 @@ class SplitParams(Struct, frozen=True):
     train_fraction: Annotated[float, Meta(gt=0, le=1), must_be("above 0 and at most 1")] = 0.8
     split: Annotated[str, one_of(KINDS)] = "random"
     split_by: Name = None
+    horizon: Annotated[_Steps | None, must_be("a whole number, 1 or more, or null")] = None
+    series: Names = field(default_factory=list)

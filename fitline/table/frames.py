@@ -26,6 +26,23 @@ def like(table: Any, result: pl.DataFrame) -> Any:
     return type(table)(columns, index=table.index, copy=False)
 
 
+def rows_of(table: Any, rows: np.ndarray, place: int) -> Any:
+    """Some cells of the column at this place, with its own type."""
+    if isinstance(table, pl.DataFrame):
+        return table.to_series(place).gather(rows)
+    return table.iloc[rows, place].reset_index(drop=True)
+
+
+def times_like(table: Any, place: int, times: pl.Series, text: pl.Series) -> Any:
+    """The times with the type of the column at this place, or as their text if it has no times."""
+    if isinstance(table, pl.DataFrame):
+        dtype = table.dtypes[place]
+        return times.cast(dtype) if dtype.is_temporal() or dtype.is_numeric() else text
+    own = table.iloc[:, place]
+    cells = type(own)(text.to_list())
+    return cells if is_category(own.dtype) else cells.astype(own.dtype)
+
+
 def columns(table: Any, places: Container[int]) -> list[pl.Series]:
     """The columns at these places, from left to right."""
     if isinstance(table, pl.DataFrame):

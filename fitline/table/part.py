@@ -92,6 +92,15 @@ class Part:
     def without(self, rows: list[int]) -> Part:
         return self.take(np.delete(np.arange(self.rows), rows)) if rows else self
 
+    def with_arrays(self, arrays: Mapping[str, np.ndarray]) -> Part:
+        """The same rows, with these finite columns beside its own."""
+        added = dict(arrays)
+        if self.chosen is not None:
+            for name, values in arrays.items():
+                added[name] = np.zeros(self.chosen.max(initial=0) + 1, values.dtype)
+                added[name][self.chosen] = values
+        return replace(self, arrays={**self.arrays, **added})
+
     def with_columns(self, columns: Mapping[str, pl.Series]) -> Part:
         """The same rows, with these columns in place of its own."""
         if self.chosen is not None or LINE in self.columns:

@@ -8,6 +8,7 @@ from fitline.effects.matrix import LinearPredictor
 from fitline.fitting.response import HUGE, Response
 from fitline.fitting.rows import mean_corrected
 from fitline.normalise.record import Terms
+from fitline.split.changes import to_fit
 from fitline.split.dataset import Dataset
 from fitline.train.describe import fit_notes
 from fitline.train.fitted import Fitted
@@ -28,6 +29,7 @@ from fitline.train.write_up import Findings, Trained, write_up
 def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None = None) -> Trained:
     """Fits the model and checks it. `loop` is the descent that `solver: loop` runs."""
     loop = check_loop(loop, terms, params) if params.solver == "loop" else None
+    dataset = to_fit(dataset)
     training = terms.training_set(dataset)
     varying = varying_regression(terms, dataset.split.kind)
     full_rank = full_rank_regression(terms, varying)
@@ -53,7 +55,7 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     fitted = Fitted(terms, regression, solution, response, params.errors)
     diagnostics = examine_residuals(training, fitted)
     sse = diagnostics.held_out.sse if diagnostics.held_out else regression.held_out_rss
-    cv_rmse = regression.cv_rmse(terms, sse)
+    cv_rmse = diagnostics.ahead.rmse if diagnostics.ahead else regression.cv_rmse(terms, sse)
     if cv_rmse and fitted.optimism:
         cv_rmse *= fitted.optimism.rmse
     if solution.has_diverged:  # exp() of a wild fit would overflow, and leave nothing to score

@@ -27,11 +27,17 @@ class Margins:
     kind: IntervalKind
     bins: Bins
     root: np.ndarray | None  # gives the leverage, with which they grow
+    growth: float = 0.0  # as in model.json
 
 
 def margins(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
     """By the method that the response names. None if the rows are too few for it."""
-    methods = {"residuals": _by_residuals, "variance": _by_variance, "confidence": _of_the_fit}
+    methods = {
+        "residuals": _by_residuals,
+        "variance": _by_variance,
+        "confidence": _of_the_fit,
+        "by_step": _by_step,
+    }
     return methods[fitted.response.interval](fitted, diagnostics, coverage)
 
 
@@ -84,6 +90,21 @@ def _by_variance(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> M
     ends = np.maximum([means - reach, means + reach], response.least_target)
     bins = Bins(centres.tolist(), *(response.link(ends) - centres).tolist())
     return Margins(coverage, "classical", bins, None)
+
+
+def _by_step(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
+    """Conformal quantiles of a forecast's errors, or with too few of them Student's t."""
+    assert diagnostics.ahead
+    growth, errors = diagnostics.ahead.standardised()
+    if not len(errors):
+        return None
+    problem, optimism = fitted.solution.problem, fitted.optimism or Optimism()
+    errors *= optimism.residual
+    if not fitted.solution.converged and not problem.is_exact:  # the folds' fits are optima
+        errors *= np.sqrt(fitted.solution.rss / problem.rss(problem.optimum))
+    bins = binned_quantiles(np.zeros(len(errors)), errors, coverage, most_bins=1)
+    bins = bins or _students(np.mean(errors**2), len(errors), None, coverage).bins
+    return Margins(coverage, "by_step", bins, None, growth)
 
 
 def _classical(solution: Solution, inflation: float, coverage: float) -> Margins | None:

@@ -27,6 +27,7 @@ from fitline.train.accumulators import (
     TooManyClustersError,
     UnweightedRss,
 )
+from fitline.train.ahead import ForecastErrors
 from fitline.train.fitted import Fitted
 from fitline.train.fold_models import FoldModels
 from fitline.train.influence import ExtremeCounts, Influence
@@ -50,6 +51,7 @@ class Diagnostics:
     extreme_counts: ExtremeCounts | None
     calibration: Calibration | None
     held_out: HeldOutErrors | None
+    ahead: ForecastErrors | None
     unweighted: UnweightedRss | None
     sample: Sample | None
     leverage: Leverage | None  # has the bread for the first two
@@ -184,6 +186,7 @@ def _empty_diagnostics(
         extreme_counts=extreme_counts,
         calibration=Calibration(problem.rows) if fitted.needs_calibration else None,
         held_out=held_out,
+        ahead=ForecastErrors(problem.rows) if response.interval == "by_step" else None,
         unweighted=unweighted,
         sample=sample,
         leverage=leverage,

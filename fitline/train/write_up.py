@@ -11,11 +11,20 @@ from fitline.effects.features import Inputs
 from fitline.effects.kinds import Gap
 from fitline.effects.purify import purified
 from fitline.fitting.response import Response
-from fitline.model.file import FORMAT, Extrapolation, Interval, ModelFile, Strength, Training
+from fitline.model.file import (
+    FORMAT,
+    Extrapolation,
+    Forecast,
+    Interval,
+    ModelFile,
+    Strength,
+    Training,
+)
 from fitline.model.metrics import TrainMetrics, rounded
 from fitline.model.strengths import strengths
 from fitline.normalise.record import Prepared, Terms
 from fitline.notes import Note
+from fitline.split.changes import Changes
 from fitline.split.dataset import Dataset
 from fitline.train.accumulators import Sample
 from fitline.train.effects import average_effects, effect_notes, with_landmarks
@@ -58,18 +67,27 @@ def write_up(
     if margins := findings.margins:
         root = None if margins.root is None else to_rows(predicting.root(margins.root))
         interval = Interval(
-            margins.coverage, margins.kind, *margins.bins, root, averages_levels=True
+            margins.coverage,
+            margins.kind,
+            *margins.bins,
+            root,
+            averages_levels=True,
+            growth=margins.growth,
         )
     left_out = _left_out(terms, regression, predicting.absent)
     if regression.problem.l1:
-        unused = (name for name in terms.design.columns if name not in design.columns)
+        unused = (
+            name
+            for name in terms.design.columns
+            if name not in {*design.columns, design.target.name}
+        )
         left_out = dict.fromkeys(unused, "no weight under l1") | left_out
     estimates = {c: inference.estimates[c] for c in columns if c in inference.estimates}
     effects, new_levels = _effects(predicting, findings), predicting.new_levels()
     absent = [name for name in predicting.absent if name in design.groups()]
     on_effects = effect_notes(effects, inference, new_levels, absent, predicting.confounded)
     own_notes = findings.notes + on_effects
-    notes = dataset.table.summary.notes + prepared.notes + own_notes
+    notes = dataset.table.summary.notes + dataset.split.notes + prepared.notes + own_notes
     model = ModelFile(
         format=FORMAT,
         target=design.target.name,
@@ -87,6 +105,7 @@ def write_up(
         extrapolation=_extrapolation(prepared, design, dataset.split.kind.forecasts),
         combinations=predicting.combinations(),
         new_levels=new_levels,
+        forecast=_forecast(dataset, prepared, design),
         interval=interval,
     )
     scaled = coefficients * prepared.scales[:-1] / regression.problem.scales[-1]
@@ -141,6 +160,13 @@ def _extrapolation(prepared: Prepared, design: Design, forecasts: bool) -> Extra
     reaches = prepared.searched.reaches
     in_use = {n.name: reaches[n.name] for n in design.numbers if n.name in reaches}
     return Extrapolation(in_use, forecasts)
+
+
+def _forecast(dataset: Dataset, prepared: Prepared, design: Design) -> Forecast | None:
+    if not isinstance(dataset, Changes):
+        return None
+    planned = [name for name in prepared.planned if name in design.columns]
+    return Forecast(dataset.past.horizon, dataset.usual_noise, planned)
 
 
 def _training(dataset: Dataset, terms: Terms, solution: Solution, errors: str | None) -> Training:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from fitline.effects.compose import curve, knots
 from fitline.effects.design import Design
-from fitline.effects.features import Inputs, Number
+from fitline.effects.features import Inputs, Lag, Number
 from fitline.effects.kinds import ENDLESS, AnyEffect, Curve, Ends, Gap, Values
 from fitline.params import LARGEST
 from fitline.split.kinds import Kind
@@ -69,11 +69,20 @@ def _run_up(at: np.ndarray, season: float | None) -> int:
 
 
 def may_bend(design: Design, kind: Kind) -> list[Number]:
-    """In a forecast, time gets no fine curve or pair: it would take a season for the trend."""
+    """In a forecast, time gets no fine curve or pair: it would take a season for the trend.
+
+    Nor does a lag, whose bends take long to try and seldom hold on later rows.
+    """
+    times = _times(design, kind)
+    return [own for own in design.numbers if own not in times and not isinstance(own, Lag)]
+
+
+def _times(design: Design, kind: Kind) -> list[Number]:
+    """The numbers that measure time in a forecast."""
     if not kind.forecasts:
-        return design.numbers
+        return []
     order = kind.by and kind.by.name
-    return [number for number in design.numbers if not number.is_date and number.column != order]
+    return [number for number in design.numbers if number.is_date or number.column == order]
 
 
 def offered_mains(
@@ -87,8 +96,8 @@ def offered_mains(
 
 def trend_curves(design: Design, inputs: Inputs, kind: Kind) -> list[AnyEffect]:
     """A coarse curve for each number that measures time in a forecast."""
-    in_use, free = {effect.features for effect in design.effects}, may_bend(design, kind)
-    times = [number for number in design.numbers if number not in free and (number.name,) in in_use]
+    in_use = {effect.features for effect in design.effects}
+    times = [number for number in _times(design, kind) if (number.name,) in in_use]
     placed = [(time, knots(inputs[time.name], TREND_KNOTS)) for time in _uncurved(design, times)]
     return [
         curve(time, at, ends=ENDLESS, run_ups=_run_ups(at, season=None), baseline=0)

@@ -38,20 +38,32 @@ def _parser() -> argparse.ArgumentParser:
 
     predict = command("predict", "write prediction,lower,upper as CSV, a row for each row of FILE")
     predict.add_argument("data", type=Path, metavar="FILE")
-    predict.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
     keep = "copy a column to the output"
     predict.add_argument("--keep", action="append", default=[], metavar="COLUMN", help=keep)
-    predict.add_argument("--explain", action="store_true", help="add what each effect contributes")
+
+    forecast = command("forecast", "write the next `horizon` steps of each series as CSV")
+    history = "the history (default: the project's table)"
+    forecast.add_argument("data", type=Path, nargs="?", metavar="FILE", help=history)
+
+    for writer in (predict, forecast):
+        writer.add_argument("--out", type=Path, metavar="PATH", help="default: standard output")
+        writer.add_argument(
+            "--explain", action="store_true", help="add what each effect contributes"
+        )
 
     summary = command("summary", "show every term of the model, with the fit's statistics")
     endings = "ending in .md, .csv, .tex or .html (default: text)"
     summary.add_argument("--out", type=Path, metavar="FILE", help=endings)
 
-    for user in (predict, summary):
+    for user in (predict, forecast, summary):
         default = f"default: {paths.MODEL}"
         user.add_argument("--model", type=Path, default=paths.MODEL, metavar="PATH", help=default)
 
-    for reader, which in ((init, "a param"), (predict, "a `read` param")):
+    for reader, which in (
+        (init, "a param"),
+        (predict, "a `read` param"),
+        (forecast, "a `read` param"),
+    ):
         purpose = f"set {which}, such as read.dates=day-first"
         repeated: dict[str, Any] = {"action": "append", "default": [], "metavar": "KEY=VALUE"}
         reader.add_argument("-S", "--set", dest="settings", help=purpose, **repeated)

@@ -1,19 +1,19 @@
 """fitline predict"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from fitline import names
 from fitline.errors import FitlineError
 from fitline.files import staged
 from fitline.load.folder import open_each, table_files
 from fitline.model.csv import csv_header, csv_rows
-from fitline.model.output import OUTPUT, Applied, Remarks, applied, wanted_by
-from fitline.model.predictor import Predictor
+from fitline.model.forecaster import predictor_for
+from fitline.model.output import AHEAD, OUTPUT, Applied, Remarks, applied, wanted_by
 from fitline.notes import Note
 from fitline.params import convert
 from fitline.project.revisions import model_at
@@ -21,24 +21,25 @@ from fitline.project.yaml_files import parse_settings
 from fitline.table.cells.values import as_text
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
+lazy from fitline.model.recall import recall
 
 
 def run(
     data: Path, model: Path, out: Path | None, keep: list[str], explain: bool, settings: list[str]
 ) -> None:
-    given = parse_settings(settings, [f"read.{key}" for key in ReadParams.__struct_fields__])
-    values = {key.removeprefix("read."): value for key, value in given.items()}
-    read = convert(values, ReadParams, "read.")
+    read = read_params(settings)
     loaded, _ = model_at(model, None)
     if out:
         check_apart(out, data, model)
-    own = [*OUTPUT, *Predictor(loaded).explained] if explain else OUTPUT
+    past = recall(loaded, data, read).past if loaded.forecast else None
+    own = [*OUTPUT, AHEAD] if past else [*OUTPUT]
+    own += predictor_for(loaded, past).explained if explain else []
     files, notes = table_files(data)
     remarks, header = Remarks(), None
-    with _output(out) as output:
+    with opened(out) as output:
         for source in open_each(data, files, read, wanted_by(loaded), like=None):
             kept = [names.find(name, source.names, "--keep") for name in keep]
-            results = applied(loaded, source, read, partial(_lines, kept, explain))
+            results = applied(loaded, source, read, past, partial(_lines, kept, explain))
             if header is None:
                 header = names.unique_names([*own, *kept])
                 output.write(csv_header(header[len(own) :] + header[: len(own)]))
@@ -52,6 +53,13 @@ def run(
         said.append(f"A prediction is the {unit}.")
     for line in said + remarks.warnings() + remarks.scores(loaded):
         print(line, file=sys.stderr)
+
+
+def read_params(settings: list[str], usual: Mapping[str, Any] = {}) -> ReadParams:
+    """Those given with -S, and for the rest the `usual` ones."""
+    given = parse_settings(settings, [f"read.{key}" for key in ReadParams.__struct_fields__])
+    values = {key.removeprefix("read."): value for key, value in given.items()}
+    return convert({**usual, **values}, ReadParams, "read.")
 
 
 def check_apart(out: Path, data: Path, model: Path) -> None:
@@ -71,7 +79,7 @@ def _lines(
 
 
 @contextmanager
-def _output(path: Path | None) -> Iterator[BinaryIO]:
+def opened(path: Path | None) -> Iterator[BinaryIO]:
     if path is None:
         yield sys.stdout.buffer
     elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced

@@ -1,0 +1,133 @@
+"""What the page shows of a forecast's series: each one's error, and the course of two."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.errors import FitlineError
+from fitline.evaluate.entry import Evaluation
+from fitline.model.forecaster import Forecaster
+from fitline.model.future import forecast
+from fitline.model.recall import recall_table
+from fitline.split.dataset import Dataset, Rows
+from fitline.split.keys import TEST
+from fitline.table.params import ReadParams
+
+MOST_LISTED = 200  # series
+SHOWN_HORIZONS, SHOWN_SEASONS, LEAST_SHOWN = 5, 3, 24  # a chart's history is the longest of these
+
+
+class SeriesError(NamedTuple):
+    name: str
+    size: float  # the mean size of its target
+    rmse: float
+    naive_rmse: float
+
+
+@dataclass(frozen=True)
+class Course:
+    """One series' latest steps. Each array has a column for each point, whose time comes first."""
+
+    title: str
+    name: str
+    actual: np.ndarray  # with NaN for a gap
+    tested: np.ndarray  # the prediction, and its lower and upper bound
+    future: np.ndarray  # the same
+
+
+class SeriesReport:
+    def __init__(self, dataset: Dataset, evaluation: Evaluation) -> None:
+        assert isinstance(evaluation.predictor, Forecaster)
+        assert evaluation.train.breakdown and evaluation.shown.breakdown
+        self._dataset, self._forecaster = dataset, evaluation.predictor
+        self._history, self._horizon = self._forecaster.past.history, self._forecaster.past.horizon
+        self._sums = evaluation.shown.breakdown.by_series
+        self._scored = np.flatnonzero(self._sums["rows"])
+        self.naive = evaluation.train.breakdown.better_naive
+
+    @property
+    def count(self) -> int:
+        return len(self._scored)
+
+    def errors(self) -> list[SeriesError]:
+        """Those with most squared error come first."""
+        order = np.argsort(-self._sums["model"][self._scored], kind="stable")
+        listed = self._scored[order[:MOST_LISTED]]
+        names, sums = self._names(listed), self._sums[listed]
+        rmses = (np.sqrt(sums[key] / sums["rows"]) for key in ("model", self.naive))
+        return [*map(SeriesError, names, sums["size"] / sums["rows"], *rmses, strict=True)]
+
+    def courses(self) -> Iterator[Course]:
+        """That of the largest series, and of the worst of the others beside the naive forecast."""
+        sums = self._sums[self._scored]
+        largest = int(sums["size"].argmax())
+        chosen = {"The largest series": self._scored[largest]}
+        if len(sums) > 1:
+            ratios = np.divide(
+                sums["model"], sums[self.naive], out=np.zeros(len(sums)), where=sums[self.naive] > 0
+            )
+            ratios[largest] = -1
+            chosen["The worst beside the naive forecast"] = self._scored[ratios.argmax()]
+        places = np.array(list(chosen.values()))
+        futures = self._futures(places)
+        for title, place, name, future in zip(
+            chosen, places, self._names(places), futures, strict=True
+        ):
+            actual = self._actual(place)
+            tested = np.hstack(
+                [
+                    *self._dataset.map(
+                        partial(self._tested, place), "drawing", self._forecaster.design.columns
+                    )
+                ]
+            )
+            yield Course(title, name, actual, tested[:, tested[0] >= actual[0, 0]], future)
+
+    def _actual(self, place: int) -> np.ndarray:
+        history, horizon = self._history, self._horizon
+        shown = max(SHOWN_HORIZONS * horizon.steps, SHOWN_SEASONS * horizon.window, LEAST_SHOWN)
+        steps = np.arange(history.firsts[place], history.lasts[place] + 1)[-shown:]
+        cells = history.cells(np.full(len(steps), history.ids[place]), steps)
+        return np.stack([horizon.clock.times(steps), history.targets[cells]])
+
+    def _tested(self, place: int, rows: Rows) -> np.ndarray:
+        is_own = self._horizon.series_of(rows.part) == self._history.ids[place]
+        part = rows.part.filter(is_own & (rows.labels == TEST))
+        found, times = (
+            self._forecaster(part),
+            self._horizon.clock.times(self._horizon.steps_of(part)),
+        )
+        return np.stack([times, found.prediction, *self._forecaster.bounds(found)])
+
+    def _futures(self, places: np.ndarray) -> list[np.ndarray]:
+        """There are none if the model needs future values that the table lacks."""
+        points, series = np.zeros((4, 0)), np.zeros(0)
+        with suppress(FitlineError):
+            recalled = recall_table(self._forecaster.model, self._dataset.table, ReadParams())
+            future = forecast(recalled, explain=False)
+            _, *figures = (cells.to_numpy() for cells in future.figures)
+            points, series = (
+                np.stack([self._horizon.clock.times(future.steps), *figures]),
+                future.series,
+            )
+        return [points[:, series == place] for place in places]
+
+    def _names(self, places: np.ndarray) -> list[str]:
+        ids = self._history.ids[places]
+
+        def names_in(rows: Rows) -> dict[int, str]:
+            present, firsts = np.unique(self._horizon.series_of(rows.part), return_index=True)
+            wanted = np.isin(present, ids)
+            names = (self._horizon.series_name(rows.part, row) for row in firsts[wanted].tolist())
+            return dict(zip(present[wanted].tolist(), names, strict=True))
+
+        by_id = {
+            key: name
+            for found in self._dataset.map(names_in, "naming")
+            for key, name in found.items()
+        }
+        return [by_id[key] for key in ids.tolist()]

@@ -1,0 +1,64 @@
+"""The lags of every cell of a history, for the rows of a table to look up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fitline.algebra.hashing import scrambled
+from fitline.past.history import NO_CELL, History
+from fitline.past.horizon import Horizon
+from fitline.past.lags import Origins, lag_names, look_back
+from fitline.table.part import Part
+from fitline.table.passes import map_parts
+
+BATCH_CELLS = 1 << 15  # so that a batch's many arrays stay in the cache
+# Those in the target's own units keep all their digits. Other origins and the lags are float32.
+_TYPES = dict.fromkeys(["level", "unit", "latest_value", "latest_season"], "f8")
+_TYPES |= {"ahead": "i4", "gap": "i4", "is_complete": "?"}
+
+
+class Past:
+    def __init__(self, history: History, horizon: Horizon) -> None:
+        self.history, self.horizon = history, horizon
+        size = len(history.targets) + 1  # the last place is that of NO_CELL
+        self.origins = Origins(*(np.zeros(size, _TYPES.get(key, "f4")) for key in Origins._fields))
+        self.origins.level[NO_CELL] = np.nan
+        self._names = lag_names(horizon)
+        self._lags = {key: np.zeros(size, np.float32) for key in self._names}
+        for _ in map_parts(self._fill, list(_batches(history.lengths)), "looking back"):
+            pass
+
+    def with_lags(self, part: Part, cells: np.ndarray) -> Part:
+        """The part with a column for each lag."""
+        return part.with_arrays({self._names[key]: own[cells] for key, own in self._lags.items()})
+
+    def _fill(self, series: np.ndarray) -> None:
+        """Fills in the cells of these series."""
+        history, lengths = self.history, self.history.lengths[series]
+        ages = np.arange(lengths.max())
+        is_cell = ages < lengths[:, None]
+        cells = (history.starts[series, None] + ages)[is_cell]
+        targets = np.full(is_cell.shape, np.nan)
+        targets[is_cell] = history.targets[cells]
+        steps = history.firsts[series, None] + ages
+        drawn = _drawn_ahead(history.ids[series, None], steps, self.horizon.steps)
+        ahead = np.where(np.isnan(targets), (steps - history.end).clip(1), np.minimum(drawn, ages))
+        origins, lags = look_back(targets, ahead, self.horizon)
+        for whole, own in zip(self.origins, origins, strict=True):
+            whole[cells] = own[is_cell]
+        for key, whole in self._lags.items():
+            whole[cells] = lags[key][is_cell]
+
+
+def _drawn_ahead(ids: np.ndarray, steps: np.ndarray, horizon: int) -> np.ndarray:
+    """From 1 to the horizon, by a hash, so that the known rows try every distance and origin."""
+    hashes = scrambled(ids ^ scrambled(steps.astype(np.uint64)))
+    return (hashes % np.uint64(horizon)).astype(int) + 1
+
+
+def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:
+    """Series of like length, from the longest."""
+    waiting = np.argsort(-lengths, kind="stable")
+    while len(waiting):
+        batch, waiting = np.split(waiting, [max(BATCH_CELLS // lengths[waiting[0]], 1)])
+        yield batch

@@ -1,0 +1,62 @@
+"""Looking back along series. An array has a row for each series, and NaN where it is unknown."""
+
+import numpy as np
+
+
+def earlier(values: np.ndarray, steps: int) -> np.ndarray:
+    """The values of so many steps before."""
+    shifted = np.full_like(values, np.nan)
+    shifted[:, steps:] = values[:, : max(values.shape[1] - steps, 0)]
+    return shifted
+
+
+def moving_sum(values: np.ndarray, steps: int) -> np.ndarray:
+    """The sum over the last so many steps, of values that are all known."""
+    totals = values.cumsum(axis=1, dtype=float)
+    totals[:, steps:] = totals[:, steps:] - totals[:, :-steps]
+    return totals
+
+
+def moving_mean(values: np.ndarray, steps: int, least: int = 1) -> np.ndarray:
+    """The mean of the known values in the last so many steps, if there are `least` of them."""
+    is_known = ~np.isnan(values)
+    counts = moving_sum(is_known, steps)
+    counts[counts < least] = np.nan
+    return moving_sum(np.where(is_known, values, 0), steps) / counts
+
+
+@np.errstate(invalid="ignore", divide="ignore")
+def seasonal_mean(values: np.ndarray, season: int, count: int) -> np.ndarray:
+    """The mean at this place in the last so many seasons.
+
+    Of three or more it leaves out the highest and the lowest, as a holiday or a mistake may be.
+    """
+    is_known = ~np.isnan(values)
+    filled = np.where(is_known, values, 0)
+    total, known, low, high = filled.copy(), is_known.astype(np.int8), values.copy(), values.copy()
+    for steps in range(season, min(count * season, values.shape[1]), season):
+        now, then = np.s_[:, steps:], np.s_[:, :-steps]
+        total[now] += filled[then]
+        known[now] += is_known[then]
+        np.fmin(low[now], values[then], out=low[now])
+        np.fmax(high[now], values[then], out=high[now])
+    return np.where(known > 2, (total - low - high) / (known - 2), total / known)
+
+
+def latest_known(values: np.ndarray) -> np.ndarray:
+    """The last step up to each that has a value. A series' first step always has one."""
+    steps = np.where(np.isnan(values), 0, np.arange(values.shape[1]))
+    return np.maximum.accumulate(steps, axis=1)
+
+
+class Lookup:
+    """Reads arrays at the same steps of each series. A step before the first gives NaN."""
+
+    def __init__(self, steps: np.ndarray) -> None:
+        self._is_before = steps < 0
+        self._places = steps + steps.shape[1] * np.arange(len(steps))[:, None]
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        found = values.take(self._places, mode="clip")
+        found[self._is_before] = np.nan
+        return found

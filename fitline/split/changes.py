@@ -1,0 +1,108 @@
+"""A forecast's rows as they are fitted: with lags, and with the target's change as their target.
+
+To `normalise` and `train` they are an ordinary table with weights.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import override
+
+import numpy as np
+
+from fitline.past.horizon import Horizon
+from fitline.past.lags import Origins, lag_names
+from fitline.past.past import Past
+from fitline.split.dataset import Dataset, Place, Rows
+from fitline.split.forecast import history_of
+from fitline.table.part import Part
+
+NO_NOISE = 1e-7  # in units; any less is rounding
+CALMEST = 0.25  # of the usual noise. A calmer series gains little more weight
+RECENCY = 8.0  # the weight of the last training step, as a multiple of the first's
+STUCK_WEIGHT = 1e-4  # of a row whose series has stopped moving, and so shows no effect
+
+
+class ChangeRows(Rows):
+    def __init__(self, changes: Changes, read: Callable[[Place], Rows], place: Place) -> None:
+        self.given = read(place)  # the rows as the table has them
+        self._changes = changes
+        self.split, self.place = self.given.split, place
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        return self._changes.past.horizon.steps_of(self.given.part)
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        past = self._changes.past
+        return past.history.cells(past.horizon.series_of(self.given.part), self.steps)
+
+    @cached_property
+    def origins(self) -> Origins:
+        return self._changes.past.origins.take(self.cells)
+
+    @cached_property
+    @override
+    def part(self) -> Part:
+        return self._changes.past.with_lags(self.given.part, self.cells)
+
+    @cached_property
+    @override
+    def target(self) -> np.ndarray:
+        return self.origins.change(self.given.target)
+
+    @cached_property
+    @override
+    def labels(self) -> np.ndarray:
+        return self.given.labels
+
+    @override
+    def is_training(self) -> np.ndarray:
+        return self.given.is_training() & self.origins.is_complete
+
+    @override
+    def weights_of(self, chosen: np.ndarray) -> np.ndarray:
+        """One over the series' squared noise, so that unlike series don't spoil each other.
+
+        The noise counts the row's own error, which keeps one wild row from deciding the fit. Later
+        rows count more, as patterns change.
+        """
+        origins, past = self.origins, self._changes.past
+        noise = np.fmax(origins.noise[chosen], origins.noise_after[chosen]).astype(float)
+        ratios = np.nan_to_num(noise / self._changes.usual_noise, nan=1)
+        is_stuck = (noise == 0) | (origins.unit[chosen] == 0)
+        weights = np.where(is_stuck, STUCK_WEIGHT, 1 / (ratios**2 + CALMEST**2))
+        first, last = past.history.firsts.min(), past.horizon.last_trained
+        return weights * RECENCY ** ((self.steps[chosen] - first) / (last - first))
+
+
+@dataclass(frozen=True)
+class Changes(Dataset):
+    past: Past
+    usual_noise: float  # the median over the training rows
+
+    @override
+    def _reader(self, columns: Sequence[str]) -> Callable[[Place], Rows]:
+        lags = lag_names(self.past.horizon).values()
+        return partial(ChangeRows, self, super()._reader([c for c in columns if c not in lags]))
+
+
+def to_fit(dataset: Dataset) -> Dataset:
+    """The rows as a model is fitted to them, which differ from the table's only in a forecast."""
+    if not dataset.split.horizon:
+        return dataset
+    past = past_of(dataset, dataset.split.horizon)
+    return Changes(dataset.table, dataset.split, past, _usual_noise(past))
+
+
+def past_of(dataset: Dataset, horizon: Horizon) -> Past:
+    key = repr(horizon), repr(dataset.split)
+    return dataset.table.store.remembered(key, lambda: Past(history_of(dataset, horizon), horizon))
+
+
+def _usual_noise(past: Past) -> float:
+    is_trained = past.history.steps() <= past.horizon.last_trained
+    noise = past.origins.noise_after[:-1][is_trained]
+    noise = noise[noise > NO_NOISE]
+    return float(np.median(noise)) if len(noise) else NO_NOISE

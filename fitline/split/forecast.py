@@ -1,0 +1,137 @@
+"""What `horizon` adds to an ordered split: the clock, the seasons, and checks of the series."""
+
+from functools import partial
+
+import numpy as np
+from msgspec import structs
+
+from fitline.effects.features import Feature, Number
+from fitline.errors import FitlineError
+from fitline.names import counted, listed
+from fitline.notes import Note
+from fitline.past.clock import Clock, find_clock, read_times
+from fitline.past.history import History, read_history
+from fitline.past.horizon import Horizon
+from fitline.past.lags import lag_names
+from fitline.split.dataset import Dataset, Rows, Split
+from fitline.split.kinds import Kind
+from fitline.split.params import SplitParams
+from fitline.table.part import Part
+from fitline.table.summary import Column
+
+SEASONS_NEEDED = 1.5  # that the training rows must span, for a season to be used
+COMPLETE_SHARE = 1 / 3  # of the training rows, which must remain after a burn-in
+
+
+def check_forecast(params: SplitParams, kind: Kind, target: Column) -> None:
+    """Refuses the params that don't go with `horizon`, or that need it."""
+    if not params.horizon:
+        if params.series:
+            raise FitlineError("`series` needs `horizon`: how many steps ahead to forecast.")
+        return
+    if not kind.forecasts or not kind.by:
+        raise FitlineError("`horizon` needs `split: ordered`, and the time's column in `split_by`.")
+    if not kind.by.is_date and not kind.by.whole:
+        raise FitlineError(
+            f'split_by: a forecast needs dates or whole numbers, and "{kind.by.name}" has neither.'
+        )
+    if not target.is_quantity or target.name == kind.by.name:
+        raise FitlineError(f'A forecast needs a `target` of amounts, and "{target.name}" is none.')
+    for param in ("positive", "exposure", "weight"):
+        if getattr(params, param) is not None:
+            raise FitlineError(f"A forecast takes no `{param}`. Set that or `horizon` to null.")
+    if params.family not in ("auto", "normal"):
+        raise FitlineError("A forecast takes counts as they are. Set `family: auto`.")
+
+
+def with_horizon(dataset: Dataset, steps: int, series: list[str]) -> Dataset:
+    table, by = dataset.table.summary, dataset.split.kind.by
+    assert by
+    time, keys = _as_feature(by), []
+    for column in dict.fromkeys(table.column(name, "series") for name in series):
+        if column.name in (by.name, dataset.split.target.name):
+            raise FitlineError(f'series: "{column.name}" is the time or the target. Take it off.')
+        keys.append(Feature(column.name, column.name, column.as_levels))
+    horizon = Horizon(steps, time, keys, _clock(dataset, time))
+    trained = np.concatenate([*dataset.map(partial(_trained_ends, horizon), "reading the times")])
+    if steps > np.ptp(trained):
+        raise FitlineError(
+            f"horizon: {steps:,} is longer than the history, as the training rows span "
+            f"{counted(int(np.ptp(trained)) + 1, horizon.clock.noun)}. Lower it, or add rows."
+        )
+    horizon = structs.replace(horizon, last_trained=int(trained.max()))
+    history = history_of(_with(dataset, horizon=horizon), horizon)
+    horizon = _with_seasons(horizon, history)
+    for name in set(lag_names(horizon).values()).intersection(c.name for c in table.columns):
+        raise FitlineError(f'A forecast makes a feature "{name}". Rename the column of that name.')
+    return _with(dataset, horizon=horizon, notes=_notes(horizon, history))
+
+
+def history_of(dataset: Dataset, horizon: Horizon) -> History:
+    return read_history(dataset.scan, horizon, _as_feature(dataset.split.target))
+
+
+def _as_feature(column: Column) -> Number:
+    return Number(column.name, column.name, column.meaning)
+
+
+def _with(dataset: Dataset, **changes: object) -> Dataset:
+    return Dataset(dataset.table, structs.replace(dataset.split, **changes))
+
+
+def _clock(dataset: Dataset, time: Feature) -> Clock:
+    by = dataset.split.kind.by
+    assert by
+
+    def distinct_times(part: Part) -> np.ndarray:
+        values, rows = np.unique(read_times(part, time, "elapsed"), return_index=True)
+        return np.stack(
+            [values, read_times(part.take(rows), time, "days") if by.is_date else values]
+        )
+
+    values, local_days = map(np.unique, np.hstack([*dataset.scan(distinct_times)]))
+    if clock := find_clock(time, values, local_days):
+        return clock
+    raise FitlineError(
+        f'split_by: the times in "{time.name}" have no regular step, which a forecast needs. '
+        "Add the rows up by hour, day, week or month, or set `horizon: null`."
+    )
+
+
+def _trained_ends(horizon: Horizon, rows: Rows) -> np.ndarray:
+    """The first and the last step of a part's training rows, if it has any."""
+    steps = horizon.steps_of(rows.part)[rows.is_training()]
+    return np.array([steps.min(), steps.max()]) if len(steps) else steps
+
+
+def _with_seasons(horizon: Horizon, history: History) -> Horizon:
+    spans = (np.minimum(history.lasts, horizon.last_trained) - history.firsts + 1).clip(0)
+    seasons = [own for own in horizon.clock.seasons if spans.max() >= SEASONS_NEEDED * own.steps]
+    horizon = structs.replace(horizon, seasons=seasons)
+    complete = (spans - horizon.window - horizon.steps / 2).clip(0)
+    has_enough = complete.sum() >= COMPLETE_SHARE * spans.sum()
+    return structs.replace(horizon, burn_in=horizon.window if has_enough else 0)
+
+
+def _notes(horizon: Horizon, history: History) -> list[Note]:
+    notes, noun = [], horizon.clock.noun
+    periods = int(np.sum(history.lasts - history.firsts + 1))
+    if absent := periods - np.count_nonzero(~np.isnan(history.targets)):
+        text = f"The series have no target for {absent:,} of their {counted(periods, noun)}."
+        notes.append(Note(f"{text} Those count as unknown. If they mean 0, add rows that say so."))
+    if horizon.clock.scale == "number":
+        text = f"{horizon.time.name} holds whole numbers, which tell no season."
+        notes.append(Note(f"{text} To use the same time last week or last year, write dates."))
+    return notes
+
+
+def describe_forecast(split: Split) -> list[str]:
+    horizon, by = split.horizon, split.kind.by
+    if not horizon:
+        is_by_date = split.kind.forecasts and by and by.is_date
+        hint = "To forecast from the target's own past, set `horizon` to the steps to look ahead."
+        return [hint] if is_by_date else []
+    each = f", for each {listed(key.name for key in horizon.series)}" if horizon.series else ""
+    seasons = [f"a {s.noun} of {counted(s.steps, horizon.clock.noun)}" for s in horizon.seasons]
+    lines = [f"Forecasting {horizon.in_words()}{each}. Seasons: {listed(seasons) or 'none'}."]
+    return lines + [f"Note: {note.text}" for note in split.notes]
