@@ -34,6 +34,7 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "doubt": partial(on_reference, "doubt", "prediction"),
     "prediction": partial(on_reference, "prediction", "prediction"),
     "families": partial(on_reference, "families", "yes-no"),
+    "forecasts": partial(on_reference, "forecasts", "forecast"),
     "heuristics": partial(on_reference, "heuristics", "prediction"),
     "huge": alone.huge,
 }

@@ -10,6 +10,7 @@ import pytest
 from tests.families.helpers import family_table
 from tests.forms import sample
 from tests.helpers import ROOT, shell
+from tests.past.helpers import sales
 
 EDIT_OF_THE_LOOP = "--- a/stages/descent.py\n+++ b/stages/descent.py\n@@ -14 +14 @@\n"
 
@@ -73,7 +74,6 @@ def test_the_pages_on_a_table_of_ones_own(tmp_path):
     for page, expected in (
         ("better-models", "Verdict"),
         ("inference", "30 clusters by shop"),
-        ("forecasting", "test blocks"),
     ):
         assert expected in follow(f"docs/{page}.md", project)
         put_back(project)
@@ -90,6 +90,13 @@ def test_the_page_on_families(tmp_path):
     policies.rename({"y": "claims"}).write_csv(tmp_path / "policies.csv")
     printed = follow("docs/families.md", tmp_path)
     assert all(said in printed for said in ("left = yes", "odds ratio", "rate ratio"))
+
+
+@pytest.mark.slow
+def test_the_page_on_forecasting(tmp_path):
+    sales().write_csv(tmp_path / "sales.csv")
+    assert "naive RMSE" in follow("docs/forecasting.md", tmp_path)
+    assert pl.read_csv(tmp_path / "sales/next.csv").shape == (4 * 8, 6)
 
 
 PAGES = [

@@ -105,7 +105,7 @@ class Forecast(Struct, frozen=True):
     """What a model needs, beside a table, to look back at each row's past."""
 
     horizon: Horizon
-    usual_noise: float  # stands in for that of a series which is too new to show its own
+    new_noise: float  # the least noise of a series that is too new to have shown its own
     planned: list[str]  # the columns whose future values must be given
 
 

@@ -41,7 +41,7 @@ class Forecaster(Predictor):
         interval, origins, fit = self.model.interval, found.origins.take(rows), found.fit[rows]
         if interval is None:
             return super().bounds(found, rows)
-        noise = np.where(np.isnan(origins.noise), self._forecast.usual_noise, origins.noise)
+        noise = np.fmax(origins.noise, self._forecast.new_noise * origins.is_new)
         stretch = noise * origins.gap**interval.growth
         (below,), (above,) = interval.lower, interval.upper
         return origins.value(fit + below * stretch), origins.value(fit + above * stretch)

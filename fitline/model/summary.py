@@ -98,6 +98,8 @@ def statistics(model: ModelFile) -> list[str]:
     training, target = model.training, model.encoding.target
     weighted = f", weighted by {training.weight}" if training.weight else ""
     lines = [f"Target: {target.outcome}. Training rows: {training.rows:,}{weighted}."]
+    if model.forecast:
+        lines.append(f"It forecasts {model.forecast.horizon.in_words()}.")
     lines += family_in_words(model.encoding)
     if training.r2 is not None:
         lines.append(f"R²: {training.r2:.4f}.")

@@ -21,8 +21,7 @@ ROWS_A_LAG = 10  # with fewer training rows, the less useful lags are left out
 
 def lag_columns(changes: Changes) -> list[Column]:
     past = changes.past
-    is_trained = past.history.steps() <= past.horizon.last_trained
-    is_fitted = is_trained & past.origins.is_complete[:-1] & ~np.isnan(past.history.targets)
+    is_fitted = past.trained & past.origins.is_complete
     if not is_fitted.any():
         raise FitlineError("No series has two training rows, so there is no past to learn from.")
     names = [*lag_names(past.horizon).values()][: max(is_fitted.sum() // ROWS_A_LAG, 1)]

@@ -18,7 +18,7 @@ from fitline.split.keys import TEST
 from fitline.table.params import ReadParams
 
 MOST_LISTED = 200  # series
-SHOWN_HORIZONS, SHOWN_SEASONS, LEAST_SHOWN = 5, 3, 24  # a chart's history is the longest of these
+SHOWN_HORIZONS, SHOWN_SEASONS, LEAST_SHOWN = 5, 2, 24  # a chart's history is the longest of these
 
 
 class SeriesError(NamedTuple):

@@ -8,7 +8,7 @@ from msgspec import Struct
 from fitline.algebra.hashing import scrambled
 from fitline.effects.features import Feature, Number
 from fitline.errors import FitlineError
-from fitline.names import counted
+from fitline.names import counted, listed
 from fitline.past.clock import Clock, Season, read_times
 from fitline.table.cells.levels import distinct_keys, levels
 from fitline.table.part import Part
@@ -41,7 +41,8 @@ class Horizon(Struct, frozen=True):
         return max(self.steps, FEW_STEPS)
 
     def in_words(self) -> str:
-        return f"up to {counted(self.steps, self.clock.noun)} ahead"
+        each = f", for each {listed(key.name for key in self.series)}" if self.series else ""
+        return f"up to {counted(self.steps, self.clock.noun)} ahead{each}"
 
     def steps_of(self, part: Part) -> np.ndarray:
         """The number of each row's step, or NaN if it has no time."""

@@ -26,10 +26,11 @@ class Origins(NamedTuple):
     level: np.ndarray
     unit: np.ndarray  # about the size of the level; 0 for a series with nothing but zeros of late
     floor: np.ndarray  # of a forecast: 0, unless the series has been negative
-    noise: np.ndarray  # the simple forecasts' recent error, in units; 0 if the series is stuck
-    noise_after: np.ndarray  # the same once the row's own target is known, to weight the row by
+    noise: np.ndarray  # the simple forecasts' recent error, in units
+    reach: np.ndarray  # the size of the row's largest lag, in units
     ahead: np.ndarray  # the row sees only the targets of so many steps before it, or more
     gap: np.ndarray  # the steps back to the latest of those, which is `ahead` unless it is absent
+    is_moving: np.ndarray  # the series is stuck at one value neither there nor at the row
     is_complete: np.ndarray  # its origin lies past the burn-in, so that it may be fitted
     latest_value: np.ndarray
     latest_season: np.ndarray  # the value at the row's place in it, or else the latest value
@@ -37,6 +38,11 @@ class Origins(NamedTuple):
     @property
     def has_past(self) -> np.ndarray:
         return ~np.isnan(self.level)
+
+    @property
+    def is_new(self) -> np.ndarray:
+        """The series is too young to have shown its season or its noise."""
+        return self.has_past & (np.isnan(self.noise) | ~self.is_complete)
 
     def change(self, values: np.ndarray) -> np.ndarray:
         """How far values lie above the level, in units. That is what the model predicts."""
@@ -87,16 +93,17 @@ def look_back(
     view = series.view(ahead)
     at, gap = Lookup(view.origins), series.steps - view.origins
     lags = view.lags | {"blend": _blend(view.simple, [*map(at, errors)]), "gap": gap}
-    latest = at(targets)
+    latest, is_stuck = at(targets), _is_stuck(targets)
     same = Lookup(series.steps - _whole_seasons(gap, horizon.window))(targets)
     origins = Origins(
         level=np.where(gap > 0, view.level, np.nan),
         unit=np.nan_to_num(view.unit),
         floor=np.where(at(np.fmin.accumulate(targets, axis=1)) < 0, -np.inf, 0),
         noise=at(noise),
-        noise_after=noise,
+        reach=np.max(np.abs([*view.lags.values()]), axis=0),
         ahead=ahead,
         gap=gap,
+        is_moving=(view.unit > 0) & ~is_stuck & ~np.take_along_axis(is_stuck, view.origins, axis=1),
         is_complete=(gap > 0) & (view.origins >= horizon.burn_in),
         latest_value=latest,
         latest_season=np.where(np.isnan(same) | (not horizon.seasons), latest, same),
@@ -185,9 +192,16 @@ class _Series:
         misses = (self._targets - view.level - _or_zero(view.unit) * view.simple) / unit
         errors = [moving_mean(miss**2, MEMORY * self._recent) for miss in misses]
         blended = _blend(misses, [*map(Lookup(view.origins), errors)])
-        noise = np.sqrt(moving_mean(blended**2, self._recent, LEAST_ERRORS))
-        moves = np.abs(self._targets - earlier(self._targets, 1))
-        return errors, np.where(moving_mean(moves, self._recent, self._recent // 2) == 0, 0, noise)
+        return errors, np.sqrt(moving_mean(blended**2, self._recent, LEAST_ERRORS))
+
+
+def _is_stuck(targets: np.ndarray) -> np.ndarray:
+    """Where a series has kept one value for over twice as long as it ever had before."""
+    steps = np.arange(targets.shape[1])
+    last_move = np.maximum.accumulate(np.where(targets == earlier(targets, 1), 0, steps), axis=1)
+    repeats = steps - last_move
+    longest_before = np.take_along_axis(np.maximum.accumulate(repeats, axis=1), last_move, axis=1)
+    return repeats + 1 > 2 * (longest_before + 1)
 
 
 def _blend(forecasts: np.ndarray, errors: list[np.ndarray]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The lags of every cell of a history, for the rows of a table to look up."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +13,11 @@ from fitline.table.part import Part
 from fitline.table.passes import map_parts
 
 BATCH_CELLS = 1 << 15  # so that a batch's many arrays stay in the cache
+NO_NOISE = 1e-7  # in units; any less is rounding
+WITHIN_ONE_SD = 0.683  # of normal errors
 # Those in the target's own units keep all their digits. Other origins and the lags are float32.
 _TYPES = dict.fromkeys(["level", "unit", "latest_value", "latest_season"], "f8")
-_TYPES |= {"ahead": "i4", "gap": "i4", "is_complete": "?"}
+_TYPES |= {"ahead": "i4", "gap": "i4", "is_moving": "?", "is_complete": "?"}
 
 
 class Past:
@@ -31,6 +34,25 @@ class Past:
     def with_lags(self, part: Part, cells: np.ndarray) -> Part:
         """The part with a column for each lag."""
         return part.with_arrays({self._names[key]: own[cells] for key, own in self._lags.items()})
+
+    @cached_property
+    def trained(self) -> np.ndarray:
+        """Which cells are training rows."""
+        history = self.history
+        is_trained = (history.steps() <= self.horizon.last_trained) & ~np.isnan(history.targets)
+        return np.append(is_trained, False)
+
+    def usual_noise(self) -> float:
+        """The median over the training rows."""
+        noise = self.origins.noise[self.trained & self.origins.is_moving]
+        noise = noise[noise > NO_NOISE]
+        return float(np.median(noise)) if len(noise) else NO_NOISE
+
+    def noise_of_new_series(self) -> float:
+        """How far the training series moved while they were new, as a standard deviation."""
+        cells = np.flatnonzero(self.trained & self.origins.is_new & self.origins.is_moving)
+        sizes = np.abs(self.origins.take(cells).change(self.history.targets[cells]))
+        return float(np.quantile(sizes, WITHIN_ONE_SD)) if len(cells) else self.usual_noise()
 
     def _fill(self, series: np.ndarray) -> None:
         """Fills in the cells of these series."""

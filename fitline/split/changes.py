@@ -17,8 +17,8 @@ from fitline.split.dataset import Dataset, Place, Rows
 from fitline.split.forecast import history_of
 from fitline.table.part import Part
 
-NO_NOISE = 1e-7  # in units; any less is rounding
 CALMEST = 0.25  # of the usual noise. A calmer series gains little more weight
+WILDEST = 0.1  # a row's squared change or lag counts at most as this share of all rows' noise
 RECENCY = 8.0  # the weight of the last training step, as a multiple of the first's
 STUCK_WEIGHT = 1e-4  # of a row whose series has stopped moving, and so shows no effect
 
@@ -65,14 +65,16 @@ class ChangeRows(Rows):
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
         """One over the series' squared noise, so that unlike series don't spoil each other.
 
-        The noise counts the row's own error, which keeps one wild row from deciding the fit. Later
-        rows count more, as patterns change.
+        A wild row's weight is lowered until it can't decide the fit. Later rows count more, as
+        patterns change.
         """
-        origins, past = self.origins, self._changes.past
-        noise = np.fmax(origins.noise[chosen], origins.noise_after[chosen]).astype(float)
-        ratios = np.nan_to_num(noise / self._changes.usual_noise, nan=1)
-        is_stuck = (noise == 0) | (origins.unit[chosen] == 0)
-        weights = np.where(is_stuck, STUCK_WEIGHT, 1 / (ratios**2 + CALMEST**2))
+        changes, origins = self._changes, self.origins
+        past, noise = changes.past, origins.noise[chosen].astype(float)
+        reach = np.maximum(origins.reach[chosen], np.abs(self.target[chosen]))
+        variances = np.nan_to_num(noise, nan=changes.usual_noise) ** 2
+        variances += reach**2 / (WILDEST * self.split.train_rows)
+        weights = 1 / (variances / changes.usual_noise**2 + CALMEST**2)
+        weights[~origins.is_moving[chosen]] *= STUCK_WEIGHT
         first, last = past.history.firsts.min(), past.horizon.last_trained
         return weights * RECENCY ** ((self.steps[chosen] - first) / (last - first))
 
@@ -93,16 +95,9 @@ def to_fit(dataset: Dataset) -> Dataset:
     if not dataset.split.horizon:
         return dataset
     past = past_of(dataset, dataset.split.horizon)
-    return Changes(dataset.table, dataset.split, past, _usual_noise(past))
+    return Changes(dataset.table, dataset.split, past, past.usual_noise())
 
 
 def past_of(dataset: Dataset, horizon: Horizon) -> Past:
     key = repr(horizon), repr(dataset.split)
     return dataset.table.store.remembered(key, lambda: Past(history_of(dataset, horizon), horizon))
-
-
-def _usual_noise(past: Past) -> float:
-    is_trained = past.history.steps() <= past.horizon.last_trained
-    noise = past.origins.noise_after[:-1][is_trained]
-    noise = noise[noise > NO_NOISE]
-    return float(np.median(noise)) if len(noise) else NO_NOISE

@@ -131,7 +131,6 @@ def describe_forecast(split: Split) -> list[str]:
         is_by_date = split.kind.forecasts and by and by.is_date
         hint = "To forecast from the target's own past, set `horizon` to the steps to look ahead."
         return [hint] if is_by_date else []
-    each = f", for each {listed(key.name for key in horizon.series)}" if horizon.series else ""
     seasons = [f"a {s.noun} of {counted(s.steps, horizon.clock.noun)}" for s in horizon.seasons]
-    lines = [f"Forecasting {horizon.in_words()}{each}. Seasons: {listed(seasons) or 'none'}."]
+    lines = [f"Forecasting {horizon.in_words()}. Seasons: {listed(seasons) or 'none'}."]
     return lines + [f"Note: {note.text}" for note in split.notes]

@@ -5,6 +5,7 @@ from typing import Self, override
 
 import numpy as np
 
+from fitline.past.past import NO_NOISE
 from fitline.split.changes import ChangeRows
 from fitline.split.keys import ranks, sampled
 from fitline.train.accumulators import CALIBRATION_ROWS, Accumulator, Residuals
@@ -32,7 +33,7 @@ class ForecastErrors(Accumulator):
         self.scored += int(is_held_out.sum())
         self.sse += float(is_held_out @ (actual - origins.value(fits)) ** 2)
         is_chosen = sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows)
-        is_chosen &= models.is_typical[rows.folds] & (origins.noise > 0) & (origins.unit > 0)
+        is_chosen &= models.is_typical[rows.folds] & origins.is_moving & (origins.noise > NO_NOISE)
         errors = (rows.actual - fits)[is_chosen] / origins.noise[is_chosen]
         self.samples.append(np.stack([origins.gap[is_chosen], errors]))
 
@@ -56,4 +57,7 @@ class ForecastErrors(Accumulator):
         sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), WILD))
         stretches = (steps / np.exp(np.log(steps).mean())) ** GROWTHS[:, None]
         growth = float(GROWTHS[np.mean(sizes / stretches, axis=1).argmin()])
-        return growth, errors / steps**growth
+        errors = np.sort(errors / steps**growth)
+        # A fold's bias is as likely to recur with the other sign, so half of the rows get that.
+        errors[::2] -= 2 * errors.clip(*np.quantile(errors, [1 - WILD, WILD])).mean()
+        return growth, errors

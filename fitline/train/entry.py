@@ -17,7 +17,7 @@ from fitline.train.inference import infer
 from fitline.train.intervals import margins
 from fitline.train.loop import Loop, check_loop, run_loop
 from fitline.train.params import TrainParams
-from fitline.train.penalties import best_penalties, with_penalties
+from fitline.train.penalties import best_penalties, with_least_ridge, with_penalties
 from fitline.train.rank import free_moves_of_pairs
 from fitline.train.regression import full_rank_regression, varying_regression
 from fitline.train.residuals import examine_residuals
@@ -38,6 +38,8 @@ def train(dataset: Dataset, terms: Terms, params: TrainParams, loop: Loop | None
     else:
         unpenalised = full_rank if varying.has_enough_rows else None
         penalties = best_penalties(varying, unpenalised, params)
+        if dataset.split.horizon and not terms.prepared.searched and not loop:
+            penalties = with_least_ridge(penalties, params, training.rows)
         regression = with_penalties(varying, full_rank, penalties)
         if loop:
             solution = run_loop(loop, training, terms, regression, params)

@@ -16,6 +16,7 @@ from fitline.train.params import TrainParams
 from fitline.train.regression import Regression
 
 LASSO_STEPS = np.geomspace(1.01, 1.01e-4, 33)  # as shares of the least l1 that leaves no weight
+RIDGE_ROWS = 3  # a forecast's least ridge weighs as much as so many rows
 PATIENCE, CLEARLY_WORSE = 3, 1.02  # a lasso path ends after so many RSS so far above its least
 
 
@@ -44,6 +45,16 @@ def best_penalties(
     l2s = sorted({0.0, l2 / 10, l2}) if asked_l2 == "auto" else [l2]
     l1s = _lassos_to_try(problem) if params.l1 == "auto" else [params.l1]
     return Penalties(*_best_elastic_net(varying, l1s, l2s))
+
+
+def with_least_ridge(penalties: Penalties, params: TrainParams, rows: int) -> Penalties:
+    """A forecast's lags may determine each other in training, and part ways later.
+
+    No fold can show that, so it gets a light ridge unless `l2` is a number above 0.
+    """
+    if params.l2 not in (0, "auto"):
+        return penalties
+    return penalties._replace(l2=max(penalties.l2, float(f"{RIDGE_ROWS / rows:.2g}")))
 
 
 def with_penalties(varying: Regression, full_rank: Regression, penalties: Penalties) -> Regression:

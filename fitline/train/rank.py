@@ -7,6 +7,8 @@ from itertools import chain
 import numpy as np
 
 from fitline.algebra.rank import dependence
+from fitline.effects.calendar import FINE_PERIODS
+from fitline.effects.features import Calendar
 from fitline.effects.kinds import AnyEffect, Levels, Pair, Term, columns_by_effect
 from fitline.effects.units import key, less_one
 from fitline.names import listed
@@ -112,7 +114,14 @@ def searched_free_moves(terms: Terms) -> dict[int, np.ndarray]:
 
 def ties_of_searched_levels(terms: Terms) -> dict[int, np.ndarray]:
     """The free moves among a searched design's categories, such as two that never cross."""
-    effects = columns_by_effect(terms.design.effects)
+    # A date's week or day is often tied to its month, and the penalties share that out well.
+    parts = [feature for feature in terms.design.features if isinstance(feature, Calendar)]
+    fine = {(part.name,) for part in parts if part.period in FINE_PERIODS}
+    effects = {
+        e: own
+        for e, own in columns_by_effect(terms.design.effects).items()
+        if e.features not in fine
+    }
     # Each category's first level is skipped, or its levels would add up to the intercept.
     levels = [own[1:] for effect, own in effects.items() if isinstance(effect, Levels)]
     return _dependent(terms, list(chain(*levels))).free_moves if len(levels) > 1 else {}

@@ -166,7 +166,7 @@ def _forecast(dataset: Dataset, prepared: Prepared, design: Design) -> Forecast 
     if not isinstance(dataset, Changes):
         return None
     planned = [name for name in prepared.planned if name in design.columns]
-    return Forecast(dataset.past.horizon, dataset.usual_noise, planned)
+    return Forecast(dataset.past.horizon, dataset.past.noise_of_new_series(), planned)
 
 
 def _training(dataset: Dataset, terms: Terms, solution: Solution, errors: str | None) -> Training:

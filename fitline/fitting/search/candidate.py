@@ -76,7 +76,7 @@ class Candidate:
     prior_keys: list[Hashable]  # in the posterior's order
     penalties: np.ndarray  # of each effect's roughness, as the evidence has them
     freedoms: np.ndarray  # of each effect's prior
-    caution: Mapping[str, float] = field(default_factory=dict)  # factors on those, by family
+    caution: Mapping[Hashable, float] = field(default_factory=dict)  # factors, by family or effect
 
     @property
     def useful_additions(self) -> list[AnyEffect]:
@@ -106,13 +106,16 @@ class Candidate:
                 break
         return candidate
 
-    def more_cautious(self, family: str, factor: float) -> Candidate:
-        raised = factor * self.caution.get(family, 1)
-        return replace(self, caution={**self.caution, family: raised})
+    def more_cautious(self, key: str | AnyEffect, factor: float) -> Candidate:
+        """This candidate with a higher penalty on one effect, or on all those of a family."""
+        return replace(self, caution={**self.caution, key: factor * self.caution.get(key, 1)})
 
     @property
     def cautious_penalties(self) -> np.ndarray:
-        return self.penalties * [self.caution.get(e.family, 1) for e in self.design.effects]
+        factors = (
+            self.caution.get(e.family, 1) * self.caution.get(e, 1) for e in self.design.effects
+        )
+        return self.penalties * list(factors)
 
     @cached_property
     def predictor(self) -> LinearPredictor:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fitline.algebra.squares import total
 from fitline.effects.design import Design
-from fitline.effects.features import Target
+from fitline.effects.features import Calendar, Target
 from fitline.effects.kinds import Ends, Levels
 from fitline.fitting.response import Limits, Response, response_of
 from fitline.fitting.rows import Observations
@@ -33,6 +33,9 @@ REACH = 5.0  # training ranges past a number's own, beyond which a value is wild
 MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
 CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
 CAUTION_GAIN = 0.01  # the share of the deviance that a raise must save
+FLATTENING = 1e9  # a factor on a penalty that leaves nothing of its effect
+DOUBTS = 10, 100, FLATTENING  # the factors that a forecast tries on a calendar part's
+PROOF = 0.005  # the share of the held-out error that a lower one must save
 
 
 class Searched(Struct, frozen=True):
@@ -65,6 +68,7 @@ def search(
     # A flat category had to stay until now, as it might have had a part in a pair.
     effects, categories = best.design.effects, categories_of(best.design).values()
     kept = (best.freedoms > FLAT) | np.array([effect not in categories for effect in effects], bool)
+    kept &= np.array([best.caution.get(effect) != FLATTENING for effect in effects], bool)
     chosen = best.design.with_effects(compress(effects, kept))
     # No limit caps time. In a heavy tail a new extreme is often a mistake, as is any wild value.
     light = [number.name for number in chosen.numbers if number.name not in best.task.tails]
@@ -109,7 +113,8 @@ def _without_pairs(task: Task) -> list[Candidate]:
         return [_clipped(task, {}).fit([])]
     with_mains = _with_mains(task)
     given = _clipped(with_mains[0].task, {}).fit([])
-    return [_cautious(given), _with_bent_trend(_simplest_good([*map(_cautious, with_mains)]))]
+    given, *with_mains = (_cautious(_with_proven_calendar(own)) for own in [given, *with_mains])
+    return [given, _with_bent_trend(_simplest_good(with_mains))]
 
 
 def _clipped(task: Task, ends: Ends) -> Task:
@@ -161,6 +166,23 @@ def _with_pairs(start: Candidate, categories: dict[str, Levels]) -> Candidate:
 def _room(width: int) -> int:
     """How many terms a design matrix of this width may gain."""
     return MOST_TERMS - (width - 1)
+
+
+def _with_proven_calendar(candidate: Candidate) -> Candidate:
+    """A forecast's errors overlap, so the evidence would take chance for a month's effect.
+
+    Each part of a date gets the highest penalty that the folds don't speak against.
+    """
+    design = candidate.design
+    if not design.target.is_relative:
+        return candidate
+    parts = {feature.name for feature in design.features if isinstance(feature, Calendar)}
+    mains = [effect for name, effect in categories_of(design).items() if name in parts]
+    for effect in sorted(mains, key=lambda own: -own.width):
+        tried = [candidate, *(candidate.more_cautious(effect, factor) for factor in DOUBTS)]
+        least = min(own.held_out.sum() for own in tried)
+        candidate = [own for own in tried if own.held_out.sum() <= (1 + PROOF) * least][-1]
+    return candidate
 
 
 def _cautious(candidate: Candidate) -> Candidate:

@@ -68,7 +68,7 @@ def run(folder: Path, data: Path, target: str | None, settings: list[str]) -> No
     for note in notes:
         print(f"Note: {note.text}")
     print("To keep tables out of git, its .gitignore admits only the kinds of file it lists.")
-    print("Next:", *_next_steps(folder, committed), sep="\n  ")
+    print("Next:", *_next_steps(folder, committed, given), sep="\n  ")
 
 
 def _passed_over(data: Path) -> str:
@@ -132,7 +132,7 @@ def _call(folder: Path, *command: str) -> None:
         raise FitlineError(f"The project could not be set up: {done.stderr.strip()}")
 
 
-def _next_steps(folder: Path, committed: bool) -> list[str]:
+def _next_steps(folder: Path, committed: bool, settings: Settings) -> list[str]:
     steps = [f"cd {shlex.quote(os.path.relpath(folder))}"]
     scripts = Path(sys.executable).parent
     if Path(shutil.which("python") or "").parent != scripts:
@@ -141,4 +141,8 @@ def _next_steps(folder: Path, committed: bool) -> list[str]:
     if not committed:
         steps.append(f'git commit -m "{_MESSAGE}"  # once git knows your user.name and user.email')
     steps += ["dvc repro", 'git add . && git commit -m "Train a first model"']
-    return [*steps, "dvc exp run -S terms=auto", "fitline report"]
+    if settings.split.horizon:
+        steps.append("fitline forecast --out next.csv")
+    if settings.normalise.terms == "plain":
+        steps += ["dvc exp run -S terms=auto", "fitline report"]
+    return steps

@@ -1,0 +1,136 @@
+"""Forecasts against exponential smoothing: python -m benchmarks.forecasts FOLDER
+
+FOLDER holds sets of series, and manifest.json with each one's horizon and its peers' RMSE.
+"""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+import fitline
+from benchmarks.prediction import geometric_mean
+from benchmarks.projects import ENVIRONMENT, PEER, ROOT, SCRATCH, measure, project
+from benchmarks.report import heading, row
+
+STRETCHES = 4
+TIMED = ("employment.csv.gz", "births.csv.gz")
+DAYS = 1000
+BY_TIME = {"target": "y", "split": "ordered", "split_by": "time"}
+
+
+def forecast(past: pl.DataFrame, to_come: pl.DataFrame, horizon: int, terms: str) -> pl.DataFrame:
+    """The rows to come, with their forecasts by a fit to all earlier rows."""
+    series = [name for name in past.columns if name == "series"]
+    known = [name for name in past.columns if name not in ("series", "time", "y")]
+    params = {"series": series, "horizon": horizon, "columns": known, "terms": terms}
+    model = fitline.fit(past, train_fraction=1, **BY_TIME, **params)
+    found = model.forecast(pl.concat([past, to_come.drop("y")], how="diagonal"))
+    return to_come.join(found, on=[*series, "time"], how="left")
+
+
+def backtest(path: Path, horizon: int, terms: str) -> tuple[float, float]:
+    """The RMSE and the coverage over the last stretches of a horizon each."""
+    table, stretches = pl.read_csv(path, try_parse_dates=True), []
+    times = table["time"].unique().sort()
+    for start in range(len(times) - STRETCHES * horizon, len(times), horizon):
+        first, last = times[start], times[start + horizon - 1]
+        past = table.filter(pl.col("time") < first)
+        to_come = table.filter(pl.col("time").is_between(first, last))
+        stretches.append(forecast(past, to_come, horizon, terms))
+    actual, predicted, lower, upper = (
+        pl.concat(stretches)["y", "prediction", "lower", "upper"].to_numpy().T
+    )
+    is_held = (lower <= actual) & (actual <= upper)
+    return float(np.sqrt(np.mean((actual - predicted) ** 2))), float(is_held.mean())
+
+
+def accuracy(folder: Path, manifest: dict[str, Any]) -> None:
+    heading(
+        "set",
+        "series",
+        "horizon",
+        "`plain` over AutoETS",
+        "`auto` over AutoETS",
+        "over naive",
+        "90% intervals hold",
+    )
+    ratios, coverages = [], []
+    for name, facts in manifest.items():
+        peers = facts["rmse"]
+        plain, _ = backtest(folder / name, facts["horizon"], "plain")
+        auto, coverage = backtest(folder / name, facts["horizon"], "auto")
+        naive = min(peers["latest value"], peers["latest season"])
+        ratios.append([plain / peers["AutoETS"], auto / peers["AutoETS"], auto / naive])
+        coverages.append(coverage)
+        figures = (f"{ratio:.2f}" for ratio in ratios[-1])
+        row(name.split(".")[0], facts["series"], facts["horizon"], *figures, f"{coverage:.0%}")
+    means = (f"{ratio:.3f}" for ratio in geometric_mean(ratios))
+    row("geometric mean, and mean coverage", "", "", *means, f"{np.mean(coverages):.1%}")
+    ratios.remove(min(ratios, key=lambda own: own[1]))
+    row("without the best set", "", "", *(f"{r:.3f}" for r in geometric_mean(ratios)), "")
+
+
+def processor_time(folder: Path, manifest: dict[str, Any]) -> None:
+    """statsforecast has no build for our Python, so STATSFORECAST_PYTHON names another."""
+    if not (python := os.environ.get("STATSFORECAST_PYTHON")):
+        return
+    heading("a fit and a forecast", "AutoETS", "fitline", "ratio")
+    for name in TIMED:
+        horizon, table = manifest[name]["horizon"], pl.read_csv(folder / name)
+        command = [python, PEER / "auto_ets.py", folder / name, manifest[name]["season"], horizon]
+        theirs = float(
+            subprocess.check_output(
+                [*map(str, command)], env=ENVIRONMENT | {"OPENBLAS_NUM_THREADS": "1"}
+            )
+        )
+        start = time.process_time()
+        params = {"series": ["series"], "horizon": horizon, "terms": "auto", "train_fraction": 1}
+        fitline.fit(table, **BY_TIME, **params).forecast(table)
+        ours = time.process_time() - start
+        row(name.split(".")[0], f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}×")
+
+
+def daily_counts(series: int) -> Path:
+    """Counts of unlike size, with a weekly season and a level that wanders."""
+    path = SCRATCH / f"series-{series}x{DAYS}.csv"
+    if not path.exists():
+        random = np.random.default_rng(2027)
+        weekly = random.normal(0, 0.2, (7, series))[np.arange(DAYS) % 7]
+        levels = random.normal(3, 1, series) + random.normal(0, 0.01, (DAYS, series)).cumsum(axis=0)
+        table = {
+            "series": np.tile([f"item {number}" for number in range(series)], DAYS),
+            "time": np.repeat(np.arange(DAYS).astype("M8[D]"), series),
+            "y": random.poisson(np.exp(levels + weekly)).ravel(),
+        }
+        SCRATCH.mkdir(exist_ok=True)
+        pl.DataFrame(table).write_csv(path)
+    return path
+
+
+def growth() -> None:
+    heading(
+        f"series of {DAYS:,} days", "first `dvc repro`", "memory", "`fitline forecast`", "memory"
+    )
+    params = BY_TIME | {"series": ["series"], "horizon": 28, "terms": "auto"}
+    for series in (1_000, 10_000):
+        with project(ROOT, daily_counts(series), **params) as folder:
+            costs = measure(folder, "dvc", "repro"), measure(folder, "fitline", "forecast")
+        cells = [(f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB") for cost in costs]
+        row(f"{series:,}", *cells[0], *cells[1])
+
+
+if __name__ == "__main__":
+    logging.disable(logging.WARNING)
+    sets = Path(sys.argv[1])
+    facts_by_name = json.loads((sets / "manifest.json").read_text())
+    accuracy(sets, facts_by_name)
+    processor_time(sets, facts_by_name)
+    growth()

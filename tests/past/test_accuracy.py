@@ -1,0 +1,112 @@
+"""Errors and intervals where the best possible are known."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fitline.past.windows import moving_mean, seasonal_mean
+from tests.past.helpers import fitted, rmse, with_predictions
+
+DAYS = 500
+
+
+def panel(values):
+    """A row of `values` for each store, by day, with the rows that are held out marked."""
+    days = pd.date_range("2020-01-01", periods=DAYS).to_numpy()
+    return pl.DataFrame(
+        {
+            "store": np.repeat(np.arange(len(values)), DAYS),
+            "week": np.tile(days, len(values)),
+            "units": values.ravel(),
+        }
+    )
+
+
+def held_out(table, **params):
+    rows = with_predictions(fitted(table, horizon=9, **params), table)
+    return rows.filter(pl.col("week").rank("dense") > 0.8 * DAYS).with_columns(
+        error=pl.col("units") - pl.col("prediction"),
+        width=pl.col("upper") - pl.col("lower"),
+        is_held=pl.col("units").is_between("lower", "upper"),
+    )
+
+
+def test_a_random_walks_interval_grows_with_the_root_of_the_steps():
+    rows = held_out(panel(1000 + np.random.default_rng(0).normal(size=(60, DAYS)).cumsum(axis=1)))
+    by_step = rows.group_by("ahead").agg(pl.col("width", "is_held").mean()).sort("ahead")
+    np.testing.assert_allclose(by_step["width"], 2 * 1.645 * np.sqrt(by_step["ahead"]), rtol=0.2)
+    np.testing.assert_allclose(by_step["is_held"], 0.9, atol=0.04)
+
+
+def test_each_series_gets_the_interval_of_its_own_noise():
+    sds = np.repeat([1, 10], 20)
+    rows = held_out(panel(100 + sds[:, None] * np.random.default_rng(0).normal(size=(40, DAYS))))
+    by_sd = (
+        rows.group_by(pl.col("store") // 20).agg(pl.col("width", "is_held").mean()).sort("store")
+    )
+    np.testing.assert_allclose(by_sd["width"], [3.29, 32.9], rtol=0.12)
+    np.testing.assert_allclose(by_sd["is_held"], 0.9, atol=0.025)
+
+
+def test_unlike_series_in_one_table_each_come_near_their_best():
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(3, 10, DAYS))
+    weekly = random.normal(0, 9, (10, 7))[:, np.arange(DAYS) % 7]
+    rows = held_out(
+        panel(
+            np.vstack([200 + noise[0].cumsum(axis=1), 1e6 + 1e4 * noise[1], 50 + weekly + noise[2]])
+        )
+    )
+    errors = [rmse(rows.filter(pl.col("store") // 10 == kind)["error"]) for kind in range(3)]
+    assert max(np.divide(errors, [np.sqrt(5), 1e4, 1])) < 1.17
+
+
+def test_a_yearly_peak_is_found_in_daily_rows():
+    steps = np.arange(5 * 364)
+    units = np.random.default_rng(0).normal(100, 2, len(steps)) + 30 * (steps % 364 == 5)
+    days = pd.date_range("2018-01-01", periods=len(steps)).to_numpy()
+    table = pl.DataFrame({"store": "a", "week": days, "units": units})
+    found = fitted(table, horizon=9, train_fraction=1).forecast(table)["prediction"]
+    assert found.arg_max() == 5 and found.max() > 107
+
+
+def test_random_walks_get_little_effect_of_the_week_or_the_month():
+    days, importance = pd.date_range("2018-01-01", periods=1200).to_numpy(), 0
+    for seed in range(6):
+        units = 1000 + np.random.default_rng(seed).normal(size=1200).cumsum()
+        table = pl.DataFrame({"store": "a", "week": days, "units": units})
+        effects = fitted(table, horizon=14, terms="auto").file.effects
+        importance += sum(
+            effect.importance for effect in effects if effect.name.startswith("week.")
+        )
+    assert 1000 * importance / 6 < 0.5  # in steps of the walk
+
+
+def test_a_new_series_has_the_interval_that_the_others_needed_when_they_were_new():
+    random = np.random.default_rng(0)
+    table = panel(
+        100 + random.normal(0, 9, (90, 7))[:, np.arange(DAYS) % 7] + random.normal(size=(90, DAYS))
+    )
+    found = fitted(table, horizon=3).forecast(table.filter(pl.col("week").rank("dense") <= 2))
+    both = found.join(table, on=["store", "week"])
+    assert 0.8 < both.select(pl.col("units").is_between("lower", "upper").mean()).item() < 0.97
+
+
+gappy = st.lists(st.one_of(st.floats(-99, 99), st.just(np.nan)), min_size=1, max_size=40)
+
+
+@given(values=gappy, steps=st.integers(1, 50))
+def test_a_moving_mean_equals_that_of_pandas(values, steps):
+    expected = pd.Series(values).rolling(steps, min_periods=1).mean()
+    np.testing.assert_allclose(moving_mean(np.array([values]), steps)[0], expected, atol=1e-9)
+
+
+@given(values=gappy, season=st.integers(1, 9))
+def test_a_seasonal_mean_equals_the_plain_loop(values, season):
+    for step, found in enumerate(seasonal_mean(np.array([values]), season, 4)[0]):
+        known = sorted(value for value in values[step::-season][:4] if not np.isnan(value))
+        kept = known[1:-1] if len(known) > 2 else known
+        assert found == pytest.approx(np.mean(kept) if kept else np.nan, abs=1e-9, nan_ok=True)
