@@ -24,7 +24,7 @@ def test_the_regressor_has_every_param_with_fits_default():
     expected = {
         key: value
         for key, value in (DEFAULTS | FOR_ANY_TABLE).items()
-        if key not in ("target", "train_fraction")
+        if key not in ("target", "train_fraction", "horizon", "series")
     }
     assert Regressor().get_params() == {
         key: None if isinstance(value, list | dict) else value for key, value in expected.items()

@@ -32,6 +32,11 @@ class Design(Struct, frozen=True):
     def columns(self) -> list[str]:
         return list(dict.fromkeys(feature.column for feature in self.inputs))
 
+    @property
+    def feature_columns(self) -> list[str]:
+        """Its columns without the target's, which a forecast's lags are made from."""
+        return [name for name in self.columns if name != self.target.column]
+
     def offset(self, inputs: Inputs) -> np.ndarray | float:
         """The part of each row's fit that has no coefficient."""
         return inputs[self.exposure.name] if self.exposure else 0.0

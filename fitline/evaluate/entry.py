@@ -15,7 +15,7 @@ from fitline.evaluate.side import Side
 from fitline.fitting.response import Response
 from fitline.model.file import Interval, ModelFile
 from fitline.model.forecaster import predictor_on
-from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, likelihood_scores, rounded
+from fitline.model.metrics import FIFTHS, EvaluateMetrics, Scores, extra_scores, rounded
 from fitline.model.predictor import Predictor
 from fitline.names import counted
 from fitline.notes import Note
@@ -126,7 +126,7 @@ def describe(evaluation: Evaluation) -> list[str]:
         if scores is not UNSET:
             r2 = "undefined" if scores.r2 is None else f"{scores.r2:.3f}"
             errors = f"RSS {scores.rss:.6g}, RMSE {scores.rmse:.4g}, R² {r2}"
-            errors = ", ".join([errors, *likelihood_scores(to_builtins(scores))])
+            errors = ", ".join([errors, *extra_scores(to_builtins(scores))])
             lines.append(f"{title} {errors} on {counted(scores.rows, 'row')}.")
             if interval and isinstance(scores.coverage, float):
                 promised = 100 * interval.coverage

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from fitline.past.lags import Origins
+from fitline.past.origins import Origins
 
 Naive = Literal["latest value", "latest season"]
 SUMS = np.dtype([(name, "f8") for name in ("rows", "size", "model", *get_args(Naive))])
@@ -36,8 +36,9 @@ class Breakdown:
         return Breakdown(by_series, by_step)
 
     def __add__(self, other: Breakdown) -> Breakdown:
-        both = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Breakdown(*((one.view(float) + more.view(float)).view(SUMS) for one, more in both))
+        return Breakdown(
+            _added(self.by_series, other.by_series), _added(self.by_step, other.by_step)
+        )
 
     def rmse(self, forecast: str) -> float:
         return float(np.sqrt(self.by_step[forecast].sum() / self.by_step["rows"].sum()))
@@ -45,3 +46,10 @@ class Breakdown:
     @property
     def better_naive(self) -> Naive:
         return min(get_args(Naive), key=self.rmse)
+
+
+def _added(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    total = one.copy()
+    for name in SUMS.names or ():
+        total[name] += other[name]
+    return total

@@ -27,10 +27,8 @@ class Forecaster(Predictor):
     @override
     def __call__(self, part: Part) -> Predictions:
         cells = self.past.history.cells_of(part, self._forecast.horizon)
-        found, origins = (
-            super().__call__(self.past.with_lags(part, cells)),
-            self.past.origins.take(cells),
-        )
+        found = super().__call__(self.past.with_lags(part, cells))
+        origins = self.past.origins.take(cells)
         return replace(found, prediction=origins.value(found.fit), origins=origins)
 
     @override
@@ -50,10 +48,8 @@ class Forecaster(Predictor):
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:
         """The level, and what each effect adds to it, in the target's own units."""
         assert found.origins
-        level, unit = (
-            found.origins.level,
-            np.where(found.origins.has_past, found.origins.unit, np.nan),
-        )
+        level = found.origins.level
+        unit = np.where(found.origins.has_past, found.origins.unit, np.nan)
         added = [unit * share for share in self._contributions(found)]
         raised = found.prediction - (level + unit * found.fit)
         return dict(zip(self.explained, [level, *added, raised], strict=True))

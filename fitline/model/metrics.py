@@ -45,7 +45,7 @@ class EvaluateMetrics(Struct, frozen=True, kw_only=True):
     split: str | None = None
 
 
-def likelihood_scores(scores: Mapping[Any, Any]) -> list[str]:
+def extra_scores(scores: Mapping[Any, Any]) -> list[str]:
     """In words, those that a family or a forecast adds to the scores of squared error."""
     titles = {"naive_rmse": "naive RMSE"}
     titles |= {"log_loss": "log loss", "auc": "AUC", "deviance": "mean deviance"}

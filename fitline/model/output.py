@@ -15,7 +15,7 @@ from fitline.load.source import Source, Span, Wanted, gathered, read_spans
 from fitline.model.file import ModelFile
 from fitline.model.forecaster import predictor_for
 from fitline.model.matching import match_columns, matched, spelt_columns
-from fitline.model.metrics import likelihood_scores
+from fitline.model.metrics import extra_scores
 from fitline.model.predictor import Predictions
 from fitline.past.past import Past
 from fitline.table.params import ReadParams
@@ -68,7 +68,7 @@ class Remarks:
         if not self.scored:
             return []
         rmse, rows = np.sqrt(self.rss / self.scored), names.counted(self.scored, "row")
-        losses = likelihood_scores(model.response.losses(self.deviance / self.scored))
+        losses = extra_scores(model.response.losses(self.deviance / self.scored))
         scores = ", ".join([f"RMSE {rmse:.6g}", *losses])
         line = f"{scores} on the {rows} with a value of {model.target}."
         if model.interval and model.interval.noise:

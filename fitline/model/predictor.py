@@ -20,7 +20,7 @@ from fitline.model.beyond import PastTheRange
 from fitline.model.file import ModelFile
 from fitline.model.unseen_rows import UnseenRows
 from fitline.names import unique_names
-from fitline.past.lags import Origins
+from fitline.past.origins import Origins
 from fitline.table.part import Part
 
 BASE, LIMIT = "(base)", "(limit)"

@@ -19,7 +19,7 @@ from fitline.table.store import Memory, Table
 
 
 @dataclass(frozen=True)
-class Recalled:
+class MatchedHistory:
     """A model, matched to a table of history."""
 
     applied: Applied
@@ -27,8 +27,17 @@ class Recalled:
     scan: Scan
     notes: list[Note]  # on how the table was read
 
+    @property
+    def model(self) -> ModelFile:
+        return self.applied.predictor.model
 
-def recall(model: ModelFile, data: object, read: ReadParams) -> Recalled:
+    @property
+    def planned(self) -> list[str]:
+        assert self.model.forecast
+        return self.model.forecast.planned
+
+
+def recall(model: ModelFile, data: object, read: ReadParams) -> MatchedHistory:
     """`data` is a path or a frame. It is loaded as for training, so totals are skipped."""
     if not model.forecast:
         raise FitlineError(
@@ -37,7 +46,7 @@ def recall(model: ModelFile, data: object, read: ReadParams) -> Recalled:
     return recall_table(model, load(data, read, Memory()), read)
 
 
-def recall_table(model: ModelFile, table: Table, read: ReadParams) -> Recalled:
+def recall_table(model: ModelFile, table: Table, read: ReadParams) -> MatchedHistory:
     summary = table.summary
     present = [column.name for column in summary.columns]
     needed = list(match_columns(model.columns, present, summary.source).values())
@@ -47,7 +56,7 @@ def recall_table(model: ModelFile, table: Table, read: ReadParams) -> Recalled:
     assert own.forecast
     scan, horizon = partial(_scan, table, needed), own.forecast.horizon
     past = Past(read_history(scan, horizon, own.encoding.target), horizon)
-    return Recalled(Applied(model, columns, read, past), past, scan, summary.notes)
+    return MatchedHistory(Applied(model, columns, read, past), past, scan, summary.notes)
 
 
 def _scan[Result](

@@ -13,7 +13,7 @@ from tabulate import tabulate
 
 from fitline.model.csv import csv_header, csv_rows
 from fitline.model.file import ModelFile
-from fitline.model.metrics import likelihood_scores
+from fitline.model.metrics import extra_scores
 from fitline.model.wording import effects_table, family_in_words
 from fitline.names import counted, listed
 from fitline.split.entry import set_aside
@@ -129,7 +129,7 @@ def overview(model: ModelFile, metrics: dict[str, Any]) -> list[str]:
     for side in ("train", "test"):
         if scores := metrics.get(side):
             r2 = "" if scores["r2"] is None else f", R² {scores['r2']:.3f}"
-            figures = [f"RMSE {scores['rmse']:.4g}{r2}", *likelihood_scores(scores)]
+            figures = [f"RMSE {scores['rmse']:.4g}{r2}", *extra_scores(scores)]
             lines.append(f"{side.title()}: {', '.join(figures)}.")
     return [*lines, *effects_table(model, 15), *(f"Note: {note}" for note in model.notes)]
 

@@ -59,7 +59,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     )
     training = TrainingSet(dataset, offered, found.rows, found.mean_weight)
     design, searched = _with_effects(training, columns.mains, found, params)
-    unused = [name for name in offered.columns if name not in {*design.columns, target.name}]
+    unused = [name for name in offered.feature_columns if name not in design.columns]
     why_unused = "no effect found" if is_auto else "constant"
 
     training = replace(training, design=design)
@@ -105,7 +105,7 @@ def _with_effects(
     targets = targets_to_try(design.target, split, found)
     # A prediction must stay in proportion to any exposure, so then it has no limits.
     seen = None if design.exposure else found.numbers[design.target.name].range
-    order = split.kind.by if split.kind.forecasts else None
+    order = split.kind.by if split.kind.is_ordered else None
     columns = training.dataset.table.summary.columns
     trends = [own.name for own in columns if own.is_date or own.counts_rows or own == order]
     trends += [own.name for own in design.numbers if isinstance(own, Lag)]  # none is clipped either

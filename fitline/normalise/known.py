@@ -46,10 +46,10 @@ def unusable_columns(changes: Changes, named: Named) -> tuple[dict[str, str], li
         others = [column for column in others if column.name in named.features]
     varying = _varying(changes, others)
     unknown = [name for name in varying if name not in named.columns]
-    for name in named.features.intersection(unknown):
+    if asked_for := [name for name in unknown if name in named.features]:
         raise FitlineError(
-            f'"{name}" changes within a series, so a forecast can use it only if it is known in '
-            f"advance. If it is, set {setting('columns', [*named.columns, name])}."
+            f'"{asked_for[0]}" changes within a series, so a forecast can use it only if it is '
+            f"known in advance. If it is, set {setting('columns', [*named.columns, *asked_for])}."
         )
     planned = [name for name in varying if name in named.columns]
     return reasons | dict.fromkeys(unknown, NOT_KNOWN), planned
@@ -63,7 +63,7 @@ def unknown_notes(left_out: dict[str, str]) -> list[Note]:
 
 
 def _varying(changes: Changes, columns: list[Column]) -> list[str]:
-    """Those that have two values in any one series."""
+    """The names of the columns that have two values in any one series."""
     if not columns:
         return []
     history, names = changes.past.history, [column.name for column in columns]

@@ -146,7 +146,6 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
     fold_rows = np.bincount(rows.labels[chosen], minlength=FOLDS)
     weights = rows.weights_of(chosen)
     found = Profile(fold_rows, weights.sum(), exposure=weights.sum())
-    is_weighted = bool(rows.split.weight or rows.split.horizon)
     _check_targets(rows)
     if roles.exposure:  # it is read for the test rows too, so that a bad cell is named early
         logs = read_inputs([roles.exposure], rows.part)[roles.exposure.name]
@@ -159,7 +158,7 @@ def _profile_part(roles: Roles, complete: list[Number], logged: set[str], rows: 
         if column.name in roles.logged and (values < 0).any():
             raise no_logarithm(part, column.name, values, values < 0)
         known = ~np.isnan(values) if has_gaps else slice(None)
-        own_weights, log = weights[known] if is_weighted else None, column.name in logged
+        own_weights, log = weights[known] if rows.is_weighted else None, column.name in logged
         found.numbers[column.name] = _profile_number(values[known], own_weights, log)
         if rows.place.start == 0 and not column.is_date:
             found.roundings[column.name] = rounding_error(values[known])

@@ -40,7 +40,7 @@ def render_page(dataset: Dataset, evaluation: Evaluation) -> str:
         if ranked:
             figures["importance"] = effect_charts.importance(ranked[:MOST_BARS], unit)
         of_series = _of_series(dataset, evaluation) if model.forecast else None
-        if kind.forecasts and evaluation.test.rows and not of_series:
+        if kind.is_ordered and evaluation.test.rows and not of_series:
             figures["forecast"] = charts.forecast(evaluation, kind.by)
         if model.interval and (fifths := metrics.coverage_by_fifth) is not UNSET:
             figures["coverage"] = charts.coverage(fifths, model.interval.coverage)

@@ -1,18 +1,18 @@
 """What the page shows of a forecast's series: each one's error, and the course of two."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from fitline.errors import FitlineError
 from fitline.evaluate.entry import Evaluation
 from fitline.model.forecaster import Forecaster
 from fitline.model.future import forecast
+from fitline.model.output import OUTPUT
 from fitline.model.recall import recall_table
+from fitline.model.to_come import NoPlansError
 from fitline.split.dataset import Dataset, Rows
 from fitline.split.keys import TEST
 from fitline.table.params import ReadParams
@@ -62,30 +62,26 @@ class SeriesReport:
         return [*map(SeriesError, names, sums["size"] / sums["rows"], *rmses, strict=True)]
 
     def courses(self) -> Iterator[Course]:
-        """That of the largest series, and of the worst of the others beside the naive forecast."""
+        chosen = self._to_draw()
+        places = np.array(list(chosen.values()))
+        future, series = self._future()
+        for title, place, name in zip(chosen, chosen.values(), self._names(places), strict=True):
+            actual, work = self._actual(place), partial(self._tested, place)
+            by_part = self._dataset.map(work, "drawing", self._forecaster.design.columns)
+            tested = np.hstack(list(by_part))
+            is_shown = tested[0] >= actual[0, 0]
+            yield Course(title, name, actual, tested[:, is_shown], future[:, series == place])
+
+    def _to_draw(self) -> dict[str, int]:
+        """The places of the largest series, and of the worst of the others, by their titles."""
         sums = self._sums[self._scored]
         largest = int(sums["size"].argmax())
-        chosen = {"The largest series": self._scored[largest]}
+        chosen = {"The largest series": int(self._scored[largest])}
         if len(sums) > 1:
-            ratios = np.divide(
-                sums["model"], sums[self.naive], out=np.zeros(len(sums)), where=sums[self.naive] > 0
-            )
+            ratios = sums["model"] / np.where(sums[self.naive] > 0, sums[self.naive], np.inf)
             ratios[largest] = -1
-            chosen["The worst beside the naive forecast"] = self._scored[ratios.argmax()]
-        places = np.array(list(chosen.values()))
-        futures = self._futures(places)
-        for title, place, name, future in zip(
-            chosen, places, self._names(places), futures, strict=True
-        ):
-            actual = self._actual(place)
-            tested = np.hstack(
-                [
-                    *self._dataset.map(
-                        partial(self._tested, place), "drawing", self._forecaster.design.columns
-                    )
-                ]
-            )
-            yield Course(title, name, actual, tested[:, tested[0] >= actual[0, 0]], future)
+            chosen["The worst beside the naive forecast"] = int(self._scored[ratios.argmax()])
+        return chosen
 
     def _actual(self, place: int) -> np.ndarray:
         history, horizon = self._history, self._horizon
@@ -97,24 +93,19 @@ class SeriesReport:
     def _tested(self, place: int, rows: Rows) -> np.ndarray:
         is_own = self._horizon.series_of(rows.part) == self._history.ids[place]
         part = rows.part.filter(is_own & (rows.labels == TEST))
-        found, times = (
-            self._forecaster(part),
-            self._horizon.clock.times(self._horizon.steps_of(part)),
-        )
+        found = self._forecaster(part)
+        times = self._horizon.clock.times(self._horizon.steps_of(part))
         return np.stack([times, found.prediction, *self._forecaster.bounds(found)])
 
-    def _futures(self, places: np.ndarray) -> list[np.ndarray]:
-        """There are none if the model needs future values that the table lacks."""
-        points, series = np.zeros((4, 0)), np.zeros(0)
-        with suppress(FitlineError):
-            recalled = recall_table(self._forecaster.model, self._dataset.table, ReadParams())
-            future = forecast(recalled, explain=False)
-            _, *figures = (cells.to_numpy() for cells in future.figures)
-            points, series = (
-                np.stack([self._horizon.clock.times(future.steps), *figures]),
-                future.series,
-            )
-        return [points[:, series == place] for place in places]
+    def _future(self) -> tuple[np.ndarray, np.ndarray]:
+        """The points of every series' forecast, and the place of each one's series."""
+        matched = recall_table(self._forecaster.model, self._dataset.table, ReadParams())
+        try:
+            future = forecast(matched, explain=False)
+        except NoPlansError:
+            return np.zeros((1 + len(OUTPUT), 0)), np.zeros(0)
+        times = self._horizon.clock.times(future.rows.steps)
+        return np.stack([times, *(future.figures[name] for name in OUTPUT)]), future.rows.series
 
     def _names(self, places: np.ndarray) -> list[str]:
         ids = self._history.ids[places]

@@ -53,6 +53,11 @@ class Clock(Struct, frozen=True):
         lengths = {noun: round(span / self.size, 6) for noun, span in spans.items()}
         return [Season(noun, int(n)) for noun, n in lengths.items() if n > 1 and n % 1 == 0][:2]
 
+    @property
+    def first_number(self) -> int:
+        """The number of step 0 if steps are counted from 0 on the scale, whatever the table."""
+        return int((self.start / self.size + SLACK) // 1)
+
     def steps(self, readings: np.ndarray) -> np.ndarray:
         """The number of each reading's step, or NaN if it lies between two."""
         exact = (readings - self.start) / self.size

@@ -34,6 +34,7 @@ class History:
     is_live: np.ndarray  # has a recent target, or a row after the last of any
     starts: np.ndarray  # its first cell, and then the number of cells
     targets: np.ndarray  # of each cell, or NaN
+    without_targets: int  # further series, which have only rows with an empty target
 
     @property
     def end(self) -> int:
@@ -55,8 +56,7 @@ class History:
         return self.cells(horizon.series_of(part), horizon.steps_of(part))
 
     def places(self, ids: np.ndarray) -> np.ndarray:
-        """Where these series are among its own."""
-        return np.searchsorted(self.ids[:-1], ids)
+        return _places(self.ids, ids)
 
     def steps(self) -> np.ndarray:
         """The step of each cell."""
@@ -85,7 +85,16 @@ def read_history(scan: Scan, horizon: Horizon, target: Feature) -> History:
     _check_size(lengths, horizon)
     starts = np.append(0, lengths.cumsum()).astype(np.intp)
     targets, is_taken = np.full(starts[-1], np.nan), np.zeros(starts[-1], bool)
-    history = History(ids, firsts.astype(int), lasts.astype(int), is_live, starts, targets)
+    with_gaps = np.concatenate([own.ids[np.isnan(own.targets)] for own in parts])
+    history = History(
+        ids=ids,
+        firsts=firsts.astype(int),
+        lasts=lasts.astype(int),
+        is_live=is_live,
+        starts=starts,
+        targets=targets,
+        without_targets=len(np.setdiff1d(with_gaps, ids)),
+    )
     for points in parts:
         cells = history.cells(points.ids, points.steps)
         values, cells = points.targets[cells != NO_CELL], cells[cells != NO_CELL]
@@ -109,11 +118,16 @@ def _points(horizon: Horizon, target: Feature, part: Part) -> _Points:
     return _Points(horizon.series_of(part)[has_time], steps[has_time], targets[has_time])
 
 
+def _places(known: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Where each series is among the sorted ones. An unknown one gets the place of another."""
+    return np.searchsorted(known, ids).clip(max=len(known) - 1)
+
+
 def _extents(parts: list[_Points], ids: np.ndarray) -> np.ndarray:
     """The steps of each series' first target, last target and last row."""
     extents = np.full((3, len(ids)), [[np.inf], [-np.inf], [-np.inf]])
     for points in parts:
-        series = np.searchsorted(ids[:-1], points.ids)
+        series = _places(ids, points.ids)
         has_target, is_listed = ~np.isnan(points.targets), ids[series] == points.ids
         np.minimum.at(extents[0], series[has_target], points.steps[has_target])
         np.maximum.at(extents[1], series[has_target], points.steps[has_target])

@@ -6,9 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from fitline.algebra.hashing import scrambled
+from fitline.past.baseline import Baseline
 from fitline.past.history import NO_CELL, History
 from fitline.past.horizon import Horizon
-from fitline.past.lags import Origins, lag_names, look_back
+from fitline.past.lags import Series, lag_names
+from fitline.past.origins import Origins
+from fitline.past.windows import Lookup, is_stuck, whole_seasons
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 
@@ -17,7 +20,7 @@ NO_NOISE = 1e-7  # in units; any less is rounding
 WITHIN_ONE_SD = 0.683  # of normal errors
 # Those in the target's own units keep all their digits. Other origins and the lags are float32.
 _TYPES = dict.fromkeys(["level", "unit", "latest_value", "latest_season"], "f8")
-_TYPES |= {"ahead": "i4", "gap": "i4", "is_moving": "?", "is_complete": "?"}
+_TYPES |= {"ahead": "i4", "gap": "i4", "is_complete": "?"}
 
 
 class Past:
@@ -26,6 +29,8 @@ class Past:
         size = len(history.targets) + 1  # the last place is that of NO_CELL
         self.origins = Origins(*(np.zeros(size, _TYPES.get(key, "f4")) for key in Origins._fields))
         self.origins.level[NO_CELL] = np.nan
+        # For weights alone, as it shows whether the series is stuck at the row itself.
+        self.is_moving = np.zeros(size, bool)
         self._names = lag_names(horizon)
         self._lags = {key: np.zeros(size, np.float32) for key in self._names}
         for _ in map_parts(self._fill, list(_batches(history.lengths)), "looking back"):
@@ -43,14 +48,14 @@ class Past:
         return np.append(is_trained, False)
 
     def usual_noise(self) -> float:
-        """The median over the training rows."""
-        noise = self.origins.noise[self.trained & self.origins.is_moving]
+        """The median noise of the training rows."""
+        noise = self.origins.noise[self.trained & self.is_moving]
         noise = noise[noise > NO_NOISE]
         return float(np.median(noise)) if len(noise) else NO_NOISE
 
     def noise_of_new_series(self) -> float:
         """How far the training series moved while they were new, as a standard deviation."""
-        cells = np.flatnonzero(self.trained & self.origins.is_new & self.origins.is_moving)
+        cells = np.flatnonzero(self.trained & self.origins.is_new & self.is_moving)
         sizes = np.abs(self.origins.take(cells).change(self.history.targets[cells]))
         return float(np.quantile(sizes, WITHIN_ONE_SD)) if len(cells) else self.usual_noise()
 
@@ -63,19 +68,48 @@ class Past:
         targets = np.full(is_cell.shape, np.nan)
         targets[is_cell] = history.targets[cells]
         steps = history.firsts[series, None] + ages
-        drawn = _drawn_ahead(history.ids[series, None], steps, self.horizon.steps)
+        drawn = _drawn_ahead(history.ids[series, None], steps, self.horizon)
         ahead = np.where(np.isnan(targets), (steps - history.end).clip(1), np.minimum(drawn, ages))
-        origins, lags = look_back(targets, ahead, self.horizon)
+        origins, lags = _look_back(targets, ahead, self.horizon)
+        stuck = is_stuck(targets)
+        was_stuck = np.take_along_axis(stuck, ages - origins.gap, axis=1)
+        self.is_moving[cells] = ((origins.unit > 0) & ~stuck & ~was_stuck)[is_cell]
         for whole, own in zip(self.origins, origins, strict=True):
             whole[cells] = own[is_cell]
         for key, whole in self._lags.items():
             whole[cells] = lags[key][is_cell]
 
 
-def _drawn_ahead(ids: np.ndarray, steps: np.ndarray, horizon: int) -> np.ndarray:
+@np.errstate(invalid="ignore", divide="ignore", over="ignore")
+def _look_back(
+    targets: np.ndarray, ahead: np.ndarray, horizon: Horizon
+) -> tuple[Origins, dict[str, np.ndarray]]:
+    """Each step's origin and lags, from the targets of `ahead` or more steps before it."""
+    series = Series(targets, horizon)
+    view, baseline = series.view(ahead), Baseline(series, ahead=(horizon.steps + 1) // 2)
+    at, gap = Lookup(view.origins), series.steps - view.origins
+    latest = at(targets)
+    same = Lookup(series.steps - whole_seasons(gap, horizon.window))(targets)
+    origins = Origins(
+        ahead=ahead,
+        gap=gap,
+        level=np.where(gap > 0, view.level, np.nan),
+        unit=np.nan_to_num(view.unit),
+        floor=np.where(at(np.fmin.accumulate(targets, axis=1)) < 0, -np.inf, 0),
+        noise=at(baseline.noise),
+        largest_lag=np.max(np.abs([*view.lags.values()]), axis=0),
+        is_complete=(gap > 0) & (view.origins >= horizon.burn_in),
+        latest_value=latest,
+        latest_season=np.where(np.isnan(same), latest, same) if horizon.seasons else latest,
+    )
+    return origins, view.lags | {"baseline": baseline.forecast(view), "gap": gap}
+
+
+def _drawn_ahead(ids: np.ndarray, steps: np.ndarray, horizon: Horizon) -> np.ndarray:
     """From 1 to the horizon, by a hash, so that the known rows try every distance and origin."""
-    hashes = scrambled(ids ^ scrambled(steps.astype(np.uint64)))
-    return (hashes % np.uint64(horizon)).astype(int) + 1
+    numbers = steps + horizon.clock.first_number
+    hashes = scrambled(ids ^ scrambled(numbers.astype(np.uint64)))
+    return (hashes % np.uint64(horizon.steps)).astype(int) + 1
 
 
 def _batches(lengths: np.ndarray) -> Iterator[np.ndarray]:

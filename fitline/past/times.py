@@ -3,13 +3,11 @@
 import numpy as np
 import polars as pl
 
-from fitline.past.clock import read_times
+from fitline.past.clock import MINUTE, read_times
 from fitline.past.horizon import Horizon
 from fitline.table.cells.dates import to_utc
 from fitline.table.cells.values import wall_times
 from fitline.table.part import Part
-
-MINUTES_A_DAY = 1440
 
 
 def times_of(steps: np.ndarray, horizon: Horizon, latest: Part) -> pl.Series:
@@ -23,8 +21,8 @@ def times_of(steps: np.ndarray, horizon: Horizon, latest: Part) -> pl.Series:
         return pl.Series(np.rint(values)).cast(pl.Int64)
     if meaning.own_clock:
         local, utc = (read_times(latest, horizon.time, scale)[0] for scale in ("days", "elapsed"))
-        minutes = round((local - utc) * MINUTES_A_DAY)
-        times = wall_times(values + is_elapsed * minutes / MINUTES_A_DAY, zone="")
+        minutes = round((local - utc) / MINUTE)
+        times = wall_times(values + is_elapsed * minutes * MINUTE, zone="")
         hours, rest = divmod(abs(minutes), 60)
         return times.dt.to_string("%FT%T%.f") + f"{'-' if minutes < 0 else '+'}{hours:02}:{rest:02}"
     times = wall_times(values, zone="")

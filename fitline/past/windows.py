@@ -60,3 +60,21 @@ class Lookup:
         found = values.take(self._places, mode="clip")
         found[self._is_before] = np.nan
         return found
+
+
+def is_stuck(values: np.ndarray) -> np.ndarray:
+    """Where a series has kept one value for over twice as long as it ever had before."""
+    steps = np.arange(values.shape[1])
+    last_move = np.maximum.accumulate(np.where(values == earlier(values, 1), 0, steps), axis=1)
+    runs = steps - last_move + 1
+    longest_before = np.take_along_axis(np.maximum.accumulate(runs, axis=1), last_move, axis=1)
+    return runs > 2 * longest_before
+
+
+def whole_seasons(steps: np.ndarray, season: int) -> np.ndarray:
+    """The steps, rounded up to whole seasons."""
+    return (steps + season - 1) // season * season
+
+
+def or_zero(values: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), 0, values)

@@ -11,19 +11,22 @@ from typing import override
 import numpy as np
 
 from fitline.past.horizon import Horizon
-from fitline.past.lags import Origins, lag_names
+from fitline.past.lags import lag_names
+from fitline.past.origins import Origins
 from fitline.past.past import Past
 from fitline.split.dataset import Dataset, Place, Rows
 from fitline.split.forecast import history_of
 from fitline.table.part import Part
 
-CALMEST = 0.25  # of the usual noise. A calmer series gains little more weight
-WILDEST = 0.1  # a row's squared change or lag counts at most as this share of all rows' noise
+LEAST_NOISE = 0.25  # of the usual noise. A calmer series gains little more weight
+MOST_SHARE = 0.1  # a row's squared change or lag counts at most as this share of all rows' noise
 RECENCY = 8.0  # the weight of the last training step, as a multiple of the first's
 STUCK_WEIGHT = 1e-4  # of a row whose series has stopped moving, and so shows no effect
 
 
 class ChangeRows(Rows):
+    is_weighted = True
+
     def __init__(self, changes: Changes, read: Callable[[Place], Rows], place: Place) -> None:
         self.given = read(place)  # the rows as the table has them
         self._changes = changes
@@ -41,6 +44,10 @@ class ChangeRows(Rows):
     @cached_property
     def origins(self) -> Origins:
         return self._changes.past.origins.take(self.cells)
+
+    @property
+    def is_moving(self) -> np.ndarray:
+        return self._changes.past.is_moving[self.cells]
 
     @cached_property
     @override
@@ -70,11 +77,11 @@ class ChangeRows(Rows):
         """
         changes, origins = self._changes, self.origins
         past, noise = changes.past, origins.noise[chosen].astype(float)
-        reach = np.maximum(origins.reach[chosen], np.abs(self.target[chosen]))
+        largest = np.maximum(origins.largest_lag[chosen], np.abs(self.target[chosen]))
         variances = np.nan_to_num(noise, nan=changes.usual_noise) ** 2
-        variances += reach**2 / (WILDEST * self.split.train_rows)
-        weights = 1 / (variances / changes.usual_noise**2 + CALMEST**2)
-        weights[~origins.is_moving[chosen]] *= STUCK_WEIGHT
+        variances += largest**2 / (MOST_SHARE * self.split.train_rows)
+        weights = 1 / (variances / changes.usual_noise**2 + LEAST_NOISE**2)
+        weights[~self.is_moving[chosen]] *= STUCK_WEIGHT
         first, last = past.history.firsts.min(), past.horizon.last_trained
         return weights * RECENCY ** ((self.steps[chosen] - first) / (last - first))
 

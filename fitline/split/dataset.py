@@ -64,6 +64,7 @@ class Rows:
 
     def __init__(self, split: Split, store: Store, columns: Sequence[str], place: Place) -> None:
         self.split, self.place = split, place
+        self.is_weighted = split.weight is not None
         self._store, self._columns = store, columns
 
     @cached_property

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from fitline.effects.features import Feature, Number
 from fitline.errors import FitlineError
+from fitline.fitting.response import FAMILIES, family_of
 from fitline.names import counted, listed
 from fitline.notes import Note
 from fitline.past.clock import Clock, find_clock, read_times
@@ -29,7 +30,7 @@ def check_forecast(params: SplitParams, kind: Kind, target: Column) -> None:
         if params.series:
             raise FitlineError("`series` needs `horizon`: how many steps ahead to forecast.")
         return
-    if not kind.forecasts or not kind.by:
+    if not kind.is_ordered or not kind.by:
         raise FitlineError("`horizon` needs `split: ordered`, and the time's column in `split_by`.")
     if not kind.by.is_date and not kind.by.whole:
         raise FitlineError(
@@ -40,7 +41,7 @@ def check_forecast(params: SplitParams, kind: Kind, target: Column) -> None:
     for param in ("positive", "exposure", "weight"):
         if getattr(params, param) is not None:
             raise FitlineError(f"A forecast takes no `{param}`. Set that or `horizon` to null.")
-    if params.family not in ("auto", "normal"):
+    if FAMILIES[family_of(params.family)].needs_newton:
         raise FitlineError("A forecast takes counts as they are. Set `family: auto`.")
 
 
@@ -62,8 +63,8 @@ def with_horizon(dataset: Dataset, steps: int, series: list[str]) -> Dataset:
     horizon = structs.replace(horizon, last_trained=int(trained.max()))
     history = history_of(_with(dataset, horizon=horizon), horizon)
     horizon = _with_seasons(horizon, history)
-    for name in set(lag_names(horizon).values()).intersection(c.name for c in table.columns):
-        raise FitlineError(f'A forecast makes a feature "{name}". Rename the column of that name.')
+    if taken := [c.name for c in table.columns if c.name in lag_names(horizon).values()]:
+        raise FitlineError(f'A forecast makes a feature "{taken[0]}". Rename that column.')
     return _with(dataset, horizon=horizon, notes=_notes(horizon, history))
 
 
@@ -128,7 +129,7 @@ def _notes(horizon: Horizon, history: History) -> list[Note]:
 def describe_forecast(split: Split) -> list[str]:
     horizon, by = split.horizon, split.kind.by
     if not horizon:
-        is_by_date = split.kind.forecasts and by and by.is_date
+        is_by_date = split.kind.is_ordered and by and by.is_date
         hint = "To forecast from the target's own past, set `horizon` to the steps to look ahead."
         return [hint] if is_by_date else []
     seasons = [f"a {s.noun} of {counted(s.steps, horizon.clock.noun)}" for s in horizon.seasons]

@@ -25,7 +25,7 @@ class Kind(Struct, frozen=True, tag=str.lower, tag_field="kind"):
 
     unit: ClassVar[str] = "row"  # what counts as one piece of evidence
     has_units: ClassVar[bool] = False  # of several rows
-    forecasts: ClassVar[bool] = False  # the test rows lie after the training rows
+    is_ordered: ClassVar[bool] = False  # the test rows lie after the training rows
 
     seed: int
     by: Column | None
@@ -126,7 +126,7 @@ class Group(Kind, frozen=True):
 class Ordered(Kind, frozen=True):
     unit: ClassVar[str] = "block"
     has_units: ClassVar[bool] = True
-    forecasts: ClassVar[bool] = True
+    is_ordered: ClassVar[bool] = True
 
     blocks: list[int] = []  # finer cuts, of the training rows and then of the test rows
 

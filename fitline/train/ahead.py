@@ -11,7 +11,7 @@ from fitline.split.keys import ranks, sampled
 from fitline.train.accumulators import CALIBRATION_ROWS, Accumulator, Residuals
 
 GROWTHS = np.linspace(0, 1, 51)  # a random walk's is 0.5, and a wrong trend's 1
-WILD = 0.99  # the quantile at which errors are clipped, to find their growth
+WILD = 0.99  # the quantile at which errors are clipped, to find their growth and their bias
 
 
 @dataclass
@@ -33,7 +33,9 @@ class ForecastErrors(Accumulator):
         self.scored += int(is_held_out.sum())
         self.sse += float(is_held_out @ (actual - origins.value(fits)) ** 2)
         is_chosen = sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows)
-        is_chosen &= models.is_typical[rows.folds] & origins.is_moving & (origins.noise > NO_NOISE)
+        is_chosen &= (
+            models.is_typical[rows.folds] & source.is_moving[places] & (origins.noise > NO_NOISE)
+        )
         errors = (rows.actual - fits)[is_chosen] / origins.noise[is_chosen]
         self.samples.append(np.stack([origins.gap[is_chosen], errors]))
 
@@ -57,7 +59,10 @@ class ForecastErrors(Accumulator):
         sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), WILD))
         stretches = (steps / np.exp(np.log(steps).mean())) ** GROWTHS[:, None]
         growth = float(GROWTHS[np.mean(sizes / stretches, axis=1).argmin()])
-        errors = np.sort(errors / steps**growth)
-        # A fold's bias is as likely to recur with the other sign, so half of the rows get that.
-        errors[::2] -= 2 * errors.clip(*np.quantile(errors, [1 - WILD, WILD])).mean()
-        return growth, errors
+        return growth, _with_either_bias(errors / steps**growth)
+
+
+def _with_either_bias(errors: np.ndarray) -> np.ndarray:
+    """The folds' bias is as likely to recur with the other sign, so half of the errors get that."""
+    bias = errors.clip(*np.quantile(errors, [1 - WILD, WILD])).mean()
+    return np.sort(errors) - 2 * bias * (np.arange(len(errors)) % 2)

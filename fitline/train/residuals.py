@@ -161,7 +161,7 @@ def _empty_diagnostics(
         robust = RobustMeat(residual_sd=np.sqrt(solution.rss / freedom))
     if has_clusters:
         clusters = ClusterScores(most=MAX_CLUSTER_CELLS // design.width)
-    are_blocks = split.kind.forecasts and not terms.prepared.errors_by
+    are_blocks = split.kind.is_ordered and not terms.prepared.errors_by
     if clusters and leverage and errors == "auto" and not are_blocks:
         shares = ClusterShares(clusters.most, *_breads(terms, regression, leverage, is_sparse))
     has_noise = not problem.is_exact and not solution.is_separated and freedom >= LEAST_FREEDOM

@@ -79,7 +79,7 @@ def _main_causes(terms: Terms, regression: Regression, solution: Solution) -> li
 def _leak(terms: Terms, features: Iterable[str]) -> list[Note]:
     sources = {feature.name: feature.column for feature in terms.design.features}
     columns = list(dict.fromkeys(sources[name] for name in features))
-    columns = [name for name in columns if name != terms.design.target.name]  # a lag's column
+    columns = [name for name in columns if name in terms.design.feature_columns]
     if not columns:
         return []
     remedy = "`drop`"

@@ -76,11 +76,7 @@ def write_up(
         )
     left_out = _left_out(terms, regression, predicting.absent)
     if regression.problem.l1:
-        unused = (
-            name
-            for name in terms.design.columns
-            if name not in {*design.columns, design.target.name}
-        )
+        unused = (name for name in terms.design.feature_columns if name not in design.columns)
         left_out = dict.fromkeys(unused, "no weight under l1") | left_out
     estimates = {c: inference.estimates[c] for c in columns if c in inference.estimates}
     effects, new_levels = _effects(predicting, findings), predicting.new_levels()
@@ -102,7 +98,7 @@ def write_up(
         weights=predicting.weights[columns].tolist(),
         scale=findings.response.correction,
         limits=findings.response.limits,
-        extrapolation=_extrapolation(prepared, design, dataset.split.kind.forecasts),
+        extrapolation=_extrapolation(prepared, design, dataset.split.kind.is_ordered),
         combinations=predicting.combinations(),
         new_levels=new_levels,
         forecast=_forecast(dataset, prepared, design),

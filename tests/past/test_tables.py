@@ -61,7 +61,7 @@ def test_series_that_are_new_short_or_ended(caplog):
     model = fitted(table, train_fraction=0.7)
     assert model.metrics["test"]["skipped"] == 2
     found = model.forecast(table)
-    assert "1 of the series ended" in caplog.text
+    assert "no forecast for 1 series with no target in the last 4 weeks" in caplog.text
     both = found.join(table.filter(WEEK == 160), on="store")
     assert both["store"].unique().sort().to_list() == ["s0", "s1", "s2"]
     np.testing.assert_allclose(both["prediction"], both["units"], rtol=0.2)
@@ -153,7 +153,7 @@ def test_plans_that_are_lacking_are_named(caplog):
     table = with_promotions()
     model = fitted(table, columns=["promotion"])
     assert len(model.forecast(table.filter(WEEK < 159))) == 8
-    assert "no promotion for 8 of the 16 rows to come" in caplog.text
+    assert "8 of the 16 rows to come, as the table lacks their promotion" in caplog.text
     with pytest.raises(FitlineError, match=r"future values of promotion.*an empty units"):
         model.forecast(table.drop_nulls())
 

@@ -34,8 +34,8 @@ MARGIN = 0.5  # the standard errors by which a candidate must beat a simpler one
 CAUTION_FACTOR, CAUTION_STEPS = 10, 7  # so many raises of a penalty flatten any effect
 CAUTION_GAIN = 0.01  # the share of the deviance that a raise must save
 FLATTENING = 1e9  # a factor on a penalty that leaves nothing of its effect
-DOUBTS = 10, 100, FLATTENING  # the factors that a forecast tries on a calendar part's
-PROOF = 0.005  # the share of the held-out error that a lower one must save
+CALENDAR_CAUTIONS = 10, 100, FLATTENING  # the factors that a forecast tries on a calendar part's
+CALENDAR_GAIN = 0.005  # the share of the held-out error that a lower one must save
 
 
 class Searched(Struct, frozen=True):
@@ -179,9 +179,12 @@ def _with_proven_calendar(candidate: Candidate) -> Candidate:
     parts = {feature.name for feature in design.features if isinstance(feature, Calendar)}
     mains = [effect for name, effect in categories_of(design).items() if name in parts]
     for effect in sorted(mains, key=lambda own: -own.width):
-        tried = [candidate, *(candidate.more_cautious(effect, factor) for factor in DOUBTS)]
+        tried = [
+            candidate,
+            *(candidate.more_cautious(effect, factor) for factor in CALENDAR_CAUTIONS),
+        ]
         least = min(own.held_out.sum() for own in tried)
-        candidate = [own for own in tried if own.held_out.sum() <= (1 + PROOF) * least][-1]
+        candidate = [own for own in tried if own.held_out.sum() <= (1 + CALENDAR_GAIN) * least][-1]
     return candidate
 
 

@@ -69,7 +69,7 @@ def _run_up(at: np.ndarray, season: float | None) -> int:
 
 
 def may_bend(design: Design, kind: Kind) -> list[Number]:
-    """In a forecast, time gets no fine curve or pair: it would take a season for the trend.
+    """Under an ordered split, time gets no fine curve or pair, as a season would pass for trend.
 
     Nor does a lag, whose bends take long to try and seldom hold on later rows.
     """
@@ -78,8 +78,8 @@ def may_bend(design: Design, kind: Kind) -> list[Number]:
 
 
 def _times(design: Design, kind: Kind) -> list[Number]:
-    """The numbers that measure time in a forecast."""
-    if not kind.forecasts:
+    """The numbers that measure time under an ordered split."""
+    if not kind.is_ordered:
         return []
     order = kind.by and kind.by.name
     return [number for number in design.numbers if number.is_date or number.column == order]
@@ -95,7 +95,7 @@ def offered_mains(
 
 
 def trend_curves(design: Design, inputs: Inputs, kind: Kind) -> list[AnyEffect]:
-    """A coarse curve for each number that measures time in a forecast."""
+    """A coarse curve for each number that measures time under an ordered split."""
     in_use = {effect.features for effect in design.effects}
     times = [number for number in _times(design, kind) if (number.name,) in in_use]
     placed = [(time, knots(inputs[time.name], TREND_KNOTS)) for time in _uncurved(design, times)]

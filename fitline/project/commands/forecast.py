@@ -8,7 +8,7 @@ from fitline.model.csv import csv_header, csv_rows
 from fitline.model.future import forecast
 from fitline.model.recall import recall
 from fitline.project import paths
-from fitline.project.commands.predict import check_apart, opened, read_params
+from fitline.project.commands.tables import check_apart, opened, read_params
 from fitline.project.revisions import model_at
 from fitline.project.yaml_files import read_yaml
 

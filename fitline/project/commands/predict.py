@@ -1,25 +1,18 @@
 """fitline predict"""
 
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
 
 from fitline import names
-from fitline.errors import FitlineError
-from fitline.files import staged
 from fitline.load.folder import open_each, table_files
 from fitline.model.csv import csv_header, csv_rows
 from fitline.model.forecaster import predictor_for
 from fitline.model.output import AHEAD, OUTPUT, Applied, Remarks, applied, wanted_by
 from fitline.notes import Note
-from fitline.params import convert
+from fitline.project.commands.tables import check_apart, opened, read_params
 from fitline.project.revisions import model_at
-from fitline.project.yaml_files import parse_settings
 from fitline.table.cells.values import as_text
-from fitline.table.params import ReadParams
 from fitline.table.part import Part
 lazy from fitline.model.recall import recall
 
@@ -55,36 +48,9 @@ def run(
         print(line, file=sys.stderr)
 
 
-def read_params(settings: list[str], usual: Mapping[str, Any] = {}) -> ReadParams:
-    """Those given with -S, and for the rest the `usual` ones."""
-    given = parse_settings(settings, [f"read.{key}" for key in ReadParams.__struct_fields__])
-    values = {key.removeprefix("read."): value for key, value in given.items()}
-    return convert({**usual, **values}, ReadParams, "read.")
-
-
-def check_apart(out: Path, data: Path, model: Path) -> None:
-    inputs = [*table_files(data)[0], model] if data.exists() else [model]
-    if data.resolve() in out.resolve().parents or (out.exists() and any(map(out.samefile, inputs))):
-        raise FitlineError(
-            f"--out {out} would write over the input or into it. Choose another path."
-        )
-
-
 def _lines(
     kept: list[str], explain: bool, model: Applied, part: Part
 ) -> tuple[bytes, Remarks, list[Note]]:
     columns, remarks = model(part, bounds=True, effects=explain)
     text = csv_rows([*(as_text(part.cells(name)) for name in kept), *columns])
     return text, remarks, part.notes
-
-
-@contextmanager
-def opened(path: Path | None) -> Iterator[BinaryIO]:
-    if path is None:
-        yield sys.stdout.buffer
-    elif path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-        with path.open("wb") as file:
-            yield file
-    else:
-        with staged(path.resolve()) as partial_path, partial_path.open("wb") as file:
-            yield file

@@ -7,7 +7,7 @@ from fitline.files import write_all
 from fitline.model.file import ModelFile
 from fitline.model.summary import as_csv, as_latex, as_markdown, as_text
 from fitline.project import paths, stage
-from fitline.project.commands.predict import check_apart
+from fitline.project.commands.tables import check_apart
 from fitline.project.revisions import check_fresh, model_at
 from fitline.project.yaml_files import read_yaml
 lazy from fitline.evaluate import evaluate
