@@ -148,7 +148,7 @@ def _on_series(history: History, horizon: Horizon) -> list[str]:
         recent = counted(horizon.recent_steps, horizon.clock.noun)
         notes.append(
             f"There is no forecast for {ended:,} series with no target in the last {recent}. "
-            "To get one, give the series a row to come, with an empty target."
+            "Look for a mistyped time, or give such a series a row to come, with an empty target."
         )
     if history.without_targets:
         notes.append(

@@ -1,6 +1,7 @@
 """What `normalise` says: each column's role, and what an experienced analyst would notice."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from fitline.effects.features import Lag, Number
 from fitline.model.notes import drop_setting
@@ -11,6 +12,7 @@ from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles
 from fitline.notes import Note
 from fitline.split.dataset import Dataset
+from fitline.table.summary import Column
 
 
 def describe(terms: Terms, dataset: Dataset) -> list[str]:
@@ -52,8 +54,10 @@ def _groups(prepared: Prepared) -> dict[str, list[str]]:
     return groups | later
 
 
-def column_notes(roles: Roles, profile: Profile, missing: tuple[str, ...]) -> list[Note]:
-    notes = _codes(profile, missing)
+def column_notes(roles: Roles, profile: Profile, target: Column) -> list[Note]:
+    made = {*roles.lags, target.name} if roles.lags else set()  # a forecast's changes are no cells
+    numbers = {name: found for name, found in profile.numbers.items() if name not in made}
+    notes = _codes(replace(profile, numbers=numbers), target.meaning.missing)
     if counters := [column.name for column in roles.numbers if column.counts_rows]:
         remedy = f"If it is no real trend, set {drop_setting(roles.left_out, counters)}."
         notes.append(Note(f"{listed(counters)} counts the rows. {remedy}"))

@@ -22,7 +22,7 @@ from fitline.normalise.features import (
     with_curves,
 )
 from fitline.normalise.guesses import gap_notes, role_notes
-from fitline.normalise.known import unknown_notes
+from fitline.normalise.known import forecast_notes
 from fitline.normalise.params import NormaliseParams
 from fitline.normalise.profile import Profile, profile
 from fitline.normalise.record import Prepared, Terms
@@ -70,7 +70,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
     width = design.width + 1  # of [1 X y]
     guesses = role_notes(roles, dataset, params) + columns.notes
     guesses += gap_notes(roles, found, params) + two_values_notes(offered.target, dataset.split)
-    guesses += unknown_notes(roles.left_out)
+    guesses += forecast_notes(roles.left_out, roles.planned, found.constants)
     prepared = Prepared(
         design=design,
         scaler=params.scaler,
@@ -86,7 +86,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         searched=searched,
         planned=roles.planned,
         left_out=roles.left_out | dict.fromkeys(unused, why_unused),
-        notes=guesses + column_notes(roles, found, target.meaning.missing),
+        notes=guesses + column_notes(roles, found, target),
     )
     return Terms(prepared, folds)
 

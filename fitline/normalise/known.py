@@ -55,11 +55,15 @@ def unusable_columns(changes: Changes, named: Named) -> tuple[dict[str, str], li
     return reasons | dict.fromkeys(unknown, NOT_KNOWN), planned
 
 
-def unknown_notes(left_out: dict[str, str]) -> list[Note]:
-    if not (names := [name for name, why in left_out.items() if why == NOT_KNOWN]):
-        return []
-    text = f"Left out {listed(names)}, which may not be known before the target is."
-    return [Note(f"{text} Name any that is, such as a planned price, in `columns`.")]
+def forecast_notes(left_out: dict[str, str], planned: list[str], constants: set[str]) -> list[Note]:
+    notes = []
+    if names := [name for name, why in left_out.items() if why == NOT_KNOWN]:
+        text = f"Left out {listed(names)}, which may not be known before the target is."
+        notes.append(Note(f"{text} Name any that is, such as a planned price, in `columns`."))
+    if names := [name for name in planned if name in constants]:
+        text = f"The model can't learn the effect of {listed(names)}, as no fitted row shows it."
+        notes.append(Note(f"{text} To fit the latest rows too, raise `train_fraction`."))
+    return notes
 
 
 def _varying(changes: Changes, columns: list[Column]) -> list[str]:

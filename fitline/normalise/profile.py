@@ -109,6 +109,16 @@ class Profile:
     def mean_weight(self) -> float:
         return float(self.weight / self.rows)
 
+    @property
+    def constants(self) -> set[str]:
+        """The columns that have one value in every training row."""
+        numbers = {
+            name
+            for name, found in self.numbers.items()
+            if found.is_constant and found.moments[None].count == self.rows
+        }
+        return numbers | {name for name, counts in self.levels.items() if len(counts) == 1}
+
     def merge(self, other: Profile) -> Profile:
         self.fold_rows, self.weight = self.fold_rows + other.fold_rows, self.weight + other.weight
         self.exposure += other.exposure

@@ -150,6 +150,8 @@ def _two_rows(scan: Scan, horizon: Horizon, history: History, cell: int) -> Fitl
 
     (one, identity), (other, _), *_ = (row for rows in scan(rows_there) for row in rows)
     remedy = "Add up such rows, or put the columns that tell them apart in `series`."
+    if horizon.clock.noun == "day":
+        remedy += " For hourly rows, put the date and the hour in one column."
     if horizon.clock.scale == "elapsed" and not horizon.time.meaning.zone:
         remedy += " If the clocks went back, give the times their offsets, or write them in UTC."
     return FitlineError(f"Two rows have {identity}: {one} and {other}. {remedy}")

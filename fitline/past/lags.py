@@ -17,11 +17,14 @@ from fitline.past.windows import (
     or_zero,
     seasonal_mean,
     whole_seasons,
+    winsorised,
 )
 
 LATEST_FEW = 3  # steps
 RECENT_WINDOWS, LEAST_RECENT_STEPS = 4, 30  # over which a series' size and noise are measured
 SEASONS, LONG_SEASONS = 8, 4  # that are averaged, of the shorter season and of the longer
+WILD = 2  # times a series' greatest distance from its mean so far, at which a target is clipped
+LEAST_TO_CLIP = 12  # targets, or a window of them, that it takes to tell a wild one
 LEAST_UNIT = 0.5  # of a series' recent size, so that a dip to 0 doesn't blow up its changes
 
 
@@ -39,8 +42,9 @@ def lag_names(horizon: Horizon) -> dict[str, str]:
         names["usual latest"] = f"{latest} in past {season_noun}s"
         names["earlier latest"] = f"{latest} a {season_noun} before"
         names["usual few"] = f"{few} in past {season_noun}s"
-    long = f"latest {RECENT_WINDOWS * horizon.window} {step}s"
-    return names | {"few": few, "long": long, "gap": f"{step}s ahead"}
+    if not horizon.seasons or horizon.seasons[0].noun != "year":  # no level returns after years
+        names["long"] = f"latest {RECENT_WINDOWS * horizon.window} {step}s"
+    return names | {"few": few, "gap": f"{step}s ahead"}
 
 
 class View(NamedTuple):
@@ -55,12 +59,14 @@ class View(NamedTuple):
 
 
 class Series:
-    """Some series, with their moving averages."""
+    """Some series, without their wild values, and with their moving averages."""
 
     def __init__(self, targets: np.ndarray, horizon: Horizon) -> None:
-        window, sizes = horizon.window, np.abs(targets)
-        self.targets, self.steps, self._horizon = targets, np.arange(targets.shape[1]), horizon
+        window = horizon.window
         self.recent = max(RECENT_WINDOWS * window, LEAST_RECENT_STEPS)
+        targets = winsorised(targets, self.recent, WILD, least=max(window, LEAST_TO_CLIP))
+        sizes = np.abs(targets)
+        self.targets, self.steps, self._horizon = targets, np.arange(targets.shape[1]), horizon
         unit = np.maximum(moving_mean(sizes, window), LEAST_UNIT * moving_mean(sizes, self.recent))
         self.unit = np.where(unit > 0, unit, np.nan)
         self._latest_known = latest_known(targets)
@@ -70,6 +76,7 @@ class Series:
         rises = (self._level - earlier(self._level, 1)) / self.unit
         rises[:, :window] = np.nan
         self._slope = moving_mean(rises, RECENT_WINDOWS * window)
+        self._surprises = (targets - self._level) / self.unit
         if not horizon.seasons:
             return
         # A first season is measured against its own mean. No origin inside it may see these two.
@@ -79,6 +86,14 @@ class Series:
         counts = zip(horizon.seasons, [SEASONS, LONG_SEASONS], strict=False)
         self._usual = [seasonal_mean(swings, season.steps, count) for season, count in counts]
         self._usual_few = seasonal_mean((self._few - self._base) / self._base_unit, window, SEASONS)
+
+        self._surprises -= or_zero(earlier(self._usual[0], window))
+
+    def lasting_surprise(self) -> np.ndarray:
+        """How far all of the latest few targets lie to one side of the level and the season."""
+        few = [earlier(self._surprises, back) for back in range(LATEST_FEW)]
+        all_above, all_below = np.min(few, axis=0).clip(0), np.max(few, axis=0).clip(max=0)
+        return or_zero(all_above + all_below)
 
     def view(self, ahead: np.ndarray) -> View:
         """Each step sees the targets of `ahead` or more steps before it."""

@@ -11,7 +11,7 @@ from fitline.past.history import NO_CELL, History
 from fitline.past.horizon import Horizon
 from fitline.past.lags import Series, lag_names
 from fitline.past.origins import Origins
-from fitline.past.windows import Lookup, is_stuck, whole_seasons
+from fitline.past.windows import Lookup, is_stuck, or_zero, whole_seasons
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 
@@ -88,13 +88,15 @@ def _look_back(
     series = Series(targets, horizon)
     view, baseline = series.view(ahead), Baseline(series, ahead=(horizon.steps + 1) // 2)
     at, gap = Lookup(view.origins), series.steps - view.origins
-    latest = at(targets)
+    latest, noise = at(targets), at(baseline.noise)
+    lags = view.lags | {"baseline": baseline.forecast(view), "gap": gap}
+    shift, lags = _with_level_shift(lags, at(series.lasting_surprise()), noise)
     same = Lookup(series.steps - whole_seasons(gap, horizon.window))(targets)
     origins = Origins(
         ahead=ahead,
         gap=gap,
-        level=np.where(gap > 0, view.level, np.nan),
-        unit=np.nan_to_num(view.unit),
+        level=np.where(gap > 0, view.level + shift * or_zero(view.unit), np.nan),
+        unit=or_zero(view.unit),
         floor=np.where(at(np.fmin.accumulate(targets, axis=1)) < 0, -np.inf, 0),
         noise=at(baseline.noise),
         largest_lag=np.max(np.abs([*view.lags.values()]), axis=0),
@@ -102,7 +104,21 @@ def _look_back(
         latest_value=latest,
         latest_season=np.where(np.isnan(same), latest, same) if horizon.seasons else latest,
     )
-    return origins, view.lags | {"baseline": baseline.forecast(view), "gap": gap}
+    return origins, lags
+
+
+def _with_level_shift(
+    lags: dict[str, np.ndarray], surprise: np.ndarray, noise: np.ndarray
+) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The part of a lasting surprise that noise can't explain, and the lags beside the new level.
+
+    A model of steady series would expect a series that has halved to come back. So that part goes
+    into the level, and the long mean pulls by no more than the noise.
+    """
+    noise = np.where(np.isnan(noise), np.inf, noise)
+    shift = surprise - surprise.clip(-noise, noise)
+    shifted = {key: lags[key] - shift for key in ("baseline", "latest", "few")}
+    return shift, lags | shifted | {"long": lags["long"].clip(-noise, noise)}
 
 
 def _drawn_ahead(ids: np.ndarray, steps: np.ndarray, horizon: Horizon) -> np.ndarray:

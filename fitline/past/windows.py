@@ -2,6 +2,8 @@
 
 import numpy as np
 
+ROUNDING = 1e-9  # of a moving mean
+
 
 def earlier(values: np.ndarray, steps: int) -> np.ndarray:
     """The values of so many steps before."""
@@ -13,7 +15,7 @@ def earlier(values: np.ndarray, steps: int) -> np.ndarray:
 def moving_sum(values: np.ndarray, steps: int) -> np.ndarray:
     """The sum over the last so many steps, of values that are all known."""
     totals = values.cumsum(axis=1, dtype=float)
-    totals[:, steps:] = totals[:, steps:] - totals[:, :-steps]
+    totals[:, steps:] -= totals[:, :-steps].copy()
     return totals
 
 
@@ -69,6 +71,19 @@ def is_stuck(values: np.ndarray) -> np.ndarray:
     runs = steps - last_move + 1
     longest_before = np.take_along_axis(np.maximum.accumulate(runs, axis=1), last_move, axis=1)
     return runs > 2 * longest_before
+
+
+def winsorised(values: np.ndarray, steps: int, factor: float, least: int) -> np.ndarray:
+    """No value lies further from the mean before it than `factor` times the furthest so far.
+
+    So a lone wild value is pulled in, but a lasting change or a second peak is not. It takes
+    `least` values, and two that differ, to tell what is wild.
+    """
+    means = earlier(moving_mean(values, steps), 1)
+    reach = factor * earlier(np.fmax.accumulate(np.abs(values - means), axis=1), 1)
+    has_enough = np.cumsum(~np.isnan(values), axis=1) > least
+    has_varied = reach > ROUNDING * np.abs(means)
+    return np.where(has_enough & has_varied, values.clip(means - reach, means + reach), values)
 
 
 def whole_seasons(steps: np.ndarray, season: int) -> np.ndarray:

@@ -21,6 +21,7 @@ from fitline.table.part import Part
 from fitline.table.summary import Column
 
 SEASONS_NEEDED = 1.5  # that the training rows must span, for a season to be used
+LIKE_DATES = (1900_01, 2099_53), (1900_01_01, 2099_12_31)  # a year, and a month, week or day
 COMPLETE_SHARE = 1 / 3  # of the training rows, which must remain after a burn-in
 
 
@@ -91,6 +92,11 @@ def _clock(dataset: Dataset, time: Feature) -> Clock:
         )
 
     values, local_days = map(np.unique, np.hstack([*dataset.scan(distinct_times)]))
+    if not by.is_date and any(low <= values[0] and values[-1] <= high for low, high in LIKE_DATES):
+        raise FitlineError(
+            f'split_by: "{time.name}" holds numbers such as {values[0]:.0f}, which seem to be '
+            "dates. A forecast would count on from them, so write 2024-12-31, 2024-12 or 2024-W52."
+        )
     if clock := find_clock(time, values, local_days):
         return clock
     raise FitlineError(

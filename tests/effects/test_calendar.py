@@ -53,3 +53,14 @@ def test_calendar_leaves_them_out_but_a_pair_may_name_them():
     assert "day.day" not in fitline.fit(frame, calendar="day").explain(frame).columns
     paired = fitline.fit(frame, pairs=[["day.day", "day.weekday"]])
     assert "day.day" in paired.explain(frame).columns
+
+
+def test_a_week_and_a_month_that_meet_anew_are_no_guess(caplog):
+    frame = dated(date(2020, 1, 6), date(2021, 12, 27), "1w")
+    frame = frame.with_columns(pl.col("y") + pl.col("day").dt.month() + pl.col("day").dt.week() % 3)
+    frame = pl.concat(frame.with_columns(pl.col("y") + shift) for shift in (-1, 0, 1))
+    model = fitline.fit(frame, terms="auto", train_fraction=1)
+    assert {"day.week", "day.month"} <= set(
+        model.explain(dated(date(2022, 1, 3), date(2023, 1, 1), "1w")).columns
+    )
+    assert "never saw these values together" not in caplog.text

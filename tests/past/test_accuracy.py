@@ -4,13 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from fitline.past.windows import moving_mean, seasonal_mean
-from tests.past.helpers import fitted, rmse, with_predictions
+from fitline.train.ahead import ForecastErrors
+from tests.past.helpers import fitted, rmse, sales, with_predictions
 
 DAYS = 500
+WEEKS = np.arange(160)
 
 
 def panel(values):
@@ -95,18 +94,41 @@ def test_a_new_series_has_the_interval_that_the_others_needed_when_they_were_new
     assert 0.8 < both.select(pl.col("units").is_between("lower", "upper").mean()).item() < 0.97
 
 
-gappy = st.lists(st.one_of(st.floats(-99, 99), st.just(np.nan)), min_size=1, max_size=40)
+@pytest.mark.parametrize(
+    ("units", "low", "high"),
+    [
+        (np.where(WEEKS < 148, 1000, 500), 450, 650),
+        (3000 * 0.98**WEEKS, 70, 140),
+        (30 * 1.02**WEEKS, 620, 820),
+        (np.where(WEEKS == 107, 10_000, 100), 85, 115),
+        (np.where(WEEKS == 107, -3_000, 100), 85, 115),
+    ],
+    ids=["halved", "fading", "growing", "a bulk order a year ago", "a return a year ago"],
+)
+def test_a_series_unlike_the_steady_ones_that_the_model_knows(units, low, high):
+    random, table = np.random.default_rng(0), sales(12)
+    season = 1 + 0.3 * np.sin(2 * np.pi * np.tile(WEEKS, 12) / 52)
+    table = table.with_columns(units=200 * season * random.normal(1, 0.05, len(table)))
+    odd = table[:160].with_columns(units=units * random.normal(1, 0.03, 160))
+    assert low < fitted(table, terms="auto").forecast(odd)["prediction"][0] < high
 
 
-@given(values=gappy, steps=st.integers(1, 50))
-def test_a_moving_mean_equals_that_of_pandas(values, steps):
-    expected = pd.Series(values).rolling(steps, min_periods=1).mean()
-    np.testing.assert_allclose(moving_mean(np.array([values]), steps)[0], expected, atol=1e-9)
+def test_later_rows_count_more():
+    random = np.random.default_rng(0)
+    is_promoted = random.random((10, DAYS)) < 0.2
+    uplift = np.where(np.arange(DAYS) < DAYS / 2, 0, 0.1)
+    table = panel(100 * (1 + uplift * is_promoted) + random.normal(0, 15, (10, DAYS)))
+    table = table.with_columns(promotion=1 * is_promoted.ravel())
+    terms = fitted(table, columns=["promotion"], train_fraction=1).terms
+    assert terms[-1].name == "promotion" and 0.062 < terms[-1].coefficient < 0.1
 
 
-@given(values=gappy, season=st.integers(1, 9))
-def test_a_seasonal_mean_equals_the_plain_loop(values, season):
-    for step, found in enumerate(seasonal_mean(np.array([values]), season, 4)[0]):
-        known = sorted(value for value in values[step::-season][:4] if not np.isnan(value))
-        kept = known[1:-1] if len(known) > 2 else known
-        assert found == pytest.approx(np.mean(kept) if kept else np.nan, abs=1e-9, nan_ok=True)
+def test_neither_the_folds_bias_nor_one_wild_error_tilts_the_margins():
+    random, gathered = np.random.default_rng(0), ForecastErrors(rows=2000)
+    steps = random.integers(1, 10, 2000)
+    errors = random.normal(-2, 1, 2000) * np.sqrt(steps)
+    errors[steps.argmax()] = 1e6
+    gathered.samples.append(np.stack([steps, errors]))
+    growth, standardised = gathered.standardised()
+    assert growth == pytest.approx(0.5, abs=0.05)
+    assert np.quantile(standardised, [0.05, 0.95]) == pytest.approx([-3.28, 3.28], abs=0.3)

@@ -78,13 +78,14 @@ def test_whole_numbers_are_steps_with_no_season():
     assert "tell no season" in model.file.notes[0]
 
 
-def test_a_day_on_which_there_never_is_a_row_gets_no_forecast():
+def test_a_day_on_which_there_never_is_a_row_gets_no_forecast(caplog):
     table, model = one_series(
         pd.bdate_range(end="2024-05-30", periods=90).to_numpy(), noise(90), horizon=5
     )
     found = model.forecast(table)
     assert found["at"].dt.weekday().to_list() == [5, 1, 2]
     assert found["ahead"].to_list() == [1, 4, 5]
+    assert "no forecast for 2 of the next 5 days" in caplog.text
 
 
 def test_a_season_needs_a_history_half_as_long_again():
@@ -106,3 +107,9 @@ def test_one_time_between_two_steps_is_named():
     weeks = [date(2020, 1, 6) + timedelta(weeks=week, days=3 * (week == 20)) for week in range(60)]
     with pytest.raises(FitlineError, match=r"row 20: .* 2020-05-28, which lies between two weeks"):
         one_series(weeks, noise(60))
+
+
+def test_months_that_are_written_as_numbers_are_refused():
+    months = [100 * year + month for year in range(2020, 2025) for month in range(1, 13)]
+    with pytest.raises(FitlineError, match="202001, which seem to be dates"):
+        one_series(months, noise(60))

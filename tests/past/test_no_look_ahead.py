@@ -45,12 +45,11 @@ def test_changing_a_target_changes_no_prediction_whose_origin_is_before_it(case,
     )
 
 
-def test_a_changed_target_does_change_later_predictions():
-    table, model = with_gaps()
-    halved = table.with_columns(units=pl.col("units") / 2)
-    assert (
-        np.nanmax(model.predict(halved)["prediction"] / model.predict(table)["prediction"]) < 0.51
-    )
+def test_a_changed_target_does_change_the_predictions_that_may_see_it():
+    table = sales()
+    model, changed = fitted(table), table.with_columns(table["units"].clone().scatter(140, 40))
+    is_moved = model.predict(table)["prediction"] != model.predict(changed)["prediction"]
+    assert is_moved[144:160].all()
 
 
 @given(place=st.floats(0, 0.999))

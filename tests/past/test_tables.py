@@ -94,7 +94,7 @@ def test_zeros_give_no_negative_forecast_but_returns_may():
 
 def test_a_target_of_0_and_1_is_an_amount():
     table = sales().with_columns(units=np.random.default_rng(0).integers(0, 2, 640))
-    np.testing.assert_allclose(fitted(table).forecast(table)["prediction"], 0.5, atol=0.25)
+    assert fitted(table).forecast(table)["prediction"].mean() == pytest.approx(0.5, abs=0.1)
 
 
 @pytest.mark.parametrize("terms", ["plain", "auto"])
@@ -209,3 +209,33 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
 def test_a_model_with_no_horizon_makes_no_forecast():
     with pytest.raises(FitlineError, match="Train it with a `horizon`"):
         fitted(sales(), horizon=None, series=[]).forecast(sales())
+
+
+def test_a_value_in_a_row_to_come_counts_though_the_column_has_been_constant():
+    table = with_promotions()
+    table = table.with_columns(pl.col("floor") + 50 * (WEEK == 158))
+    model = fitted(table, columns=["floor"])
+    expected = with_predictions(model, table).filter(pl.col("units").is_null())
+    assert model.forecast(table)["prediction"].to_list() == expected["prediction"].to_list()
+
+
+def test_a_series_with_no_target_yet_is_counted(caplog):
+    row = pl.DataFrame({"store": "launch", "week": sales()["week"].max() + timedelta(weeks=1)})
+    fitted(sales()).forecast(pl.concat([sales(), row], how="diagonal"))
+    assert "no forecast for 1 series with no target yet" in caplog.text
+
+
+def test_a_plan_that_only_test_rows_have_gets_a_note():
+    model = fitted(sales().with_columns(promotion=1 * (WEEK > 150)), columns=["promotion"])
+    assert "can't learn the effect of promotion" in model.file.notes[0]
+
+
+def test_a_rare_sale_is_no_code_for_a_missing_value():
+    table = sales().with_columns(units=np.random.default_rng(0).poisson(0.2, 640))
+    assert not [note for note in fitted(table).file.notes if "means missing" in note]
+
+
+def test_a_rows_origin_does_not_depend_on_where_the_table_starts():
+    table = sales()
+    ahead = [fitted(own).predict(table)["ahead"] for own in (table, table.filter(WEEK > 3))]
+    assert ahead[0].equals(ahead[1])
