@@ -29,7 +29,10 @@ SECTIONS: dict[str, Callable[[], None]] = {
     "quick": against_the_release,
     **RACES,
     "library": partial(run_module, "library"),
-    **{f.__name__: f for f in (alone.shapes, alone.growth, alone.calls, alone.cluster)},
+    **{
+        f.__name__: f
+        for f in (alone.shapes, alone.growth, alone.series, alone.calls, alone.cluster)
+    },
     "nist": partial(on_reference, "accuracy", "nist"),
     "doubt": partial(on_reference, "doubt", "prediction"),
     "prediction": partial(on_reference, "prediction", "prediction"),

@@ -1,5 +1,6 @@
 """fitline by itself: how its cost grows, and each of its calls."""
 
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -30,6 +31,20 @@ def growth() -> None:
             f"{b.megabytes:.0f} MB",
             f"{b.megabytes / a.megabytes:.2f}×",
         )
+
+
+def series() -> None:
+    heading("series of 1,000 days", "first `dvc repro`", "memory", "`fitline forecast`", "memory")
+    params = {"split": "ordered", "split_by": "time", "series": ["series"], "horizon": 28}
+    for count in (1_000, 10_000):
+        with tempfile.TemporaryDirectory() as name:
+            data = Path(name, "series.csv")
+            # In a process of its own, as a child's peak memory starts at that of its parent.
+            measure(ROOT, "python", "-m", "benchmarks.series", count, data)
+            with project(ROOT, data, terms="auto", **params) as folder:
+                costs = measure(folder, "dvc", "repro"), measure(folder, "fitline", "forecast")
+        cells = [(f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB") for cost in costs]
+        row(f"{count:,}", *cells[0], *cells[1])
 
 
 def shapes() -> None:

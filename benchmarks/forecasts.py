@@ -17,12 +17,11 @@ import polars as pl
 
 import fitline
 from benchmarks.prediction import geometric_mean
-from benchmarks.projects import ENVIRONMENT, PEER, ROOT, SCRATCH, measure, project
+from benchmarks.projects import ENVIRONMENT, PEER
 from benchmarks.report import heading, row
 
 STRETCHES = 4
 TIMED = ("employment.csv.gz", "births.csv.gz")
-DAYS = 1000
 BY_TIME = {"target": "y", "split": "ordered", "split_by": "time"}
 
 
@@ -79,7 +78,7 @@ def accuracy(folder: Path, manifest: dict[str, Any]) -> None:
 
 
 def processor_time(folder: Path, manifest: dict[str, Any]) -> None:
-    """statsforecast has no build for our Python, so STATSFORECAST_PYTHON names another."""
+    """statsforecast is no dependency, so STATSFORECAST_PYTHON names a Python that has it."""
     if not (python := os.environ.get("STATSFORECAST_PYTHON")):
         return
     heading("a fit and a forecast", "AutoETS", "fitline", "ratio")
@@ -98,39 +97,9 @@ def processor_time(folder: Path, manifest: dict[str, Any]) -> None:
         row(name.split(".")[0], f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}×")
 
 
-def daily_counts(series: int) -> Path:
-    """Counts of unlike size, with a weekly season and a level that wanders."""
-    path = SCRATCH / f"series-{series}x{DAYS}.csv"
-    if not path.exists():
-        random = np.random.default_rng(2027)
-        weekly = random.normal(0, 0.2, (7, series))[np.arange(DAYS) % 7]
-        levels = random.normal(3, 1, series) + random.normal(0, 0.01, (DAYS, series)).cumsum(axis=0)
-        table = {
-            "series": np.tile([f"item {number}" for number in range(series)], DAYS),
-            "time": np.repeat(np.arange(DAYS).astype("M8[D]"), series),
-            "y": random.poisson(np.exp(levels + weekly)).ravel(),
-        }
-        SCRATCH.mkdir(exist_ok=True)
-        pl.DataFrame(table).write_csv(path)
-    return path
-
-
-def growth() -> None:
-    heading(
-        f"series of {DAYS:,} days", "first `dvc repro`", "memory", "`fitline forecast`", "memory"
-    )
-    params = BY_TIME | {"series": ["series"], "horizon": 28, "terms": "auto"}
-    for series in (1_000, 10_000):
-        with project(ROOT, daily_counts(series), **params) as folder:
-            costs = measure(folder, "dvc", "repro"), measure(folder, "fitline", "forecast")
-        cells = [(f"{cost.seconds:.1f} s", f"{cost.megabytes:.0f} MB") for cost in costs]
-        row(f"{series:,}", *cells[0], *cells[1])
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
     sets = Path(sys.argv[1])
     facts_by_name = json.loads((sets / "manifest.json").read_text())
     accuracy(sets, facts_by_name)
     processor_time(sets, facts_by_name)
-    growth()
