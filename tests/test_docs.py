@@ -123,10 +123,22 @@ def test_the_loop_is_shown_as_it_is(page):
     assert textwrap.indent(shown, "    ") in (ROOT / "stages/descent.py").read_text()
 
 
+def anchors(page):
+    """Those that GitHub makes of a page's headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 def test_links_lead_somewhere():
     links = [
         (page, link)
         for page in PAGES
-        for link in re.findall(r"\]\(((?!http)[^#)]+)", page.read_text())
+        for link in re.findall(r"\]\(((?!http)[^)]+)", page.read_text())
     ]
-    assert links and [link for page, link in links if not (page.parent / link).exists()] == []
+    assert links and [link for page, link in links if not leads_somewhere(page, link)] == []

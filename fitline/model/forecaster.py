@@ -8,10 +8,10 @@ import numpy as np
 from fitline.model.file import ModelFile
 from fitline.model.predictor import LIMIT, Predictions, Predictor
 from fitline.names import unique_names
-from fitline.past.past import Past
-from fitline.split.changes import past_of
 from fitline.split.dataset import Dataset
 from fitline.table.part import Part
+lazy from fitline.past.past import Past
+lazy from fitline.split.changes import past_of
 
 LEVEL = "recent level"
 
@@ -49,9 +49,9 @@ class Forecaster(Predictor):
         """The level, and what each effect adds to it, in the target's own units."""
         assert found.origins
         level = found.origins.level
-        unit = np.where(found.origins.has_past, found.origins.unit, np.nan)
-        added = [unit * share for share in self._contributions(found)]
-        raised = found.prediction - (level + unit * found.fit)
+        scale = np.where(found.origins.has_past, found.origins.scale, np.nan)
+        added = [scale * share for share in self._contributions(found)]
+        raised = found.prediction - (level + scale * found.fit)
         return dict(zip(self.explained, [level, *added, raised], strict=True))
 
     @property

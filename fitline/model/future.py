@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from fitline.model.output import AHEAD
+from fitline.model.output import AHEAD, header
 from fitline.model.recall import MatchedHistory
 from fitline.model.to_come import RowsToCome, rows_to_come
 from fitline.names import unique_names
@@ -23,9 +23,7 @@ class Future:
 
     @property
     def names(self) -> list[str]:
-        """The columns of the output. One of the user's that a figure has too is numbered."""
-        names = unique_names([*self.figures, *self.keys])
-        return names[len(self.figures) :] + names[: len(self.figures)]
+        return header(self.keys, list(self.figures))
 
     def as_text(self) -> list[pl.Series]:
         *series, times = map(self.rows.part.cells, self.keys)

@@ -17,11 +17,11 @@ from fitline.model.forecaster import predictor_for
 from fitline.model.matching import match_columns, matched, spelt_columns
 from fitline.model.metrics import extra_scores
 from fitline.model.predictor import Predictions
-from fitline.past.past import Past
 from fitline.table.params import ReadParams
 from fitline.table.part import Part
 from fitline.table.passes import map_parts
 from fitline.table.summary import Column
+lazy from fitline.past.past import Past
 
 OUTPUT, AHEAD = ("prediction", "lower", "upper"), "ahead"
 FAR, FAR_FOR_CURVES = 1.0, 0.1  # training ranges past an end: under `terms: plain`, and `auto`
@@ -164,6 +164,12 @@ class Applied:
 
 def _cells(name: str, values: np.ndarray) -> pl.Series:
     return pl.Series(name, values, nan_to_null=True)
+
+
+def header(keys: Sequence[str], figures: Sequence[str]) -> list[str]:
+    """The user's columns come first. One whose name a figure has too is numbered."""
+    unique = names.unique_names([*figures, *keys])
+    return unique[len(figures) :] + unique[: len(figures)]
 
 
 def wanted_by(model: ModelFile) -> Wanted:

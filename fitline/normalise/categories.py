@@ -12,6 +12,7 @@ from fitline.effects.features import MISSING, Calendar, Category
 from fitline.effects.kinds import Levels
 from fitline.effects.reading import UNKNOWN, level_codes
 from fitline.errors import FitlineError
+from fitline.normalise.params import baseline_readings
 from fitline.normalise.roles import with_exact_levels
 from fitline.table.cells.levels import level_keys
 from fitline.table.summary import Column
@@ -99,8 +100,7 @@ def of_period(name: str, column: Column, period: Period, tally: np.ndarray) -> C
 
 def set_baselines(categories: dict[str, Counted], settings: list[str]) -> None:
     for setting in settings:
-        # A column's name may hold = too.
-        splits = [(setting[:at], setting[at + 1 :]) for at, c in enumerate(setting) if c == "="]
+        splits = baseline_readings(setting)
         if not splits:
             raise FitlineError(f'baseline: "{setting}" must be COLUMN=LEVEL, such as region=west.')
         name, level = next((s for s in splits if names.matches(s[0], list(categories))), splits[0])

@@ -21,9 +21,9 @@ def describe(terms: Terms, dataset: Dataset) -> list[str]:
     lines = [f"Made {counted(design.width - 1, 'term')}; scaler: {prepared.scaler}."]
     lines += family_in_words(design)
     if skipped := dataset.split.train_rows - sum(prepared.fold_rows):
-        lacks = "too short a past" if dataset.split.horizon else "a missing number"
-        lacks += " or a missing number" if dataset.split.horizon and design.complete else ""
-        lines.append(f"Skipped {counted(skipped, 'training row')} with {lacks}.")
+        causes = ["too short a past"] if dataset.split.horizon else []
+        causes += ["a missing number"] if design.complete else []
+        lines.append(f"Skipped {counted(skipped, 'training row')} with {' or '.join(causes)}.")
     for title, names in _groups(prepared).items():
         lines.append(f"{title}: {listed(dict.fromkeys(names), 20)}")
     return lines + [f"Note: {note.text}" for note in prepared.notes]

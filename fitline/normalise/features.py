@@ -86,7 +86,6 @@ def _categories(
 ) -> dict[str, categories.Counted]:
     found = {}
     taken = [column.name for column in roles.features]
-    paired = [name for pair in params.pairs for name in pair]
     for column in roles.features:
         if column.name in roles.categories:
             spellings = profile.levels[column.name]
@@ -95,7 +94,7 @@ def _categories(
             name = unique_names([*taken, f"{column.name}.{period}"])[-1]
             tally = profile.periods[column.name, period]
             varies = np.count_nonzero(tally[:-1]) > 1  # a date with no time has no hour
-            if varies and (names.matches(name, paired) or _recurs(period, column, profile)):
+            if varies and (names.matches(name, params.paired) or _recurs(period, column, profile)):
                 found[name] = categories.of_period(name, column, period, tally)
     return found
 

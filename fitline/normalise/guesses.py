@@ -34,11 +34,9 @@ def gap_notes(roles: Roles, profile: Profile, params: NormaliseParams) -> list[N
     def remedy(names: list[str]) -> str:
         return f"set {setting('categorical', [*params.categorical, *names])}."
 
-    notes, constants = [], []
-    for column in roles.numbers:
-        found = profile.numbers[column.name]
-        if found.is_constant and found.moments[None].count < profile.rows:
-            constants.append(column.name)
+    notes, without_gaps = [], profile.constants
+    constants = [own.name for own in roles.numbers if profile.numbers[own.name].is_constant]
+    constants = [name for name in constants if name not in without_gaps]
     if constants and params.terms != "auto":  # the search tries a term for the gaps
         text = f"Every filled cell of {listed(constants)} is the same, so it is a constant."
         notes.append(Note(f"{text} To tell its gaps from the rest, {remedy(constants)}"))

@@ -6,7 +6,7 @@ from functools import cached_property
 from fitline.effects.calendar import PERIODS
 from fitline.errors import FitlineError
 from fitline.names import matches
-from fitline.normalise.params import NormaliseParams
+from fitline.normalise.params import NormaliseParams, baseline_readings
 from fitline.table.summary import Summary
 
 
@@ -50,10 +50,9 @@ def named_by(params: NormaliseParams, table: Summary, target: str) -> Named:
 
 
 def _in_terms(params: NormaliseParams, table: Summary) -> set[str]:
-    """A pair may name a part of a date, and either side of a baseline may hold an equals sign."""
-    typed = [name for pair in params.pairs for name in pair]
-    for setting in params.baseline:
-        typed += [setting[:at] for at, character in enumerate(setting) if character == "="]
+    """The columns that `pairs` and `baseline` name, whole or by a part of a date."""
+    readings = (reading for setting in params.baseline for reading in baseline_readings(setting))
+    typed = params.paired + [name for name, _ in readings]
     stems = [name.rpartition(".")[0] for name in typed if name.rpartition(".")[2] in PERIODS]
     present = [column.name for column in table.columns]
     return {own for name in typed + stems for own in matches(name, present)}

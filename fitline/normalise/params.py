@@ -24,3 +24,14 @@ class NormaliseParams(Struct, frozen=True):
     pairs: _Pairs = field(default_factory=list)
     intercept: Annotated[bool, must_be("true or false")] = True
     scaler: Annotated[str, one_of(SCALERS)] = "standard"
+
+    @property
+    def paired(self) -> list[str]:
+        """The names in `pairs`, as they were typed."""
+        return [name for pair in self.pairs for name in pair]
+
+
+def baseline_readings(setting: str) -> list[tuple[str, str]]:
+    """Each way to read COLUMN=LEVEL, as either side may hold an equals sign too."""
+    signs = [place for place, character in enumerate(setting) if character == "="]
+    return [(setting[:place], setting[place + 1 :]) for place in signs]

@@ -200,10 +200,10 @@ def _calendar(roles: Roles, whole: set[str], params: NormaliseParams) -> dict[st
     dates = [column.name for column in roles.numbers if column.is_date]
     for name in sorted(whole - set(dates)):
         raise FitlineError(f'calendar: "{name}" is not used as a date.')
-    paired = [name for pair in params.pairs for name in pair]
 
     def is_wanted(date: str, period: Period) -> bool:
         is_asked_for = date in whole and period not in FINE_PERIODS
-        return params.terms == "auto" or is_asked_for or bool(matches(f"{date}.{period}", paired))
+        is_paired = bool(matches(f"{date}.{period}", params.paired))
+        return params.terms == "auto" or is_asked_for or is_paired
 
     return {date: [period for period in PERIODS if is_wanted(date, period)] for date in dates}

@@ -84,8 +84,8 @@ def _of_series(dataset: Dataset, evaluation: Evaluation) -> dict[str, Any]:
         "naive_rmse": breakdown.rmse(report.naive),
         "count": report.count,
         "errors": report.errors(),
-        "courses": [
-            (own, series_charts.course(own, horizon, model.target)) for own in report.courses()
+        "timelines": [
+            (own, series_charts.timeline(own, horizon, model.target)) for own in report.timelines()
         ],
         "by_step": series_charts.error_by_step(breakdown.by_step, report.naive, horizon),
     }

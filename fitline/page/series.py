@@ -1,4 +1,4 @@
-"""What the page shows of a forecast's series: each one's error, and the course of two."""
+"""What the page shows of a forecast's series: each one's error, and the timeline of two."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class SeriesError(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course:
+class Timeline:
     """One series' latest steps. Each array has a column for each point, whose time comes first."""
 
     title: str
@@ -61,7 +61,7 @@ class SeriesReport:
         rmses = (np.sqrt(sums[key] / sums["rows"]) for key in ("model", self.naive))
         return [*map(SeriesError, names, sums["size"] / sums["rows"], *rmses, strict=True)]
 
-    def courses(self) -> Iterator[Course]:
+    def timelines(self) -> Iterator[Timeline]:
         chosen = self._to_draw()
         places = np.array(list(chosen.values()))
         future, series = self._future()
@@ -70,7 +70,7 @@ class SeriesReport:
             by_part = self._dataset.map(work, "drawing", self._forecaster.design.columns)
             tested = np.hstack(list(by_part))
             is_shown = tested[0] >= actual[0, 0]
-            yield Course(title, name, actual, tested[:, is_shown], future[:, series == place])
+            yield Timeline(title, name, actual, tested[:, is_shown], future[:, series == place])
 
     def _to_draw(self) -> dict[str, int]:
         """The places of the largest series, and of the worst of the others, by their titles."""

@@ -7,11 +7,11 @@ from matplotlib.ticker import MaxNLocator
 
 from fitline.evaluate.drawing import BLUE, GREY, ORANGE, short
 from fitline.page.charts import as_dates, new_axes, to_svg
-from fitline.page.series import Course
+from fitline.page.series import Timeline
 from fitline.past.horizon import Horizon
 
 
-def course(shown: Course, horizon: Horizon, target: str) -> Markup:
+def timeline(shown: Timeline, horizon: Horizon, target: str) -> Markup:
     axes = new_axes(9, 3.2)
     axes.plot(*shown.actual, ".-", color=BLUE, linewidth=1.2, markersize=3, label="actual")
     if shown.tested.size:

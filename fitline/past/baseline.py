@@ -5,7 +5,7 @@ As a feature it lets unlike series share one model, and its error measures a ser
 
 import numpy as np
 
-from fitline.past.lags import LEAST_UNIT, Series, View
+from fitline.past.lags import LEAST_SCALE, Series, View
 from fitline.past.windows import Lookup, moving_mean, or_zero
 
 MEMORY = 4  # recent stretches, over which the forecasts are judged
@@ -18,10 +18,10 @@ class Baseline:
 
     def __init__(self, series: Series, ahead: int) -> None:
         view = series.view(np.full(series.targets.shape, ahead))
-        # A series that wakes from zeros would have errors of any size in its old unit.
-        unit = np.fmax(view.unit, LEAST_UNIT * series.unit)
-        unit[:, 0] = np.nan
-        misses = (series.targets - view.level - or_zero(view.unit) * _forecasts(view)) / unit
+        # A series that wakes from zeros would have errors of any size in its old scale.
+        scale = np.fmax(view.scale, LEAST_SCALE * series.scale)
+        scale[:, 0] = np.nan
+        misses = (series.targets - view.level - or_zero(view.scale) * _forecasts(view)) / scale
         self._errors = [moving_mean(miss**2, MEMORY * series.recent) for miss in misses]
         blended = self._blend(misses, view)
         self.noise = np.sqrt(moving_mean(blended**2, series.recent, LEAST_ERRORS))

@@ -6,11 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from fitline.effects.calendar import local_times
-from fitline.effects.features import Feature
+from fitline.effects.features import Feature, Number
 from fitline.effects.reading import number_values
 from fitline.table.cells.values import MICROSECONDS_A_DAY
 from fitline.table.part import Part
-from fitline.table.summary import DATES
 
 # Months and days are those of the local calendar, so summer time doesn't move them. Elapsed time
 # is in days too, and tells apart the hour that clocks repeat.
@@ -93,9 +92,9 @@ class _Fit(NamedTuple):
     error: float  # the mean distance from a time to its step, in steps
 
 
-def find_clock(time: Feature, values: np.ndarray, local_days: np.ndarray) -> Clock | None:
+def find_clock(time: Number, values: np.ndarray, local_days: np.ndarray) -> Clock | None:
     """The clock that suits a column's distinct times best. None if they have no regular step."""
-    if time.meaning.spelling not in DATES:
+    if not time.is_date:
         fits = [_fitted("number", values, resolution=1)]
     else:
         by_hours = _fitted("days", local_days, HOUR)

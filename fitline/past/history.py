@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,12 +36,12 @@ class History:
     targets: np.ndarray  # of each cell, or NaN
     without_targets: int  # further series, which have only rows with an empty target
 
-    @property
+    @cached_property
     def end(self) -> int:
         """The last step that has a target."""
         return int(self.lasts.max())
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
 

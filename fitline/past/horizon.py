@@ -1,6 +1,6 @@
 """What a forecast is of: which series, on which clock, and how far ahead."""
 
-import hashlib
+lazy import hashlib
 
 import numpy as np
 from msgspec import Struct

@@ -25,7 +25,7 @@ RECENT_WINDOWS, LEAST_RECENT_STEPS = 4, 30  # over which a series' size and nois
 SEASONS, LONG_SEASONS = 8, 4  # that are averaged, of the shorter season and of the longer
 WILD = 2  # times a series' greatest distance from its mean so far, at which a target is clipped
 LEAST_TO_CLIP = 12  # targets, or a window of them, that it takes to tell a wild one
-LEAST_UNIT = 0.5  # of a series' recent size, so that a dip to 0 doesn't blow up its changes
+LEAST_SCALE = 0.5  # of a series' recent size, so that a dip to 0 doesn't blow up its changes
 
 
 def lag_names(horizon: Horizon) -> dict[str, str]:
@@ -52,7 +52,7 @@ class View(NamedTuple):
 
     origins: np.ndarray
     level: np.ndarray
-    unit: np.ndarray
+    scale: np.ndarray
     lags: dict[str, np.ndarray]
     recent_drift: np.ndarray  # up to the step, at the pace of the last window
     usual_drift: np.ndarray  # and at that of the last few
@@ -67,26 +67,28 @@ class Series:
         targets = winsorised(targets, self.recent, WILD, least=max(window, LEAST_TO_CLIP))
         sizes = np.abs(targets)
         self.targets, self.steps, self._horizon = targets, np.arange(targets.shape[1]), horizon
-        unit = np.maximum(moving_mean(sizes, window), LEAST_UNIT * moving_mean(sizes, self.recent))
-        self.unit = np.where(unit > 0, unit, np.nan)
+        scale = np.maximum(
+            moving_mean(sizes, window), LEAST_SCALE * moving_mean(sizes, self.recent)
+        )
+        self.scale = np.where(scale > 0, scale, np.nan)
         self._latest_known = latest_known(targets)
         self._level = moving_mean(targets, window)
         self._few = moving_mean(targets, LATEST_FEW)
         self._long = moving_mean(targets, RECENT_WINDOWS * window)
-        rises = (self._level - earlier(self._level, 1)) / self.unit
+        rises = (self._level - earlier(self._level, 1)) / self.scale
         rises[:, :window] = np.nan
         self._slope = moving_mean(rises, RECENT_WINDOWS * window)
-        self._surprises = (targets - self._level) / self.unit
+        self._surprises = (targets - self._level) / self.scale
         if not horizon.seasons:
             return
         # A first season is measured against its own mean. No origin inside it may see these two.
         settled = self.steps.clip(window - 1).clip(max=self.steps[-1])
-        self._base, self._base_unit = self._level[:, settled], self.unit[:, settled]
-        swings = (targets - self._base) / self._base_unit
+        self._base, self._base_scale = self._level[:, settled], self.scale[:, settled]
+        swings = (targets - self._base) / self._base_scale
         counts = zip(horizon.seasons, [SEASONS, LONG_SEASONS], strict=False)
         self._usual = [seasonal_mean(swings, season.steps, count) for season, count in counts]
-        self._usual_few = seasonal_mean((self._few - self._base) / self._base_unit, window, SEASONS)
-
+        swings_of_few = (self._few - self._base) / self._base_scale
+        self._usual_few = seasonal_mean(swings_of_few, window, SEASONS)
         self._surprises -= or_zero(earlier(self._usual[0], window))
 
     def lasting_surprise(self) -> np.ndarray:
@@ -99,31 +101,31 @@ class Series:
         """Each step sees the targets of `ahead` or more steps before it."""
         origins = np.take_along_axis(self._latest_known, (self.steps - ahead).clip(0), axis=1)
         at, gap, window = Lookup(origins), self.steps - origins, self._horizon.window
-        level, unit, latest = at(self._level), at(self.unit), at(self.targets)
+        level, scale, latest = at(self._level), at(self.scale), at(self.targets)
         means = {"latest": latest, "few": at(self._few), "long": at(self._long)}
-        lags = {key: or_zero((values - level) / unit) for key, values in means.items()}
+        lags = {key: or_zero((values - level) / scale) for key, values in means.items()}
         if self._horizon.seasons:
-            lags |= self._seasonal_lags(origins, unit)
-        growth = or_zero((latest - Lookup(origins - window)(self.targets)) / unit)
+            lags |= self._seasonal_lags(origins, scale)
+        growth = or_zero((latest - Lookup(origins - window)(self.targets)) / scale)
         return View(
             origins=origins,
             level=level,
-            unit=unit,
+            scale=scale,
             lags=lags,
             recent_drift=growth * gap / window,
             usual_drift=or_zero(at(self._slope)) * gap,
         )
 
-    def _seasonal_lags(self, origins: np.ndarray, unit: np.ndarray) -> dict[str, np.ndarray]:
+    def _seasonal_lags(self, origins: np.ndarray, scale: np.ndarray) -> dict[str, np.ndarray]:
         """What a forecast from the same place in earlier seasons would have met."""
         short, *longer = (season.steps for season in self._horizon.seasons)
         gap, season_before = self.steps - origins, Lookup(origins - short)
         back = whole_seasons(gap, short)
         row_then, origin_then = Lookup(self.steps - back), Lookup(origins - back)
         lags = {
-            "same": (row_then(self.targets) - origin_then(self._base)) / unit,
+            "same": (row_then(self.targets) - origin_then(self._base)) / scale,
             "usual same": row_then(self._usual[0]),
-            "earlier latest": (season_before(self.targets) - season_before(self._base)) / unit,
+            "earlier latest": (season_before(self.targets) - season_before(self._base)) / scale,
             "usual latest": season_before(self._usual[0]),
             "usual few": season_before(self._usual_few),
         }
@@ -131,7 +133,7 @@ class Series:
             back = whole_seasons(gap, longer[0])
             row_then, origin_then = Lookup(self.steps - back), Lookup(origins - back)
             rise = row_then(self.targets) - origin_then(self._base)
-            lags["long same"] = rise / origin_then(self._base_unit) - lags["usual same"]
+            lags["long same"] = rise / origin_then(self._base_scale) - lags["usual same"]
             lags["usual long same"] = row_then(self._usual[1]) - lags["usual same"]
         is_settled = origins >= short - 1
         return {key: or_zero(values) * is_settled for key, values in lags.items()}

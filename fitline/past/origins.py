@@ -11,10 +11,10 @@ class Origins(NamedTuple):
     ahead: np.ndarray  # the row sees only the targets of so many steps before it, or more
     gap: np.ndarray  # the steps back to the latest of those, its origin
     level: np.ndarray
-    unit: np.ndarray  # about the size of the level; 0 for a series with nothing but zeros of late
+    scale: np.ndarray  # about the level's size; 0 for a series with nothing but zeros of late
     floor: np.ndarray  # of a forecast: 0, unless the series has been negative
-    noise: np.ndarray  # the baseline's recent error, in units
-    largest_lag: np.ndarray  # its size, in units
+    noise: np.ndarray  # the baseline's recent error, as a share of the scale
+    largest_lag: np.ndarray  # its size, likewise
     is_complete: np.ndarray  # the origin lies past the burn-in, so that the row may be fitted
     latest_value: np.ndarray
     latest_season: np.ndarray  # the value at the row's place in it, or else the latest value
@@ -29,12 +29,12 @@ class Origins(NamedTuple):
         return self.has_past & (np.isnan(self.noise) | ~self.is_complete)
 
     def change(self, values: np.ndarray) -> np.ndarray:
-        """How far values lie above the level, in units. That is what the model predicts."""
+        """How far values lie above the level, as a share of the scale. The model predicts this."""
         zeros = np.zeros(len(values))
-        return np.divide(values - self.level, self.unit, out=zeros, where=self.unit > 0)
+        return np.divide(values - self.level, self.scale, out=zeros, where=self.scale > 0)
 
     def value(self, changes: np.ndarray) -> np.ndarray:
-        return np.maximum(self.level + self.unit * changes, self.floor)
+        return np.maximum(self.level + self.scale * changes, self.floor)
 
     def take(self, rows: np.ndarray | slice) -> Origins:
         return Origins(*(array[rows] for array in self))

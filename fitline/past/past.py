@@ -16,10 +16,10 @@ from fitline.table.part import Part
 from fitline.table.passes import map_parts
 
 BATCH_CELLS = 1 << 15  # so that a batch's many arrays stay in the cache
-NO_NOISE = 1e-7  # in units; any less is rounding
+NO_NOISE = 1e-7  # as a share of the scale. Any less is rounding
 WITHIN_ONE_SD = 0.683  # of normal errors
 # Those in the target's own units keep all their digits. Other origins and the lags are float32.
-_TYPES = dict.fromkeys(["level", "unit", "latest_value", "latest_season"], "f8")
+_TYPES = dict.fromkeys(["level", "scale", "latest_value", "latest_season"], "f8")
 _TYPES |= {"ahead": "i4", "gap": "i4", "is_complete": "?"}
 
 
@@ -73,7 +73,7 @@ class Past:
         origins, lags = _look_back(targets, ahead, self.horizon)
         stuck = is_stuck(targets)
         was_stuck = np.take_along_axis(stuck, ages - origins.gap, axis=1)
-        self.is_moving[cells] = ((origins.unit > 0) & ~stuck & ~was_stuck)[is_cell]
+        self.is_moving[cells] = ((origins.scale > 0) & ~stuck & ~was_stuck)[is_cell]
         for whole, own in zip(self.origins, origins, strict=True):
             whole[cells] = own[is_cell]
         for key, whole in self._lags.items():
@@ -95,10 +95,10 @@ def _look_back(
     origins = Origins(
         ahead=ahead,
         gap=gap,
-        level=np.where(gap > 0, view.level + shift * or_zero(view.unit), np.nan),
-        unit=or_zero(view.unit),
+        level=np.where(gap > 0, view.level + shift * or_zero(view.scale), np.nan),
+        scale=or_zero(view.scale),
         floor=np.where(at(np.fmin.accumulate(targets, axis=1)) < 0, -np.inf, 0),
-        noise=at(baseline.noise),
+        noise=noise,
         largest_lag=np.max(np.abs([*view.lags.values()]), axis=0),
         is_complete=(gap > 0) & (view.origins >= horizon.burn_in),
         latest_value=latest,

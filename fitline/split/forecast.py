@@ -11,14 +11,14 @@ from fitline.fitting.response import FAMILIES, family_of
 from fitline.names import counted, listed
 from fitline.notes import Note
 from fitline.past.clock import Clock, find_clock, read_times
-from fitline.past.history import History, read_history
 from fitline.past.horizon import Horizon
-from fitline.past.lags import lag_names
 from fitline.split.dataset import Dataset, Rows, Split
 from fitline.split.kinds import Kind
 from fitline.split.params import SplitParams
 from fitline.table.part import Part
 from fitline.table.summary import Column
+lazy from fitline.past.history import History, read_history
+lazy from fitline.past.lags import lag_names
 
 SEASONS_NEEDED = 1.5  # that the training rows must span, for a season to be used
 LIKE_DATES = (1900_01, 2099_53), (1900_01_01, 2099_12_31)  # a year, and a month, week or day
@@ -81,18 +81,15 @@ def _with(dataset: Dataset, **changes: object) -> Dataset:
     return Dataset(dataset.table, structs.replace(dataset.split, **changes))
 
 
-def _clock(dataset: Dataset, time: Feature) -> Clock:
-    by = dataset.split.kind.by
-    assert by
-
+def _clock(dataset: Dataset, time: Number) -> Clock:
     def distinct_times(part: Part) -> np.ndarray:
         values, rows = np.unique(read_times(part, time, "elapsed"), return_index=True)
-        return np.stack(
-            [values, read_times(part.take(rows), time, "days") if by.is_date else values]
-        )
+        local_days = read_times(part.take(rows), time, "days") if time.is_date else values
+        return np.stack([values, local_days])
 
     values, local_days = map(np.unique, np.hstack([*dataset.scan(distinct_times)]))
-    if not by.is_date and any(low <= values[0] and values[-1] <= high for low, high in LIKE_DATES):
+    are_like_dates = any(low <= values[0] and values[-1] <= high for low, high in LIKE_DATES)
+    if are_like_dates and not time.is_date:
         raise FitlineError(
             f'split_by: "{time.name}" holds numbers such as {values[0]:.0f}, which seem to be '
             "dates. A forecast would count on from them, so write 2024-12-31, 2024-12 or 2024-W52."

@@ -8,7 +8,7 @@ from fitline import names
 from fitline.load.folder import open_each, table_files
 from fitline.model.csv import csv_header, csv_rows
 from fitline.model.forecaster import predictor_for
-from fitline.model.output import AHEAD, OUTPUT, Applied, Remarks, applied, wanted_by
+from fitline.model.output import AHEAD, OUTPUT, Applied, Remarks, applied, header, wanted_by
 from fitline.notes import Note
 from fitline.project.commands.tables import check_apart, opened, read_params
 from fitline.project.revisions import model_at
@@ -28,14 +28,14 @@ def run(
     own = [*OUTPUT, AHEAD] if past else [*OUTPUT]
     own += predictor_for(loaded, past).explained if explain else []
     files, notes = table_files(data)
-    remarks, header = Remarks(), None
+    remarks, has_header = Remarks(), False
     with opened(out) as output:
         for source in open_each(data, files, read, wanted_by(loaded), like=None):
             kept = [names.find(name, source.names, "--keep") for name in keep]
             results = applied(loaded, source, read, past, partial(_lines, kept, explain))
-            if header is None:
-                header = names.unique_names([*own, *kept])
-                output.write(csv_header(header[len(own) :] + header[: len(own)]))
+            if not has_header:
+                output.write(csv_header(header(kept, own)))
+                has_header = True
             for text, found, skipped in results:
                 output.write(text)
                 remarks += found
