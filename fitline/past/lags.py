@@ -62,9 +62,9 @@ class Series:
     """Some series, without their wild values, and with their moving averages."""
 
     def __init__(self, targets: np.ndarray, horizon: Horizon) -> None:
-        window = horizon.window
+        window = self.window = horizon.window
         self.recent = max(RECENT_WINDOWS * window, LEAST_RECENT_STEPS)
-        targets = winsorised(targets, self.recent, WILD, least=max(window, LEAST_TO_CLIP))
+        targets = winsorised(targets, window, WILD, least=max(window, LEAST_TO_CLIP))
         sizes = np.abs(targets)
         self.targets, self.steps, self._horizon = targets, np.arange(targets.shape[1]), horizon
         scale = np.maximum(
@@ -100,7 +100,7 @@ class Series:
     def view(self, ahead: np.ndarray) -> View:
         """Each step sees the targets of `ahead` or more steps before it."""
         origins = np.take_along_axis(self._latest_known, (self.steps - ahead).clip(0), axis=1)
-        at, gap, window = Lookup(origins), self.steps - origins, self._horizon.window
+        at, gap, window = Lookup(origins), self.steps - origins, self.window
         level, scale, latest = at(self._level), at(self.scale), at(self.targets)
         means = {"latest": latest, "few": at(self._few), "long": at(self._long)}
         lags = {key: or_zero((values - level) / scale) for key, values in means.items()}

@@ -29,16 +29,16 @@ class Past:
         size = len(history.targets) + 1  # the last place is that of NO_CELL
         self.origins = Origins(*(np.zeros(size, _TYPES.get(key, "f4")) for key in Origins._fields))
         self.origins.level[NO_CELL] = np.nan
-        # For weights alone, as it shows whether the series is stuck at the row itself.
+        # For training alone, as it looks ahead to see whether the series is getting stuck.
         self.is_moving = np.zeros(size, bool)
         self._names = lag_names(horizon)
-        self._lags = {key: np.zeros(size, np.float32) for key in self._names}
+        self.lags = {key: np.zeros(size, np.float32) for key in self._names}
         for _ in map_parts(self._fill, list(_batches(history.lengths)), "looking back"):
             pass
 
     def with_lags(self, part: Part, cells: np.ndarray) -> Part:
         """The part with a column for each lag."""
-        return part.with_arrays({self._names[key]: own[cells] for key, own in self._lags.items()})
+        return part.with_arrays({self._names[key]: own[cells] for key, own in self.lags.items()})
 
     @cached_property
     def trained(self) -> np.ndarray:
@@ -71,12 +71,12 @@ class Past:
         drawn = _drawn_ahead(history.ids[series, None], steps, self.horizon)
         ahead = np.where(np.isnan(targets), (steps - history.end).clip(1), np.minimum(drawn, ages))
         origins, lags = _look_back(targets, ahead, self.horizon)
-        stuck = is_stuck(targets)
+        stuck = is_stuck(np.where(steps <= self.horizon.last_trained, targets, np.nan))
         was_stuck = np.take_along_axis(stuck, ages - origins.gap, axis=1)
         self.is_moving[cells] = ((origins.scale > 0) & ~stuck & ~was_stuck)[is_cell]
         for whole, own in zip(self.origins, origins, strict=True):
             whole[cells] = own[is_cell]
-        for key, whole in self._lags.items():
+        for key, whole in self.lags.items():
             whole[cells] = lags[key][is_cell]
 
 
@@ -88,9 +88,9 @@ def _look_back(
     series = Series(targets, horizon)
     view, baseline = series.view(ahead), Baseline(series, ahead=(horizon.steps + 1) // 2)
     at, gap = Lookup(view.origins), series.steps - view.origins
-    latest, noise = at(targets), at(baseline.noise)
+    latest = at(targets)
     lags = view.lags | {"baseline": baseline.forecast(view), "gap": gap}
-    shift, lags = _with_level_shift(lags, at(series.lasting_surprise()), noise)
+    shift, lags = _with_level_shift(lags, at(series.lasting_surprise()), at(baseline.calm_noise))
     same = Lookup(series.steps - whole_seasons(gap, horizon.window))(targets)
     origins = Origins(
         ahead=ahead,
@@ -98,7 +98,7 @@ def _look_back(
         level=np.where(gap > 0, view.level + shift * or_zero(view.scale), np.nan),
         scale=or_zero(view.scale),
         floor=np.where(at(np.fmin.accumulate(targets, axis=1)) < 0, -np.inf, 0),
-        noise=noise,
+        noise=at(baseline.noise),
         largest_lag=np.max(np.abs([*view.lags.values()]), axis=0),
         is_complete=(gap > 0) & (view.origins >= horizon.burn_in),
         latest_value=latest,

@@ -65,12 +65,15 @@ class Lookup:
 
 
 def is_stuck(values: np.ndarray) -> np.ndarray:
-    """Where a series has kept one value for over twice as long as it ever had before."""
+    """The runs of one value that last over twice as long as any before them in their series."""
     steps = np.arange(values.shape[1])
-    last_move = np.maximum.accumulate(np.where(values == earlier(values, 1), 0, steps), axis=1)
-    runs = steps - last_move + 1
-    longest_before = np.take_along_axis(np.maximum.accumulate(runs, axis=1), last_move, axis=1)
-    return runs > 2 * longest_before
+    is_repeat = values == earlier(values, 1)
+    starts = np.maximum.accumulate(np.where(is_repeat, 0, steps), axis=1)
+    longest_so_far = np.maximum.accumulate(steps - starts + 1, axis=1)
+    # A run ends where the next step is no repeat. The first step is none, and wraps to the last.
+    ends = np.where(np.roll(is_repeat, -1, axis=1), steps[-1], steps)
+    ends = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
+    return ends - starts + 1 > 2 * np.take_along_axis(longest_so_far, starts, axis=1)
 
 
 def winsorised(values: np.ndarray, steps: int, factor: float, least: int) -> np.ndarray:

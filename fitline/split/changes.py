@@ -14,14 +14,10 @@ from fitline.past.horizon import Horizon
 from fitline.past.lags import lag_names
 from fitline.past.origins import Origins
 from fitline.past.past import Past
+from fitline.past.weights import fit_weights
 from fitline.split.dataset import Dataset, Place, Rows
 from fitline.split.forecast import history_of
 from fitline.table.part import Part
-
-LEAST_NOISE = 0.25  # of the usual noise. A calmer series gains little more weight
-MOST_SHARE = 0.1  # a row's squared change or lag counts at most as this share of all rows' noise
-RECENCY = 8.0  # the weight of the last training step, as a multiple of the first's
-STUCK_WEIGHT = 1e-4  # of a row whose series has stopped moving, and so shows no effect
 
 
 class ChangeRows(Rows):
@@ -33,13 +29,9 @@ class ChangeRows(Rows):
         self.split, self.place = self.given.split, place
 
     @cached_property
-    def steps(self) -> np.ndarray:
-        return self._changes.past.horizon.steps_of(self.given.part)
-
-    @cached_property
     def cells(self) -> np.ndarray:
         past = self._changes.past
-        return past.history.cells(past.horizon.series_of(self.given.part), self.steps)
+        return past.history.cells_of(self.given.part, past.horizon)
 
     @cached_property
     def origins(self) -> Origins:
@@ -70,26 +62,13 @@ class ChangeRows(Rows):
 
     @override
     def weights_of(self, chosen: np.ndarray) -> np.ndarray:
-        """One over the series' squared noise, so that unlike series don't spoil each other.
-
-        A wild row's weight is lowered until it can't decide the fit. Later rows count more, as
-        patterns change.
-        """
-        changes, origins = self._changes, self.origins
-        past, noise = changes.past, origins.noise[chosen].astype(float)
-        largest = np.maximum(origins.largest_lag[chosen], np.abs(self.target[chosen]))
-        variances = np.nan_to_num(noise, nan=changes.usual_noise) ** 2
-        variances += largest**2 / (MOST_SHARE * self.split.train_rows)
-        weights = 1 / (variances / changes.usual_noise**2 + LEAST_NOISE**2)
-        weights[~self.is_moving[chosen]] *= STUCK_WEIGHT
-        first, last = past.history.firsts.min(), past.horizon.last_trained
-        return weights * RECENCY ** ((self.steps[chosen] - first) / (last - first))
+        return self._changes.weights[self.cells[chosen]]
 
 
 @dataclass(frozen=True)
 class Changes(Dataset):
     past: Past
-    usual_noise: float  # the median over the training rows
+    weights: np.ndarray  # of the history's cells
 
     @override
     def _reader(self, columns: Sequence[str]) -> Callable[[Place], Rows]:
@@ -102,7 +81,7 @@ def to_fit(dataset: Dataset) -> Dataset:
     if not dataset.split.horizon:
         return dataset
     past = past_of(dataset, dataset.split.horizon)
-    return Changes(dataset.table, dataset.split, past, past.usual_noise())
+    return Changes(dataset.table, dataset.split, past, fit_weights(past))
 
 
 def past_of(dataset: Dataset, horizon: Horizon) -> Past:

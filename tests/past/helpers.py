@@ -33,6 +33,19 @@ def sales(stores=4, weeks=160, seed=0):
     )
 
 
+def by_quarter(values):
+    """A row of `values` for each store. Its times are in `week` all the same."""
+    stores, quarters = values.shape
+    times = pl.date_range(date(2000, 1, 1), date(2040, 1, 1), "1q", eager=True)[:quarters]
+    return pl.DataFrame(
+        {
+            "store": np.repeat(np.arange(stores), quarters),
+            "week": pl.concat([times] * stores),
+            "units": values.ravel(),
+        }
+    )
+
+
 def fitted(table, **params):
     return fitline.fit(table, **WEEKLY | params)
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import fitline
-from tests.past.helpers import KEYS, fitted, rmse, sales, with_predictions
+from tests.past.helpers import KEYS, by_quarter, fitted, rmse, sales, with_predictions
 
 ORIGIN = pl.col("week") - pl.duration(weeks=pl.col("ahead"))
 BOUNDS = ["prediction", "lower", "upper"]
@@ -131,3 +131,20 @@ def test_one_odd_series_hardly_moves_the_error_of_the_others(change, terms):
 
     table = sales(stores=6, weeks=260)
     assert others_rmse(table.with_columns(change)) == pytest.approx(others_rmse(table), rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_one_zero_among_smooth_series_hardly_moves_the_coefficients(seed):
+    random = np.random.default_rng(seed)
+    seasons = random.normal(0, 0.3, (6, 4))[:, np.arange(74) % 4]
+    values = 100 * np.exp(random.normal(0.02, 0.01, (6, 74)).cumsum(axis=1) + seasons)
+    before = [term.coefficient for term in fitted(by_quarter(values)).terms]
+    values[0, 50] = 0
+    after = [term.coefficient for term in fitted(by_quarter(values)).terms]
+    assert after == pytest.approx(before, abs=0.06)
+
+
+def test_the_test_rows_targets_do_not_change_the_model():
+    table = sales().with_columns(spoilt(WEEK.is_between(127, 128), 0))
+    dead = table.with_columns(spoilt(WEEK > 128, 0))
+    assert fitted(dead).terms == fitted(table).terms
