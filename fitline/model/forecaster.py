@@ -39,7 +39,9 @@ class Forecaster(Predictor):
         interval, origins, fit = self.model.interval, found.origins.take(rows), found.fit[rows]
         if interval is None:
             return super().bounds(found, rows)
-        noise = np.fmax(origins.noise, self._forecast.new_noise * origins.is_new)
+        # Until a series has shown its noise, how far it has moved so far stands in.
+        noise = np.where(np.isnan(origins.noise), origins.largest_lag, origins.noise)
+        noise = np.maximum(noise, self._forecast.new_noise * origins.is_new)
         stretch = noise * origins.gap**interval.growth
         (below,), (above,) = interval.lower, interval.upper
         return origins.value(fit + below * stretch), origins.value(fit + above * stretch)

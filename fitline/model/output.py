@@ -34,6 +34,7 @@ _UNSEEN = "Training never saw these values together, so their prediction is a gu
 _OUTSIDE = "Values lie far outside the training range"
 _LATER = "Dates follow the training rows, and a forecast does better with `split: ordered`"
 _NO_PAST = "A row with no earlier target in its series gets no prediction"
+_AT_ZERO = "A series with only zeros of late stays at 0, as the model can't tell when it will start"
 _TOO_FAR = "Times lie further ahead than the model's horizon"
 
 
@@ -50,6 +51,7 @@ class Remarks:
     repeated: Counter[str] = field(default_factory=Counter)
     no_past: Counter[str] = field(default_factory=Counter)
     too_far: Counter[str] = field(default_factory=Counter)
+    at_zero: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     deviance: float = 0.0
@@ -62,6 +64,7 @@ class Remarks:
         kinds = [(_FILLED, self.filled), (_DASHES, self.dashes), (_UNLISTED, self.unlisted)]
         kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen), (_LATER, self.later)]
         kinds += [(_REPEATED, self.repeated), (_NO_PAST, self.no_past), (_TOO_FAR, self.too_far)]
+        kinds += [(_AT_ZERO, self.at_zero)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
     def scores(self, model: ModelFile) -> list[str]:
@@ -120,7 +123,8 @@ class Applied:
             columns.append(_cells(AHEAD, ahead).cast(pl.Int64))
         if bounds and self._is_scored:
             actual = self.predictor.design.target.values(part)
-            actual = np.where(np.isnan(found.prediction), np.nan, actual)
+            if found.origins:
+                actual = np.where(found.origins.has_past, actual, np.nan)
             remarks.scored = int(np.count_nonzero(~np.isnan(actual)))
             remarks.rss = float(np.nansum((actual - found.prediction) ** 2))
             deviances = self.predictor.model.response.deviances(actual, found.prediction)
@@ -146,10 +150,10 @@ class Applied:
         remarks = Remarks(filled, +inputs.unlisted, outside, +unseen, self._later_dates(found))
         if (forecast := self.predictor.model.forecast) and found.origins:
             horizon, origins = forecast.horizon, found.origins
-            remarks.no_past += Counter({horizon.time.name: int(np.sum(~origins.has_past))})
-            remarks.too_far += Counter(
-                {horizon.time.name: int(np.sum(origins.ahead > horizon.steps))}
-            )
+            remarks.no_past = _counted(horizon.time.name, ~origins.has_past)
+            remarks.too_far = _counted(horizon.time.name, origins.ahead > horizon.steps)
+            is_at_zero = origins.has_past & (origins.scale == 0)
+            remarks.at_zero = _counted(self.predictor.model.target, is_at_zero)
         return remarks
 
     def _later_dates(self, found: Predictions) -> Counter[str]:
@@ -160,6 +164,10 @@ class Applied:
                 if number.is_date and number.range:
                     later[number.name] = int(np.sum(found.inputs[number.name] > number.range[1]))
         return +later
+
+
+def _counted(column: str, is_counted: np.ndarray) -> Counter[str]:
+    return Counter({column: int(is_counted.sum())}) if is_counted.any() else Counter()
 
 
 def _cells(name: str, values: np.ndarray) -> pl.Series:

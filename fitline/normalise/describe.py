@@ -11,8 +11,7 @@ from fitline.normalise.profile import NumberProfile, Profile, as_code
 from fitline.normalise.record import Prepared, Terms
 from fitline.normalise.roles import Roles
 from fitline.notes import Note
-from fitline.split.dataset import Dataset
-from fitline.table.summary import Column
+from fitline.split.dataset import Dataset, Split
 
 
 def describe(terms: Terms, dataset: Dataset) -> list[str]:
@@ -54,8 +53,9 @@ def _groups(prepared: Prepared) -> dict[str, list[str]]:
     return groups | later
 
 
-def column_notes(roles: Roles, profile: Profile, target: Column) -> list[Note]:
-    made = {*roles.lags, target.name} if roles.lags else set()  # a forecast's changes are no cells
+def column_notes(roles: Roles, profile: Profile, split: Split) -> list[Note]:
+    target = split.target
+    made = {*roles.lags, target.name} if split.horizon else set()  # a forecast's are no cells
     numbers = {name: found for name, found in profile.numbers.items() if name not in made}
     notes = _codes(replace(profile, numbers=numbers), target.meaning.missing)
     if counters := [column.name for column in roles.numbers if column.counts_rows]:

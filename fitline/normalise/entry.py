@@ -86,7 +86,7 @@ def normalise(dataset: Dataset, params: NormaliseParams) -> Terms:
         searched=searched,
         planned=roles.planned,
         left_out=roles.left_out | dict.fromkeys(unused, why_unused),
-        notes=guesses + column_notes(roles, found, target),
+        notes=guesses + column_notes(roles, found, dataset.split),
     )
     return Terms(prepared, folds)
 

@@ -24,7 +24,7 @@ def lag_columns(changes: Changes) -> list[Column]:
     is_fitted = past.trained & past.origins.is_complete
     if not is_fitted.any():
         raise FitlineError("No series has two training rows, so there is no past to learn from.")
-    names = [*lag_names(past.horizon).values()][: max(is_fitted.sum() // ROWS_A_LAG, 1)]
+    names = [*lag_names(past.horizon).values()][: is_fitted.sum() // ROWS_A_LAG]
     return [Column(name, Meaning("point")) for name in names]
 
 

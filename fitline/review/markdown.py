@@ -68,7 +68,7 @@ def _headline(base: str, outcome: Comparison | str) -> str:
     )
     if outcome.after_appending:
         text += (
-            "\n\nRows have been appended, so both models are scored on the "
+            "\n\nRows have been added, so both models are scored on the "
             f"{counted(outcome.rows, 'row')} of today's test set that the base never trained on."
         )
     if outcome.risen_loss:

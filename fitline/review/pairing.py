@@ -19,10 +19,9 @@ from fitline.names import counted
 from fitline.notes import public_place
 from fitline.review.revision import NoVerdictError, Revision, applied_today
 from fitline.review.verdict import MIN_UNITS, Differences, Verdict, decide
-from fitline.split import Dataset
+from fitline.split import Dataset, Split
 from fitline.split.dataset import Rows
 from fitline.split.keys import TEST
-from fitline.split.kinds import Kind
 
 Loss = Callable[[np.ndarray, np.ndarray], np.ndarray]  # of each row's target and prediction
 
@@ -90,7 +89,7 @@ def _compare(
     sums, by_row = np.zeros(3), Differences.of(np.zeros(0), np.zeros(0))
     worst: list[tuple[float, str]] = []
     units = UnitTotals()
-    work = partial(_score_part, base, new, loss, old_kind, own.split.rows)
+    work = partial(_score_part, base, new, loss, own.split)
     for part in dataset.map(work, "comparing", columns):
         sums, by_row = sums + part.sums, by_row + part.by_row
         worst = sorted(worst + part.worst, reverse=True)[:FEW]
@@ -109,11 +108,10 @@ def _compare(
     return Comparison(verdict, rmse, kind.unit, int(sums[0]), appended, places)
 
 
-def _score_part(
-    base: Predictor, new: Predictor, loss: Loss, old_kind: Kind, old_rows: int, rows: Rows
-) -> _Scored:
-    old_keys, is_new = old_kind.keys(rows.positions, rows.part), rows.positions >= old_rows
-    chosen = np.flatnonzero((rows.labels == TEST) & old_kind.unseen(old_keys, is_new))
+def _score_part(base: Predictor, new: Predictor, loss: Loss, old: Split, rows: Rows) -> _Scored:
+    old_keys = old.kind.keys(rows.positions, rows.part)
+    is_unseen = old.kind.unseen(old_keys, old.lacks(rows.positions, old_keys))
+    chosen = np.flatnonzero((rows.labels == TEST) & is_unseen)
     predicted = np.stack([model(rows.part.take(chosen)).prediction for model in (base, new)])
     has_past = ~np.isnan(predicted[0])  # a forecast has no prediction for a series' first row
     chosen, predicted = chosen[has_past], predicted[:, has_past]

@@ -17,7 +17,8 @@ from fitline.model.metrics import EvaluateMetrics
 from fitline.model.predictor import Predictor
 from fitline.params import convert
 from fitline.review.verdict import SAME
-from fitline.split import Dataset, Split, SplitParams, split
+from fitline.split import Dataset, Split, SplitParams
+from fitline.split.entry import earlier_splits
 
 _OTHER_ROWS = "The test rows differ, and the base may have trained on today's test rows."
 
@@ -62,7 +63,7 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
         raise NoVerdictError("The base predicts the other label, as `positive` has changed.")
     if any(before.params.get(key) != now.params.get(key) for key in ("horizon", "series")):
         raise NoVerdictError("The test differs, as `horizon` or `series` has changed.")
-    own = _own_split(before, now, today)
+    splits = _possible_splits(before, now, today)
     columns = {column.name: column for column in today.table.summary.columns}
     needed = before.model.columns
     try:
@@ -74,30 +75,33 @@ def applied_today(before: Revision, now: Revision, today: Dataset) -> tuple[Pred
         ) from None
     found[before.model.encoding.target.column] = today.split.target.name
     base = matched(before.model, {name: columns[spelt] for name, spelt in found.items()})
-    metrics = evaluate(own, base).metrics
-    if metrics.split != before.metrics.get("split"):
+    fingerprints = []
+    for own in splits:
+        metrics = evaluate(own, base).metrics
+        if before.got(metrics):
+            return predictor_on(today, base), own
+        fingerprints.append(metrics.split)
+    if before.metrics.get("split") not in fingerprints:
         raise NoVerdictError(_OTHER_ROWS)
-    if not before.got(metrics):
-        raise NoVerdictError(
-            "The base's columns hold other values today: it no longer gets its recorded RMSE."
-        )
-    return predictor_on(today, base), own
+    raise NoVerdictError(
+        "The base's columns hold other values today: it no longer gets its recorded RMSE."
+    )
 
 
-def _own_split(before: Revision, now: Revision, today: Dataset) -> Dataset:
-    """Either the test rows are the same, or rows have been appended since."""
+def _possible_splits(before: Revision, now: Revision, today: Dataset) -> list[Dataset]:
+    """Either the test rows are the same, or rows have been added since."""
     try:
         params = convert(before.params, SplitParams)
         if before.metrics.get("split") == now.metrics["split"]:
             weight = today.table.summary.column(params.weight, "weight") if params.weight else None
-            return Dataset(today.table, structs.replace(today.split, weight=weight))
+            return [Dataset(today.table, structs.replace(today.split, weight=weight))]
         has_grown = 0 < before.rows < today.split.rows
-        own = split(today.table, params, before.rows) if has_grown else None
+        splits = [*earlier_splits(today.table, params, before.rows)] if has_grown else []
     except FitlineError:
         raise NoVerdictError(_OTHER_ROWS) from None
-    if not own or _what_is_scored(own.split) != _what_is_scored(today.split):
+    if not splits or _what_is_scored(splits[0].split) != _what_is_scored(today.split):
         raise NoVerdictError(_OTHER_ROWS)
-    return own
+    return splits
 
 
 def _what_is_scored(split: Split) -> tuple[object, ...]:

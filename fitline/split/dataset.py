@@ -39,9 +39,14 @@ class Split(Struct, frozen=True):
     exposure: Column | None = None
     horizon: Horizon | None = None
     notes: list[Note] = []
+    end: int | None = None  # rows with this key or a later one are not covered
 
     def target_of(self, part: Part) -> np.ndarray:
         return target_values(part, self.target.name, self.target.meaning, self.labels)
+
+    def lacks(self, positions: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """Which rows of a table that has grown since are new to this split."""
+        return positions >= self.rows if self.end is None else keys >= self.end
 
     @property
     def rows(self) -> int:
@@ -157,14 +162,20 @@ class Dataset:
 def _covered(part: Part, split: Split) -> Part:
     if split.target.gaps:
         part = part.filter(~np.isnan(split.target_of(part)))
-    if split.weight is None:
+    if split.weight:
+        part = _with_weight(part, split.weight)
+    if split.end is None:
         return part
-    weights = values_of(part, split.weight.name, split.weight.meaning)
+    return part.filter(split.kind.keys(np.arange(part.rows), part) < split.end)
+
+
+def _with_weight(part: Part, weight: Column) -> Part:
+    weights = values_of(part, weight.name, weight.meaning)
     if not (usable := weights >= 0).all():
         row = int(usable.argmin())
         value = "no value" if np.isnan(weights[row]) else f"{weights[row]:g}"
         raise FitlineError(
-            f'{part.where(row)}: column "{split.weight.name}" has {value}, '
+            f'{part.where(row)}: column "{weight.name}" has {value}, '
             "and a weight must be 0 or more."
         )
     return part.filter(weights > 0)

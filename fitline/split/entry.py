@@ -1,6 +1,7 @@
 """Dividing the rows into five training folds and a test set."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,7 @@ from msgspec import structs
 from fitline.errors import FitlineError
 from fitline.fitting.response import families_with, family_of
 from fitline.names import counted
+from fitline.split.cuts import Scan, around
 from fitline.split.dataset import Dataset, Split
 from fitline.split.forecast import check_forecast, describe_forecast, with_horizon
 from fitline.split.kinds import KINDS
@@ -19,8 +21,27 @@ from fitline.table.store import Table
 from fitline.table.summary import Column, Summary
 
 
-def split(table: Table, params: SplitParams, first: int | None = None) -> Dataset:
-    """With `first`, it splits as if the table ended after so many rows with a target."""
+def split(table: Table, params: SplitParams) -> Dataset:
+    return _cut(table, _uncut(table, params), params)
+
+
+def earlier_splits(table: Table, params: SplitParams, rows: int) -> Iterator[Dataset]:
+    """The splits that the table may have had when only so many of its rows had a target.
+
+    Those were the first in the file or, if a column orders them, perhaps the earliest: a file
+    that is sorted by store gets each new week in many places.
+    """
+    uncut = _uncut(table, params)
+    ends = np.minimum(np.cumsum(uncut.counts), rows)
+    with suppress(FitlineError):  # then these were not the rows
+        yield _cut(table, structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist()), params)
+    if uncut.kind.is_ordered and uncut.kind.by and rows < uncut.rows:
+        [(end, _)] = around(_scan_of_keys(table, uncut), [rows])
+        if end.below == rows:
+            yield _cut(table, _recounted(table, structs.replace(uncut, end=end.key)), params)
+
+
+def _uncut(table: Table, params: SplitParams) -> Split:
     summary, family = table.summary, _family(params)
     target, labels = choose_target(table, structs.replace(params, family=family))
     by = None if params.split_by is None else summary.column(params.split_by, "split_by")
@@ -37,17 +58,25 @@ def split(table: Table, params: SplitParams, first: int | None = None) -> Datase
         labels=labels,
         exposure=_numbers_beside(summary, params.exposure, "exposure", target),
     )
-    if target.gaps or weight:
-        counts = Dataset(table, uncut).map(lambda rows: rows.part.rows, "counting")
-        uncut = structs.replace(uncut, counts=list(counts))
-    if first is not None:
-        ends = np.minimum(np.cumsum(uncut.counts), first)
-        uncut = structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist())
+    return _recounted(table, uncut) if target.gaps or weight else uncut
 
+
+def _recounted(table: Table, uncut: Split) -> Split:
+    whole = structs.replace(uncut, counts=[part.rows for part in table.summary.parts])
+    counts = Dataset(table, whole).map(lambda rows: rows.part.rows, "counting")
+    return structs.replace(uncut, counts=list(counts))
+
+
+def _scan_of_keys(table: Table, uncut: Split) -> Scan:
     def scan(function: Callable[[np.ndarray], Any]) -> Iterator[Any]:
         return Dataset(table, uncut).map(lambda rows: function(rows.keys), "splitting")
 
-    kind, train_rows = kind.cut(scan, uncut.rows, _train_rows(uncut, params.train_fraction))
+    return scan
+
+
+def _cut(table: Table, uncut: Split, params: SplitParams) -> Dataset:
+    wanted = _train_rows(uncut, params.train_fraction)
+    kind, train_rows = uncut.kind.cut(_scan_of_keys(table, uncut), uncut.rows, wanted)
     dataset = Dataset(table, structs.replace(uncut, kind=kind, train_rows=train_rows))
     return with_horizon(dataset, params.horizon, params.series) if params.horizon else dataset
 

@@ -23,6 +23,7 @@ lazy from fitline.past.lags import lag_names
 SEASONS_NEEDED = 1.5  # that the training rows must span, for a season to be used
 LIKE_DATES = (1900_01, 2099_53), (1900_01_01, 2099_12_31)  # a year, and a month, week or day
 COMPLETE_SHARE = 1 / 3  # of the training rows, which must remain after a burn-in
+LEAST_COMPLETE = 10  # rows, likewise
 
 
 def check_forecast(params: SplitParams, kind: Kind, target: Column) -> None:
@@ -63,6 +64,7 @@ def with_horizon(dataset: Dataset, steps: int, series: list[str]) -> Dataset:
         )
     horizon = structs.replace(horizon, last_trained=int(trained.max()))
     history = history_of(_with(dataset, horizon=horizon), horizon)
+    _check_in_step(horizon, history)
     horizon = _with_seasons(horizon, history)
     if taken := [c.name for c in table.columns if c.name in lag_names(horizon).values()]:
         raise FitlineError(f'A forecast makes a feature "{taken[0]}". Rename that column.')
@@ -98,8 +100,22 @@ def _clock(dataset: Dataset, time: Number) -> Clock:
         return clock
     raise FitlineError(
         f'split_by: the times in "{time.name}" have no regular step, which a forecast needs. '
-        "Add the rows up by hour, day, week or month, or set `horizon: null`."
+        "Add the rows up by hour, day, week or month, with the same times for all series, "
+        "or set `horizon: null`."
     )
+
+
+def _check_in_step(horizon: Horizon, history: History) -> None:
+    """Weekly series that lie on different weekdays would pass for daily ones with gaps."""
+    is_known = ~np.isnan(history.targets)
+    follows = is_known[1:] & is_known[:-1]
+    follows[history.starts[1:-1] - 1] = False  # where one series' cells meet the next one's
+    if not follows.any() and np.any(history.lasts > history.firsts):
+        noun = horizon.clock.noun
+        raise FitlineError(
+            f'split_by: the times in "{horizon.time.name}" are a {noun} apart, but no series has '
+            f"two {noun}s in a row. Give all series the same times, such as each week's Monday."
+        )
 
 
 def _trained_ends(horizon: Horizon, rows: Rows) -> np.ndarray:
@@ -113,7 +129,7 @@ def _with_seasons(horizon: Horizon, history: History) -> Horizon:
     seasons = [own for own in horizon.clock.seasons if spans.max() >= SEASONS_NEEDED * own.steps]
     horizon = structs.replace(horizon, seasons=seasons)
     complete = (spans - horizon.window - horizon.steps / 2).clip(0)
-    has_enough = complete.sum() >= COMPLETE_SHARE * spans.sum()
+    has_enough = complete.sum() >= max(COMPLETE_SHARE * spans.sum(), LEAST_COMPLETE)
     return structs.replace(horizon, burn_in=horizon.window if has_enough else 0)
 
 

@@ -92,13 +92,17 @@ def _by_variance(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> M
     return Margins(coverage, "classical", bins, None)
 
 
-def _by_step(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
-    """Conformal quantiles of a forecast's errors, or with too few of them Student's t."""
+def _by_step(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins:
+    """Conformal quantiles of a forecast's errors, or with too few of them Student's t.
+
+    With none, the errors are taken to be the baseline's, and to grow like a random walk's.
+    """
     assert diagnostics.ahead
     growth, errors = diagnostics.ahead.standardised()
-    if not len(errors):
-        return None
     problem, optimism = fitted.solution.problem, fitted.optimism or Optimism()
+    if not len(errors):
+        assumed = _students(1, problem.rows, None, coverage)
+        return Margins(coverage, "by_step", assumed.bins, None, growth=0.5)
     errors *= optimism.residual
     if not fitted.solution.converged and not problem.is_exact:  # the folds' fits are optima
         errors *= np.sqrt(fitted.solution.rss / problem.rss(problem.optimum))

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from fitline.train.ahead import ForecastErrors
-from tests.past.helpers import fitted, rmse, sales, with_predictions
+from tests.past.helpers import by_quarter, fitted, rmse, sales, with_predictions
 
 DAYS = 500
 WEEKS = np.arange(160)
@@ -97,13 +97,21 @@ def test_a_new_series_has_the_interval_that_the_others_needed_when_they_were_new
 @pytest.mark.parametrize(
     ("units", "low", "high"),
     [
-        (np.where(WEEKS < 148, 1000, 500), 450, 650),
+        (np.where(WEEKS < 148, 1000, 500), 450, 600),
+        (np.where(WEEKS < 140, 1000, 10), 0, 100),
         (3000 * 0.98**WEEKS, 70, 140),
         (30 * 1.02**WEEKS, 620, 820),
         (np.where(WEEKS == 107, 10_000, 100), 85, 115),
         (np.where(WEEKS == 107, -3_000, 100), 85, 115),
     ],
-    ids=["halved", "fading", "growing", "a bulk order a year ago", "a return a year ago"],
+    ids=[
+        "halved",
+        "collapsed",
+        "fading",
+        "growing",
+        "a bulk order a year ago",
+        "a return a year ago",
+    ],
 )
 def test_a_series_unlike_the_steady_ones_that_the_model_knows(units, low, high):
     random, table = np.random.default_rng(0), sales(12)
@@ -111,6 +119,30 @@ def test_a_series_unlike_the_steady_ones_that_the_model_knows(units, low, high):
     table = table.with_columns(units=200 * season * random.normal(1, 0.05, len(table)))
     odd = table[:160].with_columns(units=units * random.normal(1, 0.03, 160))
     assert low < fitted(table, terms="auto").forecast(odd)["prediction"][0] < high
+
+
+def test_the_errors_from_before_the_season_was_known_do_not_narrow_later_intervals():
+    season = 100 + 30 * np.sin(np.pi / 2 * np.arange(60))
+    panels = season * np.random.default_rng(0).normal(1, 0.05, (8, 4, 60))
+    coverages = [fitted(by_quarter(values)).metrics["test"]["coverage"] for values in panels]
+    assert np.mean(coverages) == pytest.approx(0.9, abs=0.06)
+
+
+@pytest.mark.parametrize("quarters", [6, 9, 12])
+def test_a_very_short_walk_gets_no_wild_forecast_and_an_interval_that_mostly_holds(quarters):
+    is_held = []
+    for values in 100 + np.random.default_rng(0).normal(size=(25, 1, quarters + 2)).cumsum(axis=2):
+        table = by_quarter(values[:, :-2])
+        found = fitted(table, horizon=2).forecast(table)
+        assert abs(found["prediction"][0] - values[0, -3]) < 6
+        is_held += [*found.select(pl.lit(values[0, -2:]).is_between("lower", "upper")).to_series()]
+    assert np.mean(is_held) > 0.75
+
+
+def test_a_new_series_that_has_jumped_gets_a_wide_interval():
+    table = sales()
+    found = fitted(table).forecast(table[-3:].with_columns(units=np.array([0, 0, 30])))
+    assert found["lower"][0] == 0 and found["upper"][0] > 30
 
 
 def test_later_rows_count_more():

@@ -67,11 +67,14 @@ def test_predict_has_a_row_for_each_row_of_the_history(run, predict):
     assert [int(row["ahead"] or 0) for row in rows] == expected["ahead"].fill_null(0).to_list()
 
 
-def test_the_output_never_replaces_the_history(run, capsys):
+@pytest.mark.parametrize(
+    ("out", "message"), [("table.csv", "would write over"), ("next.XLSX", "The output is CSV")]
+)
+def test_the_output_neither_replaces_the_history_nor_poses_as_a_workbook(run, capsys, out, message):
     result = run(sales(), **WEEKLY)
     with contextlib.chdir(result.folder), pytest.raises(SystemExit):
-        main(["forecast", "--out", "table.csv"])
-    assert "would write over" in capsys.readouterr().err
+        main(["forecast", "--out", out])
+    assert message in capsys.readouterr().err
 
 
 def test_an_ordered_split_by_a_date_points_to_horizon(run):
@@ -94,6 +97,20 @@ def test_the_verdict_after_rows_and_a_series_are_appended(run):
     outcome = compare(before, now)
     assert outcome.after_appending and outcome.rows == now.scores["test"]["rows"]
     assert outcome.rmse[1] == pytest.approx(now.scores["test"]["rmse"], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("params", "last_seen"),
+    [({}, 150), ({"horizon": None, "series": []}, 150), ({"train_fraction": 1}, 160)],
+)
+@pytest.mark.usefixtures("small_parts")
+def test_the_verdict_after_new_weeks_arrive_in_a_file_sorted_by_store(run, params, last_seen):
+    table, params = sales(4, 200), WEEKLY | params
+    before = run(table.filter(WEEK <= 160), **params)
+    outcome = compare(before, run(table, **params | {"train_fraction": 0.75}))
+    unseen = with_predictions(before.load(), table).filter(WEEK.gt(last_seen))
+    assert outcome.rows == len(unseen)
+    assert outcome.rmse[0] == pytest.approx(rmse(unseen["units"] - unseen["prediction"]))
 
 
 def test_another_horizon_is_another_test(run):

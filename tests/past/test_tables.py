@@ -124,6 +124,10 @@ def test_a_short_table_gets_a_sensible_forecast(rows, terms):
     np.testing.assert_allclose(model.forecast(table)["prediction"], 100, atol=25)
 
 
+def test_a_short_table_spends_no_rows_on_a_burn_in():
+    assert fitted(sales(1, 12), horizon=2).metrics["train"]["skipped"] == 1  # it has no past
+
+
 def with_promotions():
     promotion = np.random.default_rng(1).random(640) < 0.2
     table = sales().with_columns(
@@ -198,6 +202,20 @@ def test_two_rows_for_one_series_and_time_are_both_named(small_parts):
 def test_params_that_do_not_go_with_a_forecast(params, message):
     with pytest.raises(FitlineError, match=message):
         fitted(sales().with_columns(price=pl.col("units") / 7), **params)
+
+
+@pytest.mark.parametrize("days", [1, 3])
+def test_weekly_series_on_different_weekdays_are_refused(days):
+    later = pl.duration(days=(pl.col("store") == "s1") * days)
+    with pytest.raises(FitlineError, match="the same times"):
+        fitted(sales().with_columns(pl.col("week") + later))
+
+
+def test_a_series_of_nothing_but_zeros_gets_a_warning(caplog):
+    table = sales()
+    found = fitted(table).forecast(table[-1:].with_columns(units=0))
+    assert found["upper"].to_list() == [0] * 4
+    assert "can't tell when it will start: units (4 rows)" in caplog.text
 
 
 def test_a_table_past_the_limit_is_refused(monkeypatch):

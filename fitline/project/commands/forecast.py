@@ -8,7 +8,7 @@ from fitline.model.csv import csv_header, csv_rows
 from fitline.model.future import forecast
 from fitline.model.recall import recall
 from fitline.project import paths
-from fitline.project.commands.tables import check_apart, opened, read_params
+from fitline.project.commands.tables import check_apart, check_csv, opened, read_params
 from fitline.project.revisions import model_at
 from fitline.project.yaml_files import read_yaml
 
@@ -25,6 +25,7 @@ def run(
         data, read = Path(str(params.get("data"))), read_params(settings, params.get("read") or {})
     if out:
         check_apart(out, data, model)
+        check_csv(out)
     found = forecast(recall(loaded, data, read), explain)
     with opened(out) as output:
         output.write(csv_header(found.names) + csv_rows(found.as_text()))

@@ -10,7 +10,7 @@ from fitline.model.csv import csv_header, csv_rows
 from fitline.model.forecaster import predictor_for
 from fitline.model.output import AHEAD, OUTPUT, Applied, Remarks, applied, header, wanted_by
 from fitline.notes import Note
-from fitline.project.commands.tables import check_apart, opened, read_params
+from fitline.project.commands.tables import check_apart, check_csv, opened, read_params
 from fitline.project.revisions import model_at
 from fitline.table.cells.values import as_text
 from fitline.table.part import Part
@@ -24,6 +24,7 @@ def run(
     loaded, _ = model_at(model, None)
     if out:
         check_apart(out, data, model)
+        check_csv(out)
     past = recall(loaded, data, read).past if loaded.forecast else None
     own = [*OUTPUT, AHEAD] if past else [*OUTPUT]
     own += predictor_for(loaded, past).explained if explain else []

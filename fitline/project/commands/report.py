@@ -24,7 +24,8 @@ from fitline.review.markdown import render
 from fitline.review.pairing import Comparison, judge
 from fitline.review.revision import Revision
 from fitline.review.verdict import MUCH_WORSE
-from fitline.split import Dataset, Split, split
+from fitline.split import Dataset, Split
+from fitline.split.entry import earlier_splits
 from fitline.table.store import Folder
 from fitline.train import train
 
@@ -83,8 +84,8 @@ def _made_again(before: Revision, params: dict[str, Any]) -> ModelFile | None:
             table = stage.read_table()
         else:
             table = load(settings.load.data, settings.load.read, Folder(Path(folder), Path.cwd()))
-        dataset = split(table, settings.split, before.rows)
-        model = train(dataset, normalise(dataset, settings.normalise), settings.train).model
-        if before.got(evaluate(dataset, model).metrics):
-            return model
+        for dataset in earlier_splits(table, settings.split, before.rows):
+            model = train(dataset, normalise(dataset, settings.normalise), settings.train).model
+            if before.got(evaluate(dataset, model).metrics):
+                return model
     return None

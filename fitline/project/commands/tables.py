@@ -13,6 +13,8 @@ from fitline.params import convert
 from fitline.project.yaml_files import parse_settings
 from fitline.table.params import ReadParams
 
+OTHER_FORMATS = (".xlsx", ".xls", ".parquet", ".json", ".gz", ".zip")
+
 
 def read_params(settings: list[str], usual: Mapping[str, Any] = {}) -> ReadParams:
     """Those given with -S, and for the rest the `usual` ones."""
@@ -26,6 +28,13 @@ def check_apart(out: Path, data: Path, model: Path) -> None:
     if data.resolve() in out.resolve().parents or (out.exists() and any(map(out.samefile, inputs))):
         raise FitlineError(
             f"--out {out} would write over the input or into it. Choose another path."
+        )
+
+
+def check_csv(out: Path) -> None:
+    if out.suffix.lower() in OTHER_FORMATS:
+        raise FitlineError(
+            f"The output is CSV, so --out can't end in {out.suffix}. End it in .csv."
         )
 
 

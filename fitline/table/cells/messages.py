@@ -29,7 +29,7 @@ def bad_cell(name: str, cell: Cell, meaning: Meaning, is_row_label: bool = False
     elif meaning.unit:
         noun += f" in {meaning.unit}"
     advice = (
-        "Mend the cell, or train with the column in `categorical` or `drop`. "
+        "Mend the cell or, if the column is a feature, train with it in `categorical` or `drop`. "
         "Only if it means that there is no value, add it to `read.missing`."
     )
     if is_row_label:  # any param would make data of a line of codes or units
