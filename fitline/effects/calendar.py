@@ -16,7 +16,7 @@ PERIODS: dict[Period, list[str]] = {
     "weekday": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
     "month": MONTHS.split(),
     "hour": [str(hour) for hour in range(24)],
-    "week": [str(week) for week in range(1, 54)],  # of the year, as in ISO 8601
+    "week": [str(week) for week in range(1, 53)],  # as in ISO 8601, but the rare 53rd is the 52nd
     "day": [*(str(day) for day in range(1, 31)), "last"],  # of the month
 }
 # Only a search offers these of itself, once the dates span so many days that they have come round.
@@ -30,7 +30,7 @@ def period_places(times: pl.Series, period: Period) -> np.ndarray:
     places = times.dt.hour() if period == "hour" else getattr(times.dt, period)() - 1
     if period == "day":
         places = places.set((places + 1 == times.dt.days_in_month()).fill_null(False), count - 1)
-    return places.fill_null(count).to_numpy()
+    return places.clip(upper_bound=count - 1).fill_null(count).to_numpy()
 
 
 def local_times(part: Part, column: str, meaning: Meaning) -> pl.Series:

@@ -8,7 +8,8 @@ import numpy as np
 from fitline.past.origins import Origins
 
 Naive = Literal["latest value", "latest season"]
-SUMS = np.dtype([(name, "f8") for name in ("rows", "size", "model", *get_args(Naive))])
+SUMMED = ("rows", "size", "model", *get_args(Naive))
+SUMS = np.dtype([(name, "f8") for name in SUMMED])
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Breakdown:
         forecasts = predicted, origins.latest_value, origins.latest_season
         terms = [np.ones(len(actual)), np.abs(actual), *((actual - own) ** 2 for own in forecasts)]
         by_series, by_step = (np.zeros(count, SUMS) for count in shape)
-        for name, term in zip(SUMS.names or (), terms, strict=True):
+        for name, term in zip(SUMMED, terms, strict=True):
             by_series[name] = np.bincount(series, term, len(by_series))
             by_step[name] = np.bincount(origins.ahead - 1, term, len(by_step))
         return Breakdown(by_series, by_step)
@@ -50,6 +51,6 @@ class Breakdown:
 
 def _added(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     total = one.copy()
-    for name in SUMS.names or ():
+    for name in SUMMED:
         total[name] += other[name]
     return total

@@ -68,6 +68,7 @@ class Interval(Struct, frozen=True):
     inverse: list[list[float]] | None  # a lower triangle, row by row
     averages_levels: bool = False  # in x, an unknown level is their average, and not the baseline
     growth: float = 0.0
+    least_noise: float = 0.0  # its square is added to that of a series' noise
 
     @property
     def noise(self) -> float:

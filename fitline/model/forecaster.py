@@ -42,9 +42,12 @@ class Forecaster(Predictor):
         # Until a series has shown its noise, how far it has moved so far stands in.
         noise = np.where(np.isnan(origins.noise), origins.largest_lag, origins.noise)
         noise = np.maximum(noise, self._forecast.new_noise * origins.is_new)
-        stretch = noise * origins.gap**interval.growth
+        stretch = np.hypot(noise, interval.least_noise) * origins.gap**interval.growth
         (below,), (above,) = interval.lower, interval.upper
-        return origins.value(fit + below * stretch), origins.value(fit + above * stretch)
+        lower, upper = origins.value(fit + below * stretch), origins.value(fit + above * stretch)
+        # The margins suit all series alike, but 0 may be a slow seller's most common target.
+        is_often_zero = origins.zero_share > (1 - interval.coverage) / 2
+        return np.where(is_often_zero, lower.clip(max=0), lower), upper
 
     @override
     def explain(self, found: Predictions) -> dict[str, np.ndarray]:

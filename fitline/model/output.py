@@ -34,7 +34,7 @@ _UNSEEN = "Training never saw these values together, so their prediction is a gu
 _OUTSIDE = "Values lie far outside the training range"
 _LATER = "Dates follow the training rows, and a forecast does better with `split: ordered`"
 _NO_PAST = "A row with no earlier target in its series gets no prediction"
-_AT_ZERO = "A series with only zeros of late stays at 0, as the model can't tell when it will start"
+_STUCK = "A series that has stopped moving stays where it is, with no interval to cover a restart"
 _TOO_FAR = "Times lie further ahead than the model's horizon"
 
 
@@ -51,7 +51,7 @@ class Remarks:
     repeated: Counter[str] = field(default_factory=Counter)
     no_past: Counter[str] = field(default_factory=Counter)
     too_far: Counter[str] = field(default_factory=Counter)
-    at_zero: Counter[str] = field(default_factory=Counter)
+    stuck: Counter[str] = field(default_factory=Counter)
     scored: int = 0  # rows that came with a target
     rss: float = 0.0
     deviance: float = 0.0
@@ -64,7 +64,7 @@ class Remarks:
         kinds = [(_FILLED, self.filled), (_DASHES, self.dashes), (_UNLISTED, self.unlisted)]
         kinds += [(_OUTSIDE, self.outside), (_UNSEEN, self.unseen), (_LATER, self.later)]
         kinds += [(_REPEATED, self.repeated), (_NO_PAST, self.no_past), (_TOO_FAR, self.too_far)]
-        kinds += [(_AT_ZERO, self.at_zero)]
+        kinds += [(_STUCK, self.stuck)]
         return [f"{what}: {_by_column(counts)}" for what, counts in kinds if counts]
 
     def scores(self, model: ModelFile) -> list[str]:
@@ -152,8 +152,8 @@ class Applied:
             horizon, origins = forecast.horizon, found.origins
             remarks.no_past = _counted(horizon.time.name, ~origins.has_past)
             remarks.too_far = _counted(horizon.time.name, origins.ahead > horizon.steps)
-            is_at_zero = origins.has_past & (origins.scale == 0)
-            remarks.at_zero = _counted(self.predictor.model.target, is_at_zero)
+            is_stuck = origins.has_past & (origins.scale == 0)
+            remarks.stuck = _counted(self.predictor.model.target, is_stuck)
         return remarks
 
     def _later_dates(self, found: Predictions) -> Counter[str]:

@@ -11,7 +11,7 @@ from fitline.errors import FitlineError
 from fitline.model.recall import MatchedHistory
 from fitline.names import counted, listed
 from fitline.past.history import History
-from fitline.past.horizon import Horizon
+from fitline.past.horizon import Horizon, shown
 from fitline.past.times import times_of
 from fitline.table.cells.levels import levels
 from fitline.table.part import Part
@@ -27,7 +27,7 @@ class NoPlansError(FitlineError):
 
 @dataclass(frozen=True)
 class RowsToCome:
-    """They are sorted by series and time."""
+    """The rows to forecast, sorted by series and time."""
 
     part: Part
     series: np.ndarray  # each row's place among those of the history
@@ -73,7 +73,7 @@ def rows_to_come(matched: MatchedHistory) -> RowsToCome:
         series=live[sources],
         steps=steps,
         last_rows=last.numbers[sources],
-        notes=_on_series(history, horizon) + notes,
+        notes=_on_series(history, horizon, shown(latest, 0, horizon.time)) + notes,
     )
 
 
@@ -130,8 +130,9 @@ def _is_open(steps: np.ndarray, history: History, horizon: Horizon) -> np.ndarra
     is_open = np.ones(len(steps), bool)
     for season in horizon.clock.seasons:
         since = history.end - SURELY_CLOSED * season.steps
-        if known[0] <= since:
-            is_open &= np.isin(steps % season.steps, known[known > since] % season.steps)
+        recent = known[known > since]
+        if known[0] <= since and len(recent) >= SURELY_CLOSED:
+            is_open &= np.isin(steps % season.steps, recent % season.steps)
     return is_open
 
 
@@ -142,13 +143,14 @@ def _on_closed(steps: np.ndarray, horizon: Horizon) -> list[str]:
     return [f"There is no forecast for {which}, as the table has had no rows at such times."]
 
 
-def _on_series(history: History, horizon: Horizon) -> list[str]:
+def _on_series(history: History, horizon: Horizon, last_time: str) -> list[str]:
     notes = []
     if ended := np.count_nonzero(~history.is_live):
         recent = counted(horizon.recent_steps, horizon.clock.noun)
         notes.append(
             f"There is no forecast for {ended:,} series with no target in the last {recent}. "
-            "Look for a mistyped time, or give such a series a row to come, with an empty target."
+            f"The latest time is {last_time}. If that is no mistake, give such a series a row to "
+            "come, with an empty target."
         )
     if history.without_targets:
         notes.append(

@@ -21,10 +21,9 @@ ROWS_A_LAG = 10  # with fewer training rows, the less useful lags are left out
 
 def lag_columns(changes: Changes) -> list[Column]:
     past = changes.past
-    is_fitted = past.trained & past.origins.is_complete
-    if not is_fitted.any():
+    if not past.is_fitted.any():
         raise FitlineError("No series has two training rows, so there is no past to learn from.")
-    names = [*lag_names(past.horizon).values()][: is_fitted.sum() // ROWS_A_LAG]
+    names = [*lag_names(past.horizon).values()][: past.is_fitted.sum() // ROWS_A_LAG]
     return [Column(name, Meaning("point")) for name in names]
 
 

@@ -53,7 +53,7 @@ def _noise(errors: np.ndarray, view: View, series: Series) -> np.ndarray:
 
 
 def _forecasts(view: View) -> np.ndarray:
-    """Each one's change from the level, along the first axis."""
+    """The change from the level that each simple forecast expects, along the first axis."""
     lags = view.lags
     forecasts = {
         "naive": lags["latest"],

@@ -23,8 +23,12 @@ from fitline.past.windows import (
 LATEST_FEW = 3  # steps
 RECENT_WINDOWS, LEAST_RECENT_STEPS = 4, 30  # over which a series' size and noise are measured
 SEASONS, LONG_SEASONS = 8, 4  # that are averaged, of the shorter season and of the longer
-WILD = 2  # times a series' greatest distance from its mean so far, at which a target is clipped
-LEAST_TO_CLIP = 12  # targets, or a window of them, that it takes to tell a wild one
+# A target is clipped at so many times its series' greatest recent distance from the level. A young
+# series may not have shown its peak yet.
+CLIP_FACTOR, YOUNG_CLIP_FACTOR = 2, 10
+LEAST_TO_CLIP, YOUNG = 4, 12  # targets. A series is also young throughout its first season
+PEAK_SEASONS, LEAST_PEAK_STEPS = 1.25, 60  # for which a peak is remembered, as Easter moves
+SECOND_SEASON_LAGS = ("long same", "usual long same")
 LEAST_SCALE = 0.5  # of a series' recent size, so that a dip to 0 doesn't blow up its changes
 
 
@@ -64,7 +68,7 @@ class Series:
     def __init__(self, targets: np.ndarray, horizon: Horizon) -> None:
         window = self.window = horizon.window
         self.recent = max(RECENT_WINDOWS * window, LEAST_RECENT_STEPS)
-        targets = winsorised(targets, window, WILD, least=max(window, LEAST_TO_CLIP))
+        targets = _without_wild(targets, horizon)
         sizes = np.abs(targets)
         self.targets, self.steps, self._horizon = targets, np.arange(targets.shape[1]), horizon
         scale = np.maximum(
@@ -137,3 +141,16 @@ class Series:
             lags["usual long same"] = row_then(self._usual[1]) - lags["usual same"]
         is_settled = origins >= short - 1
         return {key: or_zero(values) * is_settled for key, values in lags.items()}
+
+
+def _without_wild(targets: np.ndarray, horizon: Horizon) -> np.ndarray:
+    counts = np.cumsum(~np.isnan(targets), axis=1)
+    factors = np.where(counts > max(horizon.window, YOUNG), CLIP_FACTOR, float(YOUNG_CLIP_FACTOR))
+    factors[counts <= LEAST_TO_CLIP] = np.nan
+    return winsorised(targets, horizon.window, factors, peak_memory(horizon))
+
+
+def peak_memory(horizon: Horizon) -> int:
+    """For how many steps a peak makes another one no surprise."""
+    longest = max((season.steps for season in horizon.clock.seasons), default=0)
+    return max(round(PEAK_SEASONS * longest), LEAST_PEAK_STEPS)

@@ -11,10 +11,11 @@ class Origins(NamedTuple):
     ahead: np.ndarray  # the row sees only the targets of so many steps before it, or more
     gap: np.ndarray  # the steps back to the latest of those, its origin
     level: np.ndarray
-    scale: np.ndarray  # about the level's size; 0 for a series with nothing but zeros of late
+    scale: np.ndarray  # about the level's size; 0 for a series that has stopped moving
     floor: np.ndarray  # of a forecast: 0, unless the series has been negative
     noise: np.ndarray  # the baseline's recent error, as a share of the scale
     largest_lag: np.ndarray  # its size, likewise
+    zero_share: np.ndarray  # of the recent targets
     is_complete: np.ndarray  # the origin lies past the burn-in, so that the row may be fitted
     latest_value: np.ndarray
     latest_season: np.ndarray  # the value at the row's place in it, or else the latest value

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fitline.past.lags import SECOND_SEASON_LAGS
 from fitline.past.past import Past
 
 LEAST_NOISE = 0.25  # of the usual noise. A calmer series gains little more weight
@@ -18,8 +19,8 @@ BLOCK_CELLS = 1 << 15
 
 def fit_weights(past: Past) -> np.ndarray:
     """The weight of each cell, which is 0 unless it is fitted."""
-    cells = np.flatnonzero(past.trained & past.origins.is_complete)
-    weights = np.zeros(len(past.trained))
+    cells = np.flatnonzero(past.is_fitted)
+    weights = np.zeros(len(past.is_fitted))
     if len(cells):
         wanted = _precisions(past, cells) * _recencies(past, cells)
         weights[cells] = _with_bounded_leverage(past, cells, wanted)
@@ -48,13 +49,13 @@ def _recencies(past: Past, cells: np.ndarray) -> np.ndarray:
 
 
 def _with_bounded_leverage(past: Past, cells: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Lowers each weight until its row has no high leverage, as Mallows' estimator does.
+    """Lowers the weights of rows with a high leverage, as Mallows' estimator does.
 
     Lags mostly move together. After a wild value they don't, and so those few rows would decide
     how the lags share their effect. The lags of a second season are left out of this, as a yearly
     peak in daily rows is just as rare, and is what they are for.
     """
-    lags = [values for key, values in past.lags.items() if not key.endswith("long same")]
+    lags = [values for key, values in past.lags.items() if key not in SECOND_SEASON_LAGS]
     width, weights = 1 + len(lags), wanted
     most = max(HIGH_LEVERAGE * width / len(cells), HARMLESS_LEVERAGE)
 

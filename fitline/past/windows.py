@@ -64,29 +64,48 @@ class Lookup:
         return found
 
 
-def is_stuck(values: np.ndarray) -> np.ndarray:
-    """The runs of one value that last over twice as long as any before them in their series."""
-    steps = np.arange(values.shape[1])
-    is_repeat = values == earlier(values, 1)
-    starts = np.maximum.accumulate(np.where(is_repeat, 0, steps), axis=1)
-    longest_so_far = np.maximum.accumulate(steps - starts + 1, axis=1)
-    # A run ends where the next step is no repeat. The first step is none, and wraps to the last.
-    ends = np.where(np.roll(is_repeat, -1, axis=1), steps[-1], steps)
-    ends = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
-    return ends - starts + 1 > 2 * np.take_along_axis(longest_so_far, starts, axis=1)
+class Runs:
+    """The runs of one value. One is stuck if it lasts over twice as long as any before it."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._steps = np.arange(values.shape[1])
+        self._is_repeat = values == earlier(values, 1)
+        self._starts = np.maximum.accumulate(np.where(self._is_repeat, 0, self._steps), axis=1)
+        self._so_far = self._steps - self._starts + 1
+        longest = np.maximum.accumulate(self._so_far, axis=1)
+        self._limits = 2 * np.take_along_axis(longest, self._starts, axis=1)
+
+    def have_stuck(self, least: int) -> np.ndarray:
+        """Where a run has shown by then that it is stuck, and has lasted `least` steps."""
+        return (self._so_far > self._limits) & (self._so_far >= least)
+
+    def are_stuck(self) -> np.ndarray:
+        """All the steps of each run that gets stuck, which only later ones can tell."""
+        # A run ends where the next step is no repeat. The first is none, and wraps to the last.
+        ends = np.where(np.roll(self._is_repeat, -1, axis=1), self._steps[-1], self._steps)
+        ends = np.minimum.accumulate(ends[:, ::-1], axis=1)[:, ::-1]
+        return ends - self._starts + 1 > self._limits
 
 
-def winsorised(values: np.ndarray, steps: int, factor: float, least: int) -> np.ndarray:
-    """No value lies further from the mean before it than `factor` times the furthest so far.
+def moving_max(values: np.ndarray, steps: int) -> np.ndarray:
+    """The greatest of the known values in the last so many steps."""
+    greatest, covered = values, 1
+    while covered < steps:
+        further = min(covered, steps - covered)
+        greatest, covered = np.fmax(greatest, earlier(greatest, further)), covered + further
+    return greatest
 
-    So a lone wild value is pulled in, but a lasting change or a second peak is not. It takes
-    `least` values, and two that differ, to tell what is wild.
+
+def winsorised(values: np.ndarray, steps: int, factors: np.ndarray, memory: int) -> np.ndarray:
+    """No value lies further from the mean before it than its factor times the furthest of late.
+
+    So a lone wild value is pulled in, but a lasting change is not, nor a second peak within
+    `memory` steps. A value whose factor is NaN stays, as do those of a series that hasn't varied.
     """
     means = earlier(moving_mean(values, steps), 1)
-    reach = factor * earlier(np.fmax.accumulate(np.abs(values - means), axis=1), 1)
-    has_enough = np.cumsum(~np.isnan(values), axis=1) > least
+    reach = factors * earlier(moving_max(np.abs(values - means), memory), 1)
     has_varied = reach > ROUNDING * np.abs(means)
-    return np.where(has_enough & has_varied, values.clip(means - reach, means + reach), values)
+    return np.where(has_varied, values.clip(means - reach, means + reach), values)
 
 
 def whole_seasons(steps: np.ndarray, season: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Dividing the rows into five training folds and a test set."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -33,12 +32,16 @@ def earlier_splits(table: Table, params: SplitParams, rows: int) -> Iterator[Dat
     """
     uncut = _uncut(table, params)
     ends = np.minimum(np.cumsum(uncut.counts), rows)
-    with suppress(FitlineError):  # then these were not the rows
-        yield _cut(table, structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist()), params)
+    possible = [structs.replace(uncut, counts=np.diff(ends, prepend=0).tolist())]
     if uncut.kind.is_ordered and uncut.kind.by and rows < uncut.rows:
         [(end, _)] = around(_scan_of_keys(table, uncut), [rows])
         if end.below == rows:
-            yield _cut(table, _recounted(table, structs.replace(uncut, end=end.key)), params)
+            possible.append(_recounted(table, structs.replace(uncut, end=end.key)))
+    for earlier in possible:
+        try:
+            yield _cut(table, earlier, params)
+        except FitlineError:  # then these were not the rows
+            continue
 
 
 def _uncut(table: Table, params: SplitParams) -> Split:

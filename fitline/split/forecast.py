@@ -21,7 +21,9 @@ lazy from fitline.past.history import History, read_history
 lazy from fitline.past.lags import lag_names
 
 SEASONS_NEEDED = 1.5  # that the training rows must span, for a season to be used
-LIKE_DATES = (1900_01, 2099_53), (1900_01_01, 2099_12_31)  # a year, and a month, week or day
+# As in 20244, 202452 and 20241231: the place of the year, and the highest number that follows it.
+DATE_FORMS = (10, 4), (100, 53), (10_000, 1231)
+ADJACENT_SHARE = 0.01  # of the targets, that must follow another in their series
 COMPLETE_SHARE = 1 / 3  # of the training rows, which must remain after a burn-in
 LEAST_COMPLETE = 10  # rows, likewise
 
@@ -90,8 +92,7 @@ def _clock(dataset: Dataset, time: Number) -> Clock:
         return np.stack([values, local_days])
 
     values, local_days = map(np.unique, np.hstack([*dataset.scan(distinct_times)]))
-    are_like_dates = any(low <= values[0] and values[-1] <= high for low, high in LIKE_DATES)
-    if are_like_dates and not time.is_date:
+    if not time.is_date and _are_like_dates(values):
         raise FitlineError(
             f'split_by: "{time.name}" holds numbers such as {values[0]:.0f}, which seem to be '
             "dates. A forecast would count on from them, so write 2024-12-31, 2024-12 or 2024-W52."
@@ -105,16 +106,24 @@ def _clock(dataset: Dataset, time: Number) -> Clock:
     )
 
 
+def _are_like_dates(numbers: np.ndarray) -> bool:
+    for place, highest in DATE_FORMS:
+        years, rest = np.divmod(numbers, place)
+        if np.all((years >= 1900) & (years < 2100) & (rest >= 1) & (rest <= highest)):
+            return True
+    return False
+
+
 def _check_in_step(horizon: Horizon, history: History) -> None:
     """Weekly series that lie on different weekdays would pass for daily ones with gaps."""
     is_known = ~np.isnan(history.targets)
     follows = is_known[1:] & is_known[:-1]
     follows[history.starts[1:-1] - 1] = False  # where one series' cells meet the next one's
-    if not follows.any() and np.any(history.lasts > history.firsts):
+    if follows.sum() < ADJACENT_SHARE * (is_known.sum() - len(history.ids)):
         noun = horizon.clock.noun
         raise FitlineError(
-            f'split_by: the times in "{horizon.time.name}" are a {noun} apart, but no series has '
-            f"two {noun}s in a row. Give all series the same times, such as each week's Monday."
+            f'split_by: the times in "{horizon.time.name}" are a {noun} apart, but a series hardly '
+            f"ever has two {noun}s in a row. Give all series the same times, such as Mondays."
         )
 
 

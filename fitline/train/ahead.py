@@ -10,8 +10,11 @@ from fitline.split.changes import ChangeRows
 from fitline.split.keys import ranks, sampled
 from fitline.train.accumulators import CALIBRATION_ROWS, Accumulator, Residuals
 
-GROWTHS = np.linspace(0, 1, 51)  # a random walk's is 0.5, and a wrong trend's 1
-WILD = 0.99  # the quantile at which errors are clipped, to find their growth and their bias
+RANDOM_WALK_GROWTH = 0.5
+GROWTHS = np.linspace(0, 1, 51)  # up to that of a wrong trend
+LEAST_NOISES = np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8])  # times the median noise
+LEAST_TRAINED = 0.35  # of the rows. A fold's model that saw fewer may have missed most of a season
+CLIP_QUANTILE = 0.99  # at which errors are clipped, to find their growth and their bias
 
 
 @dataclass
@@ -29,15 +32,15 @@ class ForecastErrors(Accumulator):
         assert isinstance(source, ChangeRows)
         places = source.places(rows.positions)
         origins, actual = source.origins.take(places), source.given.target[places]
-        fits, is_held_out = models.fits(residuals.block, rows), models.exists[rows.folds]
+        fits = models.fits(residuals.block, rows)
+        is_held_out = models.trained_shares[rows.folds] >= LEAST_TRAINED
         self.scored += int(is_held_out.sum())
         self.sse += float(is_held_out @ (actual - origins.value(fits)) ** 2)
         is_chosen = sampled(ranks(rows.positions), CALIBRATION_ROWS, self.rows)
-        is_chosen &= (
-            models.is_typical[rows.folds] & source.is_moving[places] & (origins.noise > NO_NOISE)
-        )
-        errors = (rows.actual - fits)[is_chosen] / origins.noise[is_chosen]
-        self.samples.append(np.stack([origins.gap[is_chosen], errors]))
+        is_chosen &= source.is_moving[places] & (origins.noise > NO_NOISE)
+        is_chosen &= is_held_out & models.is_typical[rows.folds]
+        sample = np.stack([origins.gap, origins.noise, rows.actual - fits])
+        self.samples.append(sample[:, is_chosen])
 
     def merge(self, other: Self) -> None:
         self.scored, self.sse = self.scored + other.scored, self.sse + other.sse
@@ -47,22 +50,30 @@ class ForecastErrors(Accumulator):
     def rmse(self) -> float | None:
         return float(np.sqrt(self.sse / self.scored)) if self.scored else None
 
-    def standardised(self) -> tuple[float, np.ndarray]:
-        """The power of the steps with which errors grow, and a sample of them without that.
+    def standardised(self) -> tuple[float, float, np.ndarray]:
+        """The growth and the least noise that suit the errors, and a sample of them without those.
 
-        Each error is a multiple of its series' noise. The power is the likeliest, if they follow
-        Laplace's distribution.
+        An error grows with a power of the steps, and with its series' noise. But a model that is
+        shared errs on the calmest series too.
         """
-        steps, errors = np.hstack([np.zeros((2, 0)), *self.samples])
+        steps, noises, errors = np.hstack([np.zeros((3, 0)), *self.samples])
         if not errors.any():
-            return 0.0, errors
-        sizes = np.minimum(np.abs(errors), np.quantile(np.abs(errors), WILD))
-        stretches = (steps / np.exp(np.log(steps).mean())) ** GROWTHS[:, None]
-        growth = float(GROWTHS[np.mean(sizes / stretches, axis=1).argmin()])
-        return growth, _with_either_bias(errors / steps**growth)
+            return 0.0, 0.0, errors
+        leasts = LEAST_NOISES * np.median(noises)
+        least = min(leasts, key=lambda own: _misfit(errors, np.hypot(noises, own)))
+        errors = errors / np.hypot(noises, least)
+        growth = min(GROWTHS, key=lambda own: _misfit(errors, steps**own))
+        return float(growth), float(least), _with_either_bias(errors / steps**growth)
+
+
+def _misfit(errors: np.ndarray, scales: np.ndarray) -> float:
+    """The negative log-likelihood of Laplace errors whose scales are in proportion to these."""
+    sizes = np.abs(errors) / scales
+    highest = np.quantile(sizes[sizes > 0], CLIP_QUANTILE)
+    return float(np.log(sizes.clip(max=highest).mean()) + np.log(scales).mean())
 
 
 def _with_either_bias(errors: np.ndarray) -> np.ndarray:
     """The folds' bias is as likely to recur with the other sign, so half of the errors get that."""
-    bias = errors.clip(*np.quantile(errors, [1 - WILD, WILD])).mean()
+    bias = errors.clip(*np.quantile(errors, [1 - CLIP_QUANTILE, CLIP_QUANTILE])).mean()
     return np.sort(errors) - 2 * bias * (np.arange(len(errors)) % 2)

@@ -109,6 +109,8 @@ def _overfit(
     problem, fits = regression.problem, regression.fold_fits
     if "auto" in (params.l2, params.l1) or problem.roughness is not None or not fits:
         return []
+    if terms.design.target.is_relative:  # a forecast's first folds err for lack of a whole season
+        return []
     if regression.is_linearised:  # its working residuals mean nothing to a reader
         held_out, rss, fit_unit = cv_rmse or 0, solution.reported_rss, None
     else:

@@ -19,6 +19,7 @@ class FoldModels:
         self.matrix, self.response = matrix, fitted.response
         self.exists = np.zeros(FOLDS, bool)  # nothing predicts an ordered split's first fold
         self.is_typical = np.zeros(FOLDS, bool)  # its errors can stand for those of the whole fit
+        self.trained_shares = np.zeros(FOLDS)  # of the training rows, that its model saw
         self._design = fitted.terms.design
         self._coefficients = np.zeros((FOLDS + 1, matrix.width))  # the last are the whole fit's
         self._coefficients[-1] = regression.widened(regression.problem.optimum)
@@ -28,6 +29,7 @@ class FoldModels:
             fold = fit.trial.fold
             self.exists[fold] = True
             self.is_typical[fold] = fit.root is None or fit.trial.training_rows >= enough_rows
+            self.trained_shares[fold] = fit.trial.training_rows / regression.problem.rows
             self._coefficients[fold] = fit.coefficients
             if fit.root is not None and self.is_typical[fold]:
                 self._leverages[fold] = Leverage(fit.root, matrix.is_sparse)

@@ -12,6 +12,7 @@ from fitline.algebra.ridge import RidgePath, penalties_to_try
 from fitline.algebra.triangle import lower_triangle
 from fitline.fitting.search.optimism import Optimism
 from fitline.model.file import IntervalKind
+from fitline.train.ahead import RANDOM_WALK_GROWTH
 from fitline.train.fitted import Fitted
 from fitline.train.inference import covariances
 from fitline.train.residuals import Diagnostics
@@ -27,7 +28,8 @@ class Margins:
     kind: IntervalKind
     bins: Bins
     root: np.ndarray | None  # gives the leverage, with which they grow
-    growth: float = 0.0  # as in model.json
+    growth: float = 0.0  # these two as in model.json
+    least_noise: float = 0.0
 
 
 def margins(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margins | None:
@@ -98,17 +100,17 @@ def _by_step(fitted: Fitted, diagnostics: Diagnostics, coverage: float) -> Margi
     With none, the errors are taken to be the baseline's, and to grow like a random walk's.
     """
     assert diagnostics.ahead
-    growth, errors = diagnostics.ahead.standardised()
+    growth, least_noise, errors = diagnostics.ahead.standardised()
     problem, optimism = fitted.solution.problem, fitted.optimism or Optimism()
     if not len(errors):
         assumed = _students(1, problem.rows, None, coverage)
-        return Margins(coverage, "by_step", assumed.bins, None, growth=0.5)
+        return Margins(coverage, "by_step", assumed.bins, None, RANDOM_WALK_GROWTH)
     errors *= optimism.residual
     if not fitted.solution.converged and not problem.is_exact:  # the folds' fits are optima
         errors *= np.sqrt(fitted.solution.rss / problem.rss(problem.optimum))
     bins = binned_quantiles(np.zeros(len(errors)), errors, coverage, most_bins=1)
     bins = bins or _students(np.mean(errors**2), len(errors), None, coverage).bins
-    return Margins(coverage, "by_step", bins, None, growth)
+    return Margins(coverage, "by_step", bins, None, growth, least_noise)
 
 
 def _classical(solution: Solution, inflation: float, coverage: float) -> Margins | None:

@@ -73,6 +73,7 @@ def write_up(
             root,
             averages_levels=True,
             growth=margins.growth,
+            least_noise=margins.least_noise,
         )
     left_out = _left_out(terms, regression, predicting.absent)
     if regression.problem.l1:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 from fitline.train.ahead import ForecastErrors
 from tests.past.helpers import by_quarter, fitted, rmse, sales, with_predictions
@@ -60,7 +61,7 @@ def test_unlike_series_in_one_table_each_come_near_their_best():
         )
     )
     errors = [rmse(rows.filter(pl.col("store") // 10 == kind)["error"]) for kind in range(3)]
-    assert max(np.divide(errors, [np.sqrt(5), 1e4, 1])) < 1.17
+    assert np.all(np.divide(errors, [np.sqrt(5), 1e4, 1]) < [1.05, 1.05, 1.15])
 
 
 def test_a_yearly_peak_is_found_in_daily_rows():
@@ -94,6 +95,13 @@ def test_a_new_series_has_the_interval_that_the_others_needed_when_they_were_new
     assert 0.8 < both.select(pl.col("units").is_between("lower", "upper").mean()).item() < 0.97
 
 
+def steady_stores():
+    """Twelve, with the same season and a noise of 5%."""
+    season = 1 + 0.3 * np.sin(2 * np.pi * np.tile(WEEKS, 12) / 52)
+    noise = np.random.default_rng(0).normal(1, 0.05, len(season))
+    return sales(12).with_columns(units=200 * season * noise)
+
+
 @pytest.mark.parametrize(
     ("units", "low", "high"),
     [
@@ -114,11 +122,46 @@ def test_a_new_series_has_the_interval_that_the_others_needed_when_they_were_new
     ],
 )
 def test_a_series_unlike_the_steady_ones_that_the_model_knows(units, low, high):
-    random, table = np.random.default_rng(0), sales(12)
-    season = 1 + 0.3 * np.sin(2 * np.pi * np.tile(WEEKS, 12) / 52)
-    table = table.with_columns(units=200 * season * random.normal(1, 0.05, len(table)))
-    odd = table[:160].with_columns(units=units * random.normal(1, 0.03, 160))
+    table, noise = steady_stores(), np.random.default_rng(1).normal(1, 0.03, 160)
+    odd = table[:160].with_columns(units=units * noise)
     assert low < fitted(table, terms="auto").forecast(odd)["prediction"][0] < high
+
+
+@pytest.mark.parametrize("before", [0, 20])
+@pytest.mark.parametrize("launch", [52, 107, 155])
+def test_the_weeks_before_a_launch_count_for_nothing(before, launch):
+    table = steady_stores()
+    model = fitted(table)
+    launched = table[:160].with_columns(
+        units=np.where(launch > WEEKS, before, table["units"][:160])
+    )
+    assert_frame_equal(model.forecast(launched), model.forecast(table[launch:160]))
+
+
+@pytest.mark.parametrize("value", [0, 50])
+def test_a_series_that_has_stuck_stays_there(value):
+    table = steady_stores()
+    stuck = table[:160].with_columns(table["units"][:160].clone().scatter(WEEKS[140:], value))
+    assert fitted(table).forecast(stuck)["prediction"].to_list() == [value] * 4
+
+
+@pytest.mark.parametrize("has_run_down", [False, True])
+def test_three_years_of_weeks_get_about_the_interval_and_the_cv_rmse_of_their_noise(has_run_down):
+    table = steady_stores()
+    if has_run_down:  # with no noise at all
+        table = table.with_columns(table["units"].clone().scatter(WEEKS, 1000 - 4.5 * WEEKS))
+    model = fitted(table, terms="auto")
+    found = model.forecast(table).filter(pl.col("store") != "s0")
+    assert ((found["upper"] - found["lower"]) / found["prediction"]).mean() < 2 * 3.29 * 0.05
+    assert not any("Cross-validated" in note for note in fitted(table).file.notes)
+    assert model.metrics["cv_rmse"] < 2 * model.metrics["test"]["rmse"]
+
+
+@pytest.mark.parametrize("mean", [0.1, 0.3, 1])
+def test_a_slow_sellers_interval_holds_its_zeros(mean):
+    rows = held_out(panel(np.random.default_rng(0).poisson(mean, (30, DAYS))))
+    assert rows["is_held"].mean() > 0.88
+    assert rows["prediction"].mean() == pytest.approx(mean, rel=0.2)
 
 
 def test_the_errors_from_before_the_season_was_known_do_not_narrow_later_intervals():
@@ -137,6 +180,12 @@ def test_a_very_short_walk_gets_no_wild_forecast_and_an_interval_that_mostly_hol
         assert abs(found["prediction"][0] - values[0, -3]) < 6
         is_held += [*found.select(pl.lit(values[0, -2:]).is_between("lower", "upper")).to_series()]
     assert np.mean(is_held) > 0.75
+
+
+def test_one_or_two_errors_are_not_taken_for_a_series_noise():
+    table = by_quarter(np.random.default_rng(0).normal(100, 1, (150, 8)))
+    found = fitted(table, horizon=2).forecast(table)
+    assert (found["upper"] - found["lower"]).mean() < 1.5 * 3.29
 
 
 def test_a_new_series_that_has_jumped_gets_a_wide_interval():
@@ -160,7 +209,8 @@ def test_neither_the_folds_bias_nor_one_wild_error_tilts_the_margins():
     steps = random.integers(1, 10, 2000)
     errors = random.normal(-2, 1, 2000) * np.sqrt(steps)
     errors[steps.argmax()] = 1e6
-    gathered.samples.append(np.stack([steps, errors]))
-    growth, standardised = gathered.standardised()
+    gathered.samples.append(np.stack([steps, np.ones(2000), errors]))
+    growth, least_noise, standardised = gathered.standardised()
+    standardised *= np.hypot(1, least_noise)
     assert growth == pytest.approx(0.5, abs=0.05)
     assert np.quantile(standardised, [0.05, 0.95]) == pytest.approx([-3.28, 3.28], abs=0.3)

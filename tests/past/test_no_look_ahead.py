@@ -31,7 +31,16 @@ def two_seasons():
     return table, fitted(table, horizon=10)
 
 
-@pytest.mark.parametrize("case", [with_gaps, two_seasons])
+@cache
+def with_launch():
+    """One store begins with zeros, and another ends with them."""
+    week, store = pl.col("week").rank("dense"), pl.col("store")
+    is_open = ((store != "s0") | (week > 70)) & ((store != "s1") | (week < 130))
+    table = sales(3).with_columns(units=pl.col("units") * is_open)
+    return table, fitted(table)
+
+
+@pytest.mark.parametrize("case", [with_gaps, two_seasons, with_launch])
 @given(place=st.floats(0, 0.999), value=st.sampled_from([0.0, -500.0, 7.5, 1e12]))
 def test_changing_a_target_changes_no_prediction_whose_origin_is_before_it(case, place, value):
     table, model = case()
@@ -52,9 +61,10 @@ def test_a_changed_target_does_change_the_predictions_that_may_see_it():
     assert is_moved[144:160].all()
 
 
+@pytest.mark.parametrize("case", [with_gaps, with_launch])
 @given(place=st.floats(0, 0.999))
-def test_a_prediction_is_the_forecast_from_the_table_cut_at_its_origin(place):
-    table, model = with_gaps()
+def test_a_prediction_is_the_forecast_from_the_table_cut_at_its_origin(case, place):
+    table, model = case()
     rows = with_predictions(model, table).drop_nulls().with_columns(origin=ORIGIN)
     origin = rows["origin"][int(place * len(rows))]
     forecasts = model.forecast(table.filter(pl.col("week") <= origin))
@@ -144,7 +154,9 @@ def test_one_zero_among_smooth_series_hardly_moves_the_coefficients(seed):
     assert after == pytest.approx(before, abs=0.06)
 
 
-def test_the_test_rows_targets_do_not_change_the_model():
+@pytest.mark.parametrize("terms", ["plain", "auto"])
+def test_the_test_rows_targets_do_not_change_the_model(terms):
     table = sales().with_columns(spoilt(WEEK.is_between(127, 128), 0))
     dead = table.with_columns(spoilt(WEEK > 128, 0))
-    assert fitted(dead).terms == fitted(table).terms
+    one, other = (fitted(own, terms=terms).file for own in (table, dead))
+    assert (one.terms, one.interval, one.forecast) == (other.terms, other.interval, other.forecast)

@@ -51,10 +51,11 @@ def test_explain_names_the_past_and_adds_up_to_the_prediction(run, capsys):
     parts = found[:, 6:]
     assert {"recent level", "same week last year", "latest week"} < set(parts.columns)
     np.testing.assert_allclose(parts.sum_horizontal(), found["prediction"])
-    last_year = sales().filter(WEEK > 108).group_by("store", maintain_order=True).mean()["units"]
-    np.testing.assert_allclose(
-        parts["recent level"][::4], last_year, rtol=0.15
-    )  # some have shifted
+    # The latest three weeks lie on both sides of the level, so it has not shifted.
+    table = sales().with_columns(units=np.random.default_rng(0).random(640) + [100, 109] * 320)
+    found = fitted(table).forecast(table, explain=True)
+    last_year = table.filter(WEEK > 108).group_by("store", maintain_order=True).mean()["units"]
+    np.testing.assert_allclose(found["recent level"][::4], last_year, rtol=0.003)
 
 
 def test_predict_has_a_row_for_each_row_of_the_history(run, predict):

@@ -207,15 +207,47 @@ def test_params_that_do_not_go_with_a_forecast(params, message):
 @pytest.mark.parametrize("days", [1, 3])
 def test_weekly_series_on_different_weekdays_are_refused(days):
     later = pl.duration(days=(pl.col("store") == "s1") * days)
+    table = sales().with_columns(pl.col("week") + later)
+    stray = table[:1].with_columns(pl.col("week") + pl.duration(days=days))
     with pytest.raises(FitlineError, match="the same times"):
-        fitted(sales().with_columns(pl.col("week") + later))
+        fitted(pl.concat([table, stray]))
+
+
+def test_quarters_as_numbers_are_refused_but_a_counter_is_not():
+    quarters = [10 * year + quarter for year in range(2010, 2025) for quarter in range(1, 5)]
+    with pytest.raises(FitlineError, match="such as 20101, which seem to be dates"):
+        one_series(quarters, np.arange(60.0))
+    table, model = one_series(np.arange(200_000, 200_100), np.arange(100.0))
+    assert model.forecast(table)["at"][0] == 200_100
+
+
+@pytest.mark.parametrize(("weeks", "spikes"), [(160, [5, 159]), (45, [44]), (160, [5])])
+def test_a_spike_is_clipped_in_a_young_series_and_long_after_another(weeks, spikes):
+    model, clean = fitted(sales()), sales(1)[:weeks]
+    spiked = clean.with_columns(clean["units"].clone().scatter(spikes, 5000))
+    found, expected = (model.forecast(table)["prediction"] for table in (spiked, clean))
+    assert (found / expected).max() < (5 if weeks - 1 in spikes else 1.1)  # the spike is 100 times
+
+
+def test_a_mistyped_year_is_named(caplog):
+    table = sales(weeks=500)
+    mistyped = table[-1:].with_columns(pl.col("week") + pl.duration(weeks=999))
+    assert len(fitted(sales()).forecast(pl.concat([table, mistyped]))) == 4
+    assert f"The latest time is {mistyped['week'][0]}." in caplog.text
+
+
+def test_a_53rd_week_is_no_unknown_level(caplog):
+    table = sales(weeks=364).filter(WEEK > 104)
+    table = table.with_columns(units=pl.col("units") * (1 + (pl.col("week").dt.week() == 9)))
+    found = fitted(table, pairs=[["week.week", "store"]]).forecast(table)
+    assert 53 in found["week"].dt.week() and "doesn't list" not in caplog.text
 
 
 def test_a_series_of_nothing_but_zeros_gets_a_warning(caplog):
     table = sales()
     found = fitted(table).forecast(table[-1:].with_columns(units=0))
     assert found["upper"].to_list() == [0] * 4
-    assert "can't tell when it will start: units (4 rows)" in caplog.text
+    assert "no interval to cover a restart: units (4 rows)" in caplog.text
 
 
 def test_a_table_past_the_limit_is_refused(monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fitline.past.windows import is_stuck, moving_mean, seasonal_mean
+from fitline.past.windows import Runs, moving_max, moving_mean, seasonal_mean
 
 gappy = st.lists(st.one_of(st.floats(-99, 99), st.just(np.nan)), min_size=1, max_size=40)
 
@@ -17,6 +17,12 @@ gappy = st.lists(st.one_of(st.floats(-99, 99), st.just(np.nan)), min_size=1, max
 def test_a_moving_mean_equals_that_of_pandas(values, steps):
     expected = pd.Series(values).rolling(steps, min_periods=1).mean()
     np.testing.assert_allclose(moving_mean(np.array([values]), steps)[0], expected, atol=1e-9)
+
+
+@given(values=gappy, steps=st.integers(1, 50))
+def test_a_moving_maximum_equals_that_of_pandas(values, steps):
+    expected = pd.Series(values).rolling(steps, min_periods=1).max()
+    np.testing.assert_array_equal(moving_max(np.array([values]), steps)[0], expected)
 
 
 @given(values=gappy, season=st.integers(1, 9))
@@ -33,4 +39,4 @@ def test_stuck_runs_are_those_of_the_plain_loop(values):
     for length in (len(list(run)) for _, run in groupby(values)):
         expected += [length > 2 * longest] * length
         longest = max(longest, length)
-    assert is_stuck(np.array([values]))[0].tolist() == expected
+    assert Runs(np.array([values])).are_stuck()[0].tolist() == expected

@@ -85,7 +85,8 @@ def _made_again(before: Revision, params: dict[str, Any]) -> ModelFile | None:
         else:
             table = load(settings.load.data, settings.load.read, Folder(Path(folder), Path.cwd()))
         for dataset in earlier_splits(table, settings.split, before.rows):
-            model = train(dataset, normalise(dataset, settings.normalise), settings.train).model
-            if before.got(evaluate(dataset, model).metrics):
-                return model
+            with suppress(FitlineError):
+                model = train(dataset, normalise(dataset, settings.normalise), settings.train).model
+                if before.got(evaluate(dataset, model).metrics):
+                    return model
     return None
