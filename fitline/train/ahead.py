@@ -12,7 +12,7 @@ from fitline.train.accumulators import CALIBRATION_ROWS, Accumulator, Residuals
 
 RANDOM_WALK_GROWTH = 0.5
 GROWTHS = np.linspace(0, 1, 51)  # up to that of a wrong trend
-LEAST_NOISES = np.array([0, 0.05, 0.1, 0.2, 0.4, 0.8])  # times the median noise
+LEAST_NOISES = np.array([0, 0.05, 0.1, 0.2, 0.4])  # times the median noise
 LEAST_TRAINED = 0.35  # of the rows. A fold's model that saw fewer may have missed most of a season
 CLIP_QUANTILE = 0.99  # at which errors are clipped, to find their growth and their bias
 
